@@ -1,0 +1,15 @@
+"""Exact, explainable BM25 over REST."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+
+def create_app() -> "Flask":
+    """The WSGI app, set up from `BM25_*` variables: `gunicorn 'bm25_service:create_app()'`."""
+    # Imported late, so that the client and the command line never load the server.
+    from bm25_service.api.app import build_app
+    from bm25_service.config import Config
+
+    return build_app(Config.from_environment())
