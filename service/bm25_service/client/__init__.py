@@ -1,0 +1,26 @@
+"""A Python client for the service. It needs only `requests`, and imports none of the server."""
+
+from .client import DEFAULT_URL, Client
+from .errors import (
+    AccessDeniedError,
+    ClientError,
+    ConflictError,
+    InvalidRequestError,
+    NotFoundError,
+    NotJsonError,
+    ServiceError,
+    UnreachableError,
+)
+
+__all__ = [
+    "DEFAULT_URL",
+    "AccessDeniedError",
+    "Client",
+    "ClientError",
+    "ConflictError",
+    "InvalidRequestError",
+    "NotFoundError",
+    "NotJsonError",
+    "ServiceError",
+    "UnreachableError",
+]

@@ -1,0 +1,182 @@
+"""One small method for each endpoint."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self, Unpack, cast
+from urllib.parse import quote
+
+from .batches import BATCH_BYTES, BATCH_DOCUMENTS, batches, renumber, request_body
+from .errors import ClientError, NotFoundError, ServiceError
+from .transport import Transport
+from .types import (
+    Analyzer,
+    Corpus,
+    Document,
+    Filter,
+    NewDocument,
+    OnDuplicate,
+    Page,
+    Query,
+    QueryOptions,
+    Result,
+    Selection,
+    Settings,
+    Token,
+    Written,
+)
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+class Client:
+    """A connection to a running service. `timeout` is in seconds, for each request."""
+
+    def __init__(
+        self, url: str = DEFAULT_URL, api_key: str | None = None, timeout: float | None = 300
+    ) -> None:
+        self._transport = Transport(url, api_key, timeout)
+        self._call = self._transport.call
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Corpora
+
+    def create_corpus(self, name: str, **settings: Unpack[Settings]) -> Corpus:
+        return cast(Corpus, self._call("POST", "/v1/corpora", {"name": name, **settings}))
+
+    def list_corpora(self) -> list[Corpus]:
+        return cast(list[Corpus], self._call("GET", "/v1/corpora")["corpora"])
+
+    def get_corpus(self, name: str) -> Corpus:
+        return cast(Corpus, self._call("GET", _path(name)))
+
+    def update_corpus(self, name: str, **settings: Unpack[Settings]) -> Corpus:
+        """Merge `defaults` and replace `fields`. The service reindexes where it has to."""
+        return cast(Corpus, self._call("PATCH", _path(name), settings))
+
+    def delete_corpus(self, name: str) -> None:
+        self._call("DELETE", _path(name))
+
+    # Documents. Ids travel in bodies, because a path cannot carry every id: ".." is one.
+
+    def add_documents(
+        self, corpus: str, documents: Iterable[NewDocument], on_duplicate: OnDuplicate = "replace"
+    ) -> Written:
+        """Write any number of documents with `add_in_batches`, and sum up its answers."""
+        total = Written(ids=[], added=0, replaced=0, skipped=0)
+        for written in self.add_in_batches(corpus, documents, on_duplicate):
+            total["ids"] += written["ids"]
+            total["added"] += written["added"]
+            total["replaced"] += written["replaced"]
+            total["skipped"] += written["skipped"]
+        return total
+
+    def add_in_batches(
+        self,
+        corpus: str,
+        documents: Iterable[NewDocument],
+        on_duplicate: OnDuplicate = "replace",
+        *,
+        max_documents: int = BATCH_DOCUMENTS,
+        max_bytes: int = BATCH_BYTES,
+    ) -> Iterator[Written]:
+        """Write a batch for each step of the iteration, in flat memory, and yield its answer.
+
+        A batch is all or nothing, and those before a failed one stay. The pointers of an error count
+        from the start of `documents`.
+        """
+        if isinstance(documents, str | Mapping):  # would be stored letter by letter, or key by key
+            raise TypeError("documents must be an iterable of documents, not a single one")
+        accepted = 0
+        try:
+            for batch in batches(documents, max_documents, max_bytes):
+                yield self._call("POST", _path(corpus, "documents"), request_body(batch, on_duplicate))
+                accepted += len(batch)
+        except ClientError as error:
+            if isinstance(error, ServiceError):
+                renumber(error.errors, accepted)
+            error.add_note(f"The service had accepted the first {accepted} documents.")
+            raise
+
+    def get_document(self, corpus: str, id: str) -> Document:
+        for document in self.fetch(corpus, ids=[id])["documents"]:
+            return document
+        detail = f"Corpus {corpus!r} has no document {id!r}."
+        raise NotFoundError({"status": 404, "code": "document_not_found", "detail": detail})
+
+    def fetch(
+        self,
+        corpus: str,
+        *,
+        ids: Sequence[str] | None = None,
+        filter: Filter | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> Page:
+        """One page of documents, in write order."""
+        body = _given(ids=ids, filter=filter, limit=limit, cursor=cursor)
+        return cast(Page, self._call("POST", _path(corpus, "fetch"), body))
+
+    def iter_documents(
+        self,
+        corpus: str,
+        *,
+        ids: Sequence[str] | None = None,
+        filter: Filter | None = None,
+        page_size: int = 1000,
+    ) -> Iterator[Document]:
+        """The documents of every page."""
+        cursor = None
+        while True:
+            page = self.fetch(corpus, ids=ids, filter=filter, limit=page_size, cursor=cursor)
+            yield from page["documents"]
+            if (cursor := page["cursor"]) is None:
+                return
+
+    def delete_documents(self, corpus: str, **selection: Unpack[Selection]) -> int:
+        return cast(int, self._call("POST", _path(corpus, "delete"), selection)["deleted"])
+
+    def update_metadata(self, corpus: str, patch: Mapping[str, Any], **selection: Unpack[Selection]) -> int:
+        """Apply a JSON merge patch, in which None removes a key, and count the documents updated."""
+        body = {"metadata": patch, **selection}
+        return cast(int, self._call("POST", _path(corpus, "update-metadata"), body)["updated"])
+
+    # Search
+
+    def query(self, corpus: str, text: str, **options: Unpack[QueryOptions]) -> Result:
+        return cast(Result, self._call("POST", _path(corpus, "query"), {"query": text, **options}))
+
+    def batch(self, corpus: str, queries: Iterable[Query]) -> list[Result]:
+        """Answer several queries from one snapshot of the corpus."""
+        body = {"queries": list(queries)}
+        return cast(list[Result], self._call("POST", _path(corpus, "batch"), body)["results"])
+
+    def analyze(self, corpus: str, text: str, *, case_sensitive: bool | None = None) -> list[Token]:
+        body = _given(text=text, case_sensitive=case_sensitive)
+        return cast(list[Token], self._call("POST", _path(corpus, "analyze"), body)["tokens"])
+
+    def score(
+        self,
+        text: str,
+        documents: Sequence[NewDocument],
+        *,
+        analyzer: Analyzer | None = None,
+        **options: Unpack[QueryOptions],
+    ) -> Result:
+        """Rank `documents` as a corpus of their own, and store nothing."""
+        body = _given(query=text, documents=documents, analyzer=analyzer, **options)
+        return cast(Result, self._call("POST", "/v1/score", body))
+
+
+def _path(corpus: str, *endpoint: str) -> str:
+    return "/".join(["/v1/corpora", quote(corpus, safe="", errors="replace"), *endpoint])
+
+
+def _given(**values: object) -> dict[str, object]:
+    return {key: value for key, value in values.items() if value is not None}

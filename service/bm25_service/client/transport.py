@@ -1,0 +1,54 @@
+"""JSON over one keep-alive HTTP session."""
+
+import json
+from typing import Any
+
+import requests
+
+from .errors import NotJsonError, UnreachableError, error_from
+
+# The standard encoder keeps integers of any size and refuses NaN, which orjson would turn into null.
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def encode(value: object) -> bytes:
+    try:
+        return _ENCODER.encode(value).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise NotJsonError(f"a value cannot be sent as JSON: {error}") from error
+
+
+class Transport:
+    def __init__(self, url: str, api_key: str | None, timeout: float | None) -> None:
+        self._url = url.rstrip("/")
+        self._timeout = timeout
+        self._session = requests.Session()
+        self._session.headers["Content-Type"] = "application/json"
+        if api_key:
+            self._session.headers["Authorization"] = f"Bearer {api_key.strip()}".encode()
+
+    def close(self) -> None:
+        self._session.close()
+
+    def call(self, method: str, path: str, body: object = None) -> Any:
+        """Send `body`, which is a JSON value or one that is encoded already, and decode the answer."""
+        data = body if body is None or isinstance(body, bytes) else encode(body)
+        try:
+            response = self._session.request(method, self._url + path, data=data, timeout=self._timeout)
+        except requests.Timeout as error:
+            raise UnreachableError(f"no answer from {self._url} within {self._timeout} s") from error
+        except requests.ConnectionError as error:
+            raise UnreachableError(f"cannot reach {self._url}: {_root_cause(error)}") from error
+        except requests.RequestException as error:
+            raise UnreachableError(f"cannot call {self._url}: {error}") from error
+        if response.status_code == 204:
+            return None
+        if response.ok and response.headers.get("Content-Type", "").startswith("application/json"):
+            return json.loads(response.content)
+        raise error_from(response)
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    """The system's own error, such as "Connection refused", from under its three wrappers."""
+    cause = error.__cause__ or error.__context__
+    return _root_cause(cause) if cause else error

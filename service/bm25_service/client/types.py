@@ -1,0 +1,156 @@
+"""The shapes that the service takes and answers with. At run time they are plain dictionaries."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NotRequired, TypedDict
+
+Filter = Mapping[str, Any]
+OnDuplicate = Literal["replace", "skip", "fail"]
+NewDocument = str | Mapping[str, Any]  # a bare text, or {"id"?, "text", "fields"?, "metadata"?}
+
+
+class Analyzer(TypedDict, total=False):
+    language: str | None
+    fold_accents: bool
+    identifiers: bool
+
+
+class Settings(TypedDict, total=False):
+    fields: list[str]
+    analyzer: Analyzer
+    defaults: dict[str, Any]
+
+
+class Corpus(TypedDict):
+    name: str
+    fields: list[str]
+    analyzer: Analyzer
+    defaults: dict[str, Any]
+    documents: int
+    avgdl: float
+
+
+class Document(TypedDict):
+    id: str
+    text: str
+    fields: NotRequired[dict[str, str]]
+    metadata: dict[str, Any]
+
+
+class Written(TypedDict):
+    ids: list[str]
+    added: int
+    replaced: int
+    skipped: int
+
+
+class Page(TypedDict):
+    documents: list[Document]
+    total: int
+    cursor: str | None
+
+
+class Selection(TypedDict, total=False):
+    """The documents that a write applies to. Give one of the three."""
+
+    ids: Sequence[str]
+    filter: Filter
+    all: bool
+
+
+class QueryOptions(TypedDict, total=False):
+    """Every key of a query but its text. A key that is left out takes the corpus's default."""
+
+    k1: float
+    b: float
+    idf: Literal["lucene", "classic", "atire"]
+    formula: Literal["bm25", "bm25+", "bm25l", "tfidf", "tf"]
+    delta: float
+    case_sensitive: bool
+    count_repeats: bool
+    term_weights: Mapping[str, float]
+    stopwords: str | Sequence[str]
+    fields: Sequence[str]
+    field_b: Mapping[str, float]
+    operator: Literal["or", "and", "and_cross"]
+    minimum_match: int
+    phrases: Sequence[str]
+    exclude: Sequence[str]
+    filter: Filter
+    statistics: Literal["corpus", "filter"]
+    ids: Sequence[str]
+    min_normalized_score: float
+    top_k: int
+    offset: int
+    count: bool
+    include: Sequence[Literal["text", "fields", "metadata", "contributions", "highlights"]]
+
+
+class Query(QueryOptions):
+    query: str
+
+
+class Token(TypedDict):
+    term: str
+    start: int
+    end: int
+
+
+class Passage(TypedDict):
+    start: int
+    end: int
+    text: str
+
+
+class Highlight(TypedDict):
+    matches: list[Token]
+    passage: Passage
+
+
+class Contribution(TypedDict):
+    term: str
+    tf: int
+    tf_by_field: NotRequired[dict[str, int]]
+    idf: float
+    tf_weight: float
+    score: float
+
+
+class Hit(TypedDict):
+    rank: int
+    id: str
+    score: float
+    normalized_score: float | None
+    length: int
+    text: NotRequired[str]
+    fields: NotRequired[dict[str, str]]
+    metadata: NotRequired[dict[str, Any]]
+    contributions: NotRequired[list[Contribution]]
+    highlights: NotRequired[dict[str, Highlight]]
+
+
+class QueryTerm(TypedDict):
+    term: str
+    df: int
+    idf: float
+    weight: float
+
+
+class Statistics(TypedDict):
+    documents: int
+    avgdl: float
+
+
+class Result(TypedDict):
+    hits: list[Hit]
+    total: NotRequired[int]
+    terms: list[QueryTerm]
+    stats: Statistics
+    params: dict[str, Any]
+    took_ms: float
+
+
+class Fault(TypedDict):
+    """One thing that is wrong with a request, at a JSON pointer such as `/documents/3/text`."""
+
+    pointer: str
+    detail: str

@@ -1,0 +1,115 @@
+import pickle
+import socket
+
+import pytest
+
+from bm25_service.client import Client, ConflictError, InvalidRequestError, NotFoundError, UnreachableError
+from bm25_service.client.types import Contribution, Corpus, Hit, Result
+
+DOCUMENTS = [
+    {"id": "a", "text": "reset the password", "metadata": {"year": 2020}},
+    {"id": "b", "text": "reset the router", "metadata": {"year": 2024}},
+]
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.url) as client:
+        yield client
+
+
+@pytest.fixture
+def corpus(client, name):
+    client.create_corpus(name)
+    client.add_documents(name, DOCUMENTS)
+    return name
+
+
+def test_a_corpus_is_created_listed_changed_and_deleted(client, name):
+    created = client.create_corpus(name, fields=["title"])
+    assert created in client.list_corpora()
+    assert client.update_corpus(name, defaults={"k1": 2})["defaults"]["k1"] == 2
+    client.delete_corpus(name)
+    with pytest.raises(NotFoundError) as raised:
+        client.get_corpus(name)
+    assert (raised.value.status, raised.value.code) == (404, "corpus_not_found")
+
+
+def test_a_taken_name_is_a_conflict(client, corpus):
+    with pytest.raises(ConflictError) as raised:
+        client.create_corpus(corpus)
+    assert pickle.loads(pickle.dumps(raised.value)).code == "corpus_exists"
+
+
+def test_the_answers_to_several_batches_are_summed(client, corpus):
+    written = client.add_documents(corpus, ({"id": n % 10_001, "text": "t"} for n in range(10_002)))
+    assert (written["added"], written["replaced"], written["skipped"]) == (10_001, 1, 0)
+    assert written["ids"][-2:] == ["10000", "0"]
+
+
+def test_an_error_points_into_the_whole_stream(client, corpus):
+    with pytest.raises(InvalidRequestError, match=r"^/documents/3/text: ") as raised:
+        list(client.add_in_batches(corpus, ["a", "b", "c", {"text": 5}], max_documents=2))
+    assert raised.value.code == "invalid_request"
+    assert client.get_corpus(corpus)["documents"] == len(DOCUMENTS) + 2
+
+
+@pytest.mark.parametrize("document", ["text", DOCUMENTS[0]])
+def test_one_document_is_not_taken_for_many(client, corpus, document):
+    with pytest.raises(TypeError):
+        client.add_documents(corpus, document)
+
+
+@pytest.mark.parametrize("id", ["..", "a/b?c#d%2F", " 語\n"])
+def test_any_id_can_be_read_and_deleted(client, corpus, id):
+    client.add_documents(corpus, [{"id": id, "text": "t"}])
+    assert client.get_document(corpus, id)["id"] == id
+    assert client.delete_documents(corpus, ids=[id]) == 1
+    with pytest.raises(NotFoundError) as raised:
+        client.get_document(corpus, id)
+    assert raised.value.code == "document_not_found"
+
+
+def test_iteration_crosses_pages(client, corpus):
+    assert list(client.iter_documents(corpus, page_size=1)) == DOCUMENTS
+
+
+def test_no_ids_select_nothing(client, corpus):
+    assert client.fetch(corpus, ids=[])["documents"] == []
+    assert client.delete_documents(corpus, ids=[]) == 0
+
+
+def test_metadata_is_patched_by_filter(client, corpus):
+    assert client.update_metadata(corpus, {"year": None, "old": True}, filter={"year": {"$lt": 2022}}) == 1
+    assert client.get_document(corpus, "a")["metadata"] == {"old": True}
+
+
+def test_query_batch_and_score_agree(client, corpus):
+    hits = client.query(corpus, "reset router", k1=0)["hits"]
+    assert [hit["id"] for hit in hits] == ["b", "a"]
+    assert client.batch(corpus, [{"query": "reset router", "k1": 0}])[0]["hits"] == hits
+    assert client.score("reset router", DOCUMENTS, k1=0)["hits"] == hits
+
+
+def test_analysis_gives_terms_with_offsets(client, corpus):
+    assert client.analyze(corpus, " Cat", case_sensitive=True) == [{"term": "Cat", "start": 1, "end": 4}]
+
+
+def test_the_types_describe_the_answers(client, corpus):
+    result = client.query(corpus, "reset", count=True, include=["text", "contributions", "highlights"])
+    hit = result["hits"][0]
+    answers = {
+        Corpus: client.get_corpus(corpus),
+        Result: result,
+        Hit: hit,
+        Contribution: hit["contributions"][0],
+    }
+    for shape, answer in answers.items():
+        assert shape.__required_keys__ <= answer.keys() <= shape.__annotations__.keys()
+
+
+def test_a_silent_service_times_out():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        client = Client(f"http://127.0.0.1:{silent.getsockname()[1]}", timeout=0.05)
+        with client, pytest.raises(UnreachableError, match="no answer"):
+            client.list_corpora()
