@@ -1,0 +1,38 @@
+"""`bm25-service export`."""
+
+import gzip
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from bm25_service.client import Client
+
+from .connection import with_client
+from .settings import write_settings
+from .terminal import json_bytes
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("corpus")
+@click.option("-o", "--output", type=_FILE, default="-", help="Write to this file; gzip if it ends in .gz.")
+@click.option("--settings", type=_FILE, help="Also save the fields, analyzer and defaults to this file.")
+@with_client
+def export(client: Client, corpus: str, output: Path, settings: Path | None) -> None:
+    """Write the documents of CORPUS as JSON Lines, in write order."""
+    found = client.get_corpus(corpus)  # first, so that a mistyped name empties no file
+    if settings:
+        write_settings(found, settings)
+    with _open(output) as file:
+        file.writelines(map(json_bytes, client.iter_documents(corpus)))
+
+
+def _open(output: Path) -> AbstractContextManager[BinaryIO | BufferedIOBase]:
+    if str(output) == "-":
+        return nullcontext(sys.stdout.buffer)
+    return gzip.open(output, "wb") if output.suffix.lower() == ".gz" else output.open("wb")

@@ -1,0 +1,23 @@
+"""Turns files into records. A reader is a generator over a file's lines, so files of any size stream."""
+
+from collections.abc import Callable, Iterator
+
+from .json_files import read_json, read_json_lines
+from .records import Layout, Place, ReadError, Record
+from .sources import Source, find_sources
+from .tables import read_csv, read_tsv
+from .text_files import read_text
+
+__all__ = ["READERS", "Layout", "Place", "ReadError", "Record", "find_sources", "read"]
+
+READERS: dict[str, Callable[[str, Iterator[str], Layout], Iterator[Record]]] = {
+    "jsonl": read_json_lines,
+    "json": read_json,
+    "csv": read_csv,
+    "tsv": read_tsv,
+    "text": read_text,
+}
+
+
+def read(source: Source, layout: Layout, on_bytes_read: Callable[[int], None]) -> Iterator[Record]:
+    return READERS[source.format](source.name, source.lines(layout.encoding, on_bytes_read), layout)

@@ -1,0 +1,102 @@
+"""CSV and TSV, as programs and spreadsheets save them."""
+
+import csv
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from bm25_service.cli.terminal import counted, tell
+
+from .json_files import parse_json
+from .records import Layout, Place, ReadError, Record, to_record
+
+_HEADER_WITHIN_LINES = 20
+
+csv.field_size_limit(2**31 - 1)  # the default of 128 KiB is short for a document
+
+
+def read_csv(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+    return _read_table(file, lines, layout, separators=",;\t|")
+
+
+def read_tsv(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+    return _read_table(file, lines, layout, separators="\t,;|")
+
+
+def _read_table(file: str, lines: Iterator[str], layout: Layout, separators: str) -> Iterator[Record]:
+    head = list(itertools.islice(lines, _HEADER_WITHIN_LINES))
+    above, separator = _find_header(file, head, separators, layout.text_column)
+    if any(line.strip() for line in head[:above]):
+        tell(f"{file}: passed over {counted(above, 'line')} above the header.")
+
+    rows = _rows(Place(file, above + 1), itertools.chain(head[above:], lines), separator, layout)
+    header_place, header = next(rows)
+    columns = _columns(header, header_place, layout)
+    for place, row in rows:
+        if row != header:  # it comes again where files were joined
+            yield to_record(_values(row, columns, place, layout), place, layout)
+
+
+def _find_header(file: str, head: list[str], separators: str, text_column: str) -> tuple[int, str]:
+    """The index of the first line that names the text column, and the separator with which it does."""
+    for (index, line), separator in itertools.product(enumerate(head), separators):
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        if _plain(text_column) in map(_plain, cells):
+            return index, separator
+    start = "".join(head).strip().partition("\n")[0][:100]
+    raise ReadError(file, f"no header with a column {text_column!r} (see --text-column); it starts {start!r}")
+
+
+def _rows(
+    start: Place, lines: Iterable[str], separator: str, layout: Layout
+) -> Iterator[tuple[Place, list[str]]]:
+    """Each row that holds something, with the line on which it starts."""
+    reader = csv.reader(
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if layout.literal_quotes else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,  # or a quote that is never closed would swallow the rows after it
+    )
+    place = start
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                yield place, row
+            place = Place(start.file, start.number + reader.line_num)
+    except csv.Error as error:
+        reason = f"badly quoted ({error}); pass --literal-quotes if quotes are just text in this file"
+        raise ReadError(place, reason) from error
+
+
+def _columns(header: list[str], place: Place, layout: Layout) -> list[str]:
+    """The key of each column: its name in lower case, or as an option or the corpus spells it."""
+    required = [layout.text_column, *filter(None, [layout.id_column]), *layout.json_columns]
+    spellings = {_plain(name): name for name in (*layout.fields, *required)}
+    columns = [spellings.get(name, name) for name in map(_plain, header)]
+    for name in filter(None, columns):
+        if columns.count(name) > 1:
+            raise ReadError(place, f"two columns are named {name!r}")
+    for name in required:
+        if name not in columns:
+            raise ReadError(place, f"no column {name!r} among {columns}")
+    return columns
+
+
+def _values(row: list[str], columns: list[str], place: Place, layout: Layout) -> dict[str, Any]:
+    if any(columns[len(row) :]) or any(map(str.strip, row[len(columns) :])):
+        raise ReadError(place, f"{counted(len(row), 'cell')}, but the header has {len(columns)}")
+    values: dict[str, Any] = {}
+    for number, (column, cell) in enumerate(zip(columns, map(str.strip, row), strict=False), start=1):
+        if column in layout.json_columns:
+            try:
+                values[column] = parse_json(cell or "null")
+            except ValueError as error:
+                raise ReadError(place, f"{cell!r} in column {column!r} is not JSON") from error
+        elif column or cell:
+            values[column or f"column {number}"] = cell
+    return values
+
+
+def _plain(name: str) -> str:
+    return name.strip().lower()

@@ -1,0 +1,31 @@
+"""Output that cannot drive the terminal, whatever a document, an id or a file name holds."""
+
+import json
+import re
+import sys
+
+import click
+
+# Control characters, line separators, bidirectional overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out unsafe characters as JSON does, so that a line of JSON keeps its meaning."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def json_bytes(value: object, indent: int | None = None) -> bytes:
+    """JSON and a line end, in UTF-8 whatever the locale."""
+    lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
+    return "\n".join([*map(printable, lines), ""]).encode()
+
+
+def tell(note: str) -> None:
+    """Write a line to standard error, over the progress bar if one is showing."""
+    clear_line = "\r\x1b[K" if sys.stderr.isatty() else ""
+    click.echo(clear_line + printable(note), err=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from bm25_service.cli.readers import Layout, find_sources, read
+from bm25_service.client import Client
+
+COMMAND = [sys.executable, "-m", "bm25_service.cli"]
+
+
+@pytest.fixture(autouse=True)
+def _work_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(path, content):
+        file = tmp_path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.url) as client:
+        yield client
+
+
+@pytest.fixture
+def cli(server):
+    """Run the real command, and hold it to its exit status and to never showing a traceback."""
+
+    def run(*arguments, status=0, **options):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        environment = os.environ | {"BM25_URL": server.url}
+        done = subprocess.run(
+            [*COMMAND, *arguments], env=environment, encoding="utf-8", timeout=120, **streams
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in (done.stderr or "")
+        return done
+
+    return run
+
+
+def documents_in(*paths, format=None, **layout):
+    sources = find_sources(paths, format)
+    return [
+        record.document for source in sources for record in read(source, Layout(**layout), lambda _: None)
+    ]
