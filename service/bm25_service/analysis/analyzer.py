@@ -1,0 +1,113 @@
+"""The analyzer: the one road from text to terms, for documents and queries alike.
+
+A *form* is a token as typed, NFKC-normalised. Its *term* is the form with case and accents folded and
+its ending stemmed. Case-sensitive queries match forms; all others match terms.
+"""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bm25_service.analysis import folding, languages
+from bm25_service.analysis.characters import CJK, CLASSES
+from bm25_service.analysis.identifiers import is_identifier, with_identifiers
+from bm25_service.analysis.scanner import Pieces, find_words, split_runs
+from bm25_service.analysis.streams import Stream, starts_of, substitute
+from bm25_service.analysis.vocabulary import intern
+from bm25_service.jit import Array
+
+# What analysis depends on besides this code. When one of them changes, indexes are built anew.
+DEPENDENCIES = (
+    hashlib.sha256(CLASSES.data).hexdigest(),
+    unicodedata.unidata_version,
+    languages.STEMMER_VERSION,
+)
+
+
+class Tokens(NamedTuple):
+    terms: list[str]
+    spans: Array  # [token, start or end], in characters of the token's own text
+    counts: Array  # how many tokens each text has
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    language: str | None = None
+    fold_accents: bool = False
+    identifiers: bool = False
+
+    def forms(self, text: str) -> str:
+        """The text's forms, as lines."""
+        words = self._words([text]).lines
+        return (words if words.isascii() else split_runs(_normalize(words)).lines).decode()
+
+    def fold(self, forms: str, case_sensitive: bool = False) -> list[str]:
+        """The term of each form."""
+        if case_sensitive:
+            return forms.split("\n")[:-1]
+        lines = folding.fold_case(forms, self.language)
+        if self.fold_accents:  # before stemming, or `café` and `cafe` could get different stems
+            lines = folding.fold_accents(lines, self.language)
+        words = lines.split("\n")[:-1]
+        if self.language is None:
+            return words
+        stems = languages.stem(words, self.language)
+        if self.identifiers:
+            return [word if is_identifier(word) else stem for word, stem in zip(words, stems, strict=True)]
+        return stems
+
+    def terms(self, text: str, case_sensitive: bool = False) -> list[str]:
+        return self.fold(self.forms(text), case_sensitive)
+
+    def tokens(self, texts: Sequence[str], case_sensitive: bool = False) -> Tokens:
+        """The terms of several texts, with the place of each in the original."""
+        forms = self._words(texts)
+        if not forms.lines.isascii():
+            forms = _split_in_place(forms, texts)
+        return Tokens(self.fold(forms.lines.decode(), case_sensitive), forms.spans, forms.counts)
+
+    def stream(self, texts: Sequence[str]) -> Stream:
+        """The forms of many texts. Only distinct words are normalised and split, so this is the fast way."""
+        words = self._words(texts)
+        tokens, distinct = intern(words.lines)
+        pieces = split_runs(_normalize(distinct.lines.tobytes()))
+        numbers, forms = intern(pieces.lines)
+        tokens, counts = substitute(tokens, words.counts, numbers, pieces.counts)
+        return Stream(forms, tokens, starts_of(counts))
+
+    def _words(self, texts: Sequence[str]) -> Pieces:
+        words = find_words(texts)
+        return with_identifiers(words, texts) if self.identifiers else words
+
+
+def is_cjk_pair(term: str) -> bool:
+    return not term.isascii() and sum(CLASSES[ord(character)] == CJK for character in term[:8]) > 1
+
+
+def _normalize(lines: bytes) -> bytes:
+    return folding.normalize(lines.decode()).encode()
+
+
+def _split_in_place(words: Pieces, texts: Sequence[str]) -> Pieces:
+    """Normalise and split words, and trace each piece back to the characters that it came from."""
+    normalized = _normalize(words.lines)
+    pieces = split_runs(normalized)
+    if len(pieces.spans) == len(words.spans):
+        return words._replace(lines=pieces.lines)
+    spans = np.repeat(words.spans, pieces.counts, axis=0)
+    piece_starts, word_starts = starts_of(pieces.counts), starts_of(words.counts)
+    rows = np.repeat(np.arange(len(texts)), words.counts)
+    lines = normalized.decode().split("\n")
+    for word in np.flatnonzero(pieces.counts > 1):
+        start, end = words.spans[word]
+        typed, own = texts[rows[word]][start:end], slice(piece_starts[word], piece_starts[word + 1])
+        inner = pieces.spans[own]
+        if typed != lines[word]:
+            sources = np.array(folding.origins(typed))
+            inner = np.column_stack([sources[inner[:, 0], 0], sources[inner[:, 1] - 1, 1]])
+        spans[own] = start + inner
+    return Pieces(pieces.lines, spans, np.diff(piece_starts[word_starts]))

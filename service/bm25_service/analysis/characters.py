@@ -1,0 +1,47 @@
+"""The class of every code point, as one table that the scanner reads."""
+
+import sys
+
+import numpy as np
+import regex
+
+from bm25_service.jit import Array, frozen, step
+
+# Classes from LETTER up start a word. CJK gives characters and pairs; UNSPACED gives pairs alone.
+SEPARATOR, IGNORED, MARK, LETTER, CJK, UNSPACED = range(6)
+
+IGNORED_SET = r"[\u00ad\u200c\u200d\u2060\ufeff]"
+WORD_SET = r"[\p{L}\p{N}]"
+CJK_SET = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰﾞﾟ]"
+UNSPACED_SET = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+
+
+def _classify_all() -> Array:
+    everything = np.arange(sys.maxunicode + 1, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    classes = np.full(len(everything), SEPARATOR, np.uint8)
+    for kind, members in (
+        (IGNORED, IGNORED_SET),
+        (MARK, r"\p{M}"),
+        (LETTER, WORD_SET),
+        (CJK, f"[{WORD_SET}&&{CJK_SET}]"),
+        (UNSPACED, f"[{WORD_SET}&&{UNSPACED_SET}]"),
+    ):
+        for run in regex.finditer(f"(?V1){members}+", everything):
+            classes[run.start() : run.end()] = kind
+    return frozen(classes)
+
+
+CLASSES = _classify_all()
+
+
+@step
+def classify(text: Array, at: int, classes: Array) -> tuple[int, int]:
+    """The class and byte width of the character at `at`, in valid UTF-8."""
+    lead = text[at]
+    if lead < 0x80:
+        return classes[lead], 1
+    width = 2 + (lead >= 0xE0) + (lead >= 0xF0)
+    code = lead & (0x7F >> width)
+    for follower in range(at + 1, at + width):
+        code = code << 6 | text[follower] & 0x3F
+    return classes[code], width

@@ -1,0 +1,76 @@
+"""Settings. Each has a `BM25_*` variable, named after its field."""
+
+import os
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+import platformdirs
+
+from bm25_service.errors import StartupError
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    @classmethod
+    def from_environment(cls) -> Self:
+        variables = {each.name: f"BM25_{each.name.upper()}" for each in fields(cls)}
+        return cls(
+            **{name: _positive(variable) for name, variable in variables.items() if os.getenv(variable)}
+        )
+
+
+@dataclass(frozen=True)
+class Limits(_Numbers):
+    max_body_bytes: int = 64 << 20
+    max_documents: int = 100_000
+    max_id_bytes: int = 2048
+    max_depth: int = 32
+    max_query_characters: int = 1_000_000
+    max_query_terms: int = 4096
+    max_phrases: int = 1000
+    max_results: int = 10_000
+    max_batch: int = 1000
+    max_fields: int = 16
+
+    def describe(self, name: str) -> str:
+        return f"the limit of {getattr(self, name):,} (BM25_{name.upper()})"
+
+
+@dataclass(frozen=True)
+class Tuning(_Numbers):
+    """These trade time against memory. None of them changes a result."""
+
+    tail_bytes: int = 256 << 10  # the most text that a worker indexes for itself
+    seal_bytes: int = 16 << 20  # the most text that is indexed in one go
+    segment_bytes: int = 1 << 30  # where merging stops, which bounds its memory
+    cache_bytes: int = 128 << 20  # what a worker keeps of corpora that are open
+    window_words: int = 256  # documents pruned together, in 64s; their sums should fit the CPU's cache
+    patience_seconds: int = 120  # how long a request waits for the indexer
+
+
+def default_data_dir() -> Path:
+    return platformdirs.user_data_path("bm25-service")
+
+
+@dataclass(frozen=True)
+class Config:
+    data_dir: Path
+    limits: Limits = field(default_factory=Limits)
+    tuning: Tuning = field(default_factory=Tuning)
+
+    @classmethod
+    def from_environment(cls, **given: Any) -> Self:
+        found = {
+            "data_dir": Path(os.getenv("BM25_DATA_DIR") or default_data_dir()),
+            "limits": Limits.from_environment(),
+            "tuning": Tuning.from_environment(),
+        }
+        return cls(**found | given)
+
+
+def _positive(variable: str) -> int:
+    value = os.environ[variable]
+    if not value.isdecimal() or int(value) < 1:
+        raise StartupError(f"{variable} must be a whole number above 0, not {value!r}.")
+    return int(value)
