@@ -1,0 +1,1 @@
+"""Immutable segments: how they are built, merged, written and read."""

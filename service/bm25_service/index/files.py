@@ -1,0 +1,128 @@
+"""A segment as one file: a checksum, a JSON table of its arrays, then the arrays themselves."""
+
+import logging
+import math
+import mmap
+import os
+import struct
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, get_type_hints
+
+import msgspec
+import numpy as np
+
+from bm25_service.index.segment import Segment
+from bm25_service.jit import Array
+
+SMALL_FILE = 1 << 20  # smaller files are read, not mapped, since each mapping holds a descriptor
+
+_PREFIX = struct.Struct("<IQ")  # the CRC-32 of all that follows the prefix, and the file's size
+_ALIGNMENT = 64
+# Whole files carry these times. Any write replaces them, so one `stat` shows that a file needs checking.
+_UNTOUCHED = (10**18, 10**18)
+
+
+def write_segment(segment: Segment, path: Path) -> None:
+    """Write, sync, then rename: after a crash the file is whole or absent."""
+    arrays = list(_flatten(segment))
+    distinct = {id(array): array for array in arrays}  # the forms' vocabulary occurs twice
+    offsets, size = {}, 0
+    for key, array in distinct.items():
+        offsets[key], size = size, _aligned(size + array.nbytes)
+    table = (
+        msgspec.json.encode([(array.dtype.str, array.shape, offsets[id(array)]) for array in arrays]) + b"\n"
+    )
+
+    draft = path.with_suffix(".draft")
+    try:
+        with draft.open("wb") as file:
+            checksum = 0
+            file.seek(_PREFIX.size)
+            for block in (table, *(array.reshape(-1).view(np.uint8).data for array in distinct.values())):
+                file.write(block)
+                padding = bytes(_aligned(file.tell()) - file.tell())
+                file.write(padding)
+                checksum = zlib.crc32(padding, zlib.crc32(block, checksum))
+            size = file.tell()
+            file.seek(0)
+            file.write(_PREFIX.pack(checksum, size))
+            file.flush()
+            os.utime(draft, ns=_UNTOUCHED)
+            os.fsync(file.fileno())
+        draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class SegmentFile(NamedTuple):
+    path: str
+    inode: int
+
+    def is_unchanged(self) -> bool:
+        try:
+            status = os.stat(self.path)  # noqa: PTH116 (every query does this, and Path doubles its cost)
+        except FileNotFoundError:
+            return False
+        return status.st_ino == self.inode and status.st_mtime_ns == _UNTOUCHED[1]
+
+
+def read_segment(path: Path) -> tuple[Segment, SegmentFile]:
+    """Raises FileNotFoundError if the file is gone, or was damaged and has now been removed."""
+    check_if_touched(path)
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        data = (
+            file.read() if status.st_size < SMALL_FILE else mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+        )
+    table_end = data.find(b"\n", _PREFIX.size) + 1
+    arrays = (
+        np.frombuffer(data, dtype, math.prod(shape), _aligned(table_end) + offset).reshape(shape)
+        for dtype, shape, offset in msgspec.json.decode(data[_PREFIX.size : table_end])
+    )
+    return _unflatten(Segment, arrays), SegmentFile(str(path), status.st_ino)
+
+
+def check_if_touched(path: Path) -> None:
+    if path.stat().st_mtime_ns != _UNTOUCHED[1]:
+        check(path)
+
+
+def check(path: Path) -> None:
+    """Remove the file unless its checksum holds. Kernels trust their arrays and must never see damage."""
+    with path.open("rb") as file:
+        prefix, checksum = file.read(_PREFIX.size), 0
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+        intact = len(prefix) == _PREFIX.size and _PREFIX.unpack(prefix) == (checksum, file.tell())
+    if intact:
+        os.utime(path, ns=_UNTOUCHED)
+    else:
+        logging.getLogger(__name__).warning("%s is damaged and will be rebuilt from the store", path)
+        path.unlink(missing_ok=True)
+
+
+def byte_size(segment: Segment) -> int:
+    return sum(array.nbytes for array in _flatten(segment))
+
+
+def _aligned(size: int) -> int:
+    return size + -size % _ALIGNMENT
+
+
+def _flatten(tree: tuple[Any, ...]) -> Iterator[Array]:
+    for branch in tree:
+        yield from _flatten(branch) if isinstance(branch, tuple) else [branch]
+
+
+def _unflatten(kind: Any, arrays: Iterator[Array]) -> Any:
+    if not hasattr(kind, "_fields"):
+        return next(arrays)
+    return kind(*[_unflatten(branch, arrays) for branch in _branches(kind)])
+
+
+@cache
+def _branches(kind: Any) -> tuple[Any, ...]:
+    return tuple(get_type_hints(kind).values())

@@ -1,0 +1,67 @@
+"""The metadata index: sorted keys and their documents. It grows with the values held, not the keys known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from bm25_service.analysis.streams import Stream, renumber, starts_of
+from bm25_service.analysis.vocabulary import intern
+from bm25_service.index import bitmaps
+from bm25_service.index.metadata_keys import KeyWriter
+from bm25_service.index.postings import invert
+from bm25_service.jit import Array, frozen, kernel, step
+
+BLOCK_SHARE = 16  # a block has one posting for this many documents, so its bitmap is half its size
+
+
+class MetadataIndex(NamedTuple):
+    keys: Stream  # one row for each document; the vocabulary is sorted
+    starts: Array  # where each key's documents start in `docs`
+    docs: Array
+    blocks: Array  # [block, word]: `docs` in equal blocks, each as a bitmap, which makes wide ranges cheap
+
+
+def key_stream(metadata: Sequence[str]) -> Stream:
+    """The keys of each JSON object."""
+    rows = list(map(KeyWriter().lines, map(msgspec.json.decode, metadata)))
+    tokens, vocabulary = intern(b"".join(rows))
+    return Stream(vocabulary, tokens, starts_of(np.array([row.count(b"\n") for row in rows], np.uint32)))
+
+
+def build_metadata_index(keys: Stream) -> MetadataIndex:
+    words = keys.vocabulary.words()
+    keys = renumber(keys, np.array(sorted(range(len(words)), key=words.__getitem__), np.int64))
+    starts, docs, _ = invert(keys, np.arange(len(words), dtype=np.uint32), len(words), 1)
+    blocks = _block_bitmaps(docs, bitmaps.word_count(len(keys.starts) - 1))
+    return MetadataIndex(keys, frozen(starts), frozen(docs), frozen(blocks))
+
+
+@step
+def mark_keys(index: MetadataIndex, first_key: int, end_key: int, bitmap: Array) -> None:
+    """Add the documents that hold any key of a range to `bitmap`."""
+    start, end = np.int64(index.starts[first_key]), np.int64(index.starts[end_key])
+    size = _block_size(len(bitmap))
+    first_block, end_block = (start + size - 1) // size, end // size
+    if first_block >= end_block:
+        bitmaps.add_all(bitmap, index.docs[start:end])
+        return
+    bitmaps.add_all(bitmap, index.docs[start : first_block * size])
+    for block in range(first_block, end_block):
+        bitmaps.unite(bitmap, index.blocks[block])
+    bitmaps.add_all(bitmap, index.docs[end_block * size : end])
+
+
+@step
+def _block_size(words: int) -> int:
+    return max(1, 64 * words // BLOCK_SHARE)
+
+
+@kernel
+def _block_bitmaps(docs: Array, words: int) -> Array:
+    size = _block_size(words)
+    blocks = np.zeros((len(docs) // size, words), np.int64)
+    for block in range(len(blocks)):
+        bitmaps.add_all(blocks[block], docs[block * size : (block + 1) * size])
+    return blocks

@@ -1,0 +1,77 @@
+"""A segment: the immutable index of some documents, numbered from 0 in the order of the log."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from bm25_service.analysis.streams import Stream, concatenate, renumber
+from bm25_service.analysis.vocabulary import intern
+from bm25_service.index import bitmaps
+from bm25_service.index.layout import Layout
+from bm25_service.index.metadata import MetadataIndex, build_metadata_index, key_stream
+from bm25_service.index.postings import Postings, build_postings
+from bm25_service.jit import Array, frozen
+from bm25_service.model import Row
+
+
+class Segment(NamedTuple):
+    seqs: Array  # each document's place in the log, which is its key in the store
+    positions: Array  # each document's place in write order, which breaks ties
+    lengths: Array  # [field, document], padded with zeros to whole bitmap words; field 0 is `text`
+    forms: Stream  # a row for each field of each document: read by phrases and merges
+    by_term: Postings
+    by_form: Postings  # for case-sensitive queries
+    metadata: MetadataIndex
+
+
+def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
+    seqs, positions, _, texts, further, metadata = zip(*rows, strict=True) if rows else [()] * 6
+    if layout.fields:
+        texts = tuple(
+            text
+            for body, others in zip(texts, map(msgspec.json.decode, further), strict=True)
+            for text in (body, *[others.get(field, "") for field in layout.fields])
+        )
+    columns = np.array([seqs, positions], np.int64)
+    return _assemble(*columns, layout.analyzer.stream(texts), key_stream(metadata), layout)
+
+
+def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Segment:
+    """One segment of the live documents of several, given in log order with their live bitmaps."""
+    fields = len(layout.all_fields)
+    kept = [(segment, bitmaps.members(live)) for segment, live in parts]
+    return _assemble(
+        np.concatenate([segment.seqs[docs] for segment, docs in kept]),
+        np.concatenate([segment.positions[docs] for segment, docs in kept]),
+        concatenate([(segment.forms, _rows_of(docs, fields)) for segment, docs in kept]),
+        concatenate([(segment.metadata.keys, docs) for segment, docs in kept]),
+        layout,
+    )
+
+
+def _rows_of(docs: Array, fields: int) -> Array:
+    return np.add.outer(docs * fields, np.arange(fields)).ravel()
+
+
+def _assemble(seqs: Array, positions: Array, forms: Stream, keys: Stream, layout: Layout) -> Segment:
+    fields = len(layout.all_fields)
+    lengths = np.zeros((fields, 64 * bitmaps.word_count(len(seqs))), np.uint32)
+    lengths[:, : len(seqs)] = np.diff(forms.starts).reshape(-1, fields).T
+
+    folded = layout.analyzer.fold(forms.vocabulary.lines.tobytes().decode())
+    term_of_form, terms = intern("\n".join([*folded, ""]).encode())
+    # With the forms of a term numbered side by side, "is this token that term?" is one range check.
+    order = np.argsort(term_of_form, kind="stable")
+    forms = renumber(forms, order)
+
+    return Segment(
+        frozen(seqs),
+        frozen(positions),
+        frozen(lengths),
+        forms,
+        build_postings(forms, terms, term_of_form[order], lengths),
+        build_postings(forms, forms.vocabulary, np.arange(len(order), dtype=np.uint32), lengths),
+        build_metadata_index(keys),
+    )
