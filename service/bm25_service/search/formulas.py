@@ -1,0 +1,65 @@
+"""The scoring rule. A document's score is the sum, in query order, of weight x idf x tf_weight.
+
+BM25 and BM25F: Robertson and Zaragoza, "The Probabilistic Relevance Framework: BM25 and Beyond", 2009.
+BM25+: Lv and Zhai, "Lower-Bounding Term Frequency Normalization", 2011.
+BM25L: Lv and Zhai, "When Documents Are Very Long, BM25 Fails!", 2011.
+"""
+
+from collections.abc import Callable
+from math import log
+from typing import NamedTuple
+
+from bm25_service.jit import step
+
+# For a term that n of the corpus's documents hold.
+IDF: dict[str, Callable[[int, int], float]] = {
+    "lucene": lambda documents, n: log(1 + (documents - n + 0.5) / (n + 0.5)),
+    "classic": lambda documents, n: log((documents - n + 0.5) / (n + 0.5)),
+    "atire": lambda documents, n: log(documents / n) if n else 0.0,
+}
+
+BASELINES = ("tfidf", "tf")  # raw counts: no saturation and no length normalisation
+FORMULAS = ("bm25", "bm25+", "bm25l", *BASELINES)
+DEFAULT_DELTA = {"bm25+": 1.0, "bm25l": 0.5}
+
+
+class Curve(NamedTuple):
+    """How tf_weight follows tf."""
+
+    saturates: bool
+    k1: float
+    shift: float  # BM25L's delta
+    floor: float  # BM25+'s delta
+
+    @classmethod
+    def of(cls, formula: str, k1: float, delta: float) -> "Curve":
+        return cls(
+            formula not in BASELINES,
+            float(k1),
+            shift=float(delta if formula == "bm25l" else 0),
+            floor=float(delta if formula == "bm25+" else 0),
+        )
+
+    @property
+    def limit(self) -> float:
+        """What tf_weight approaches as tf grows."""
+        return self.k1 + 1 + self.floor
+
+
+@step
+def length_norm(b: float, relative_length: float) -> float:
+    """`relative_length` is the field's length over its average."""
+    return 1 - b + b * relative_length
+
+
+@step
+def tf_weight(curve: Curve, tf: float, norm: float) -> float:
+    """For a term that the document holds. BM25F passes its sum of tf/norm over the fields, and norm 1.
+
+    It is concave and never negative, so the weight of a sum is at most the sum of the weights. Pruning
+    relies on that to bound each field by itself.
+    """
+    if not curve.saturates:
+        return tf
+    tf += curve.shift * norm
+    return tf * (curve.k1 + 1) / (tf + curve.k1 * norm) + curve.floor

@@ -1,0 +1,54 @@
+"""The best hits so far, with the worst of them on top."""
+
+import numpy as np
+
+from bm25_service.jit import Array, step
+
+HIT = np.dtype([("score", np.float64), ("position", np.int64), ("slot", np.int64)])
+NOBODY = np.iinfo(np.int64).max  # the position of a placeholder, which loses every tie
+
+
+@step
+def fill(heap: Array, floor: float) -> None:
+    for hit in heap:
+        hit.score, hit.position = floor, NOBODY
+
+
+@step
+def offer(heap: Array, score: float, position: int, slot: int) -> None:
+    if _beats(score, position, heap[0].score, heap[0].position):
+        _replace_worst(heap, len(heap), score, position, slot)
+
+
+@step
+def sort(heap: Array) -> int:
+    """Put the best hit first, and return how many are not placeholders."""
+    count = 0
+    for size in range(len(heap) - 1, -1, -1):
+        count += heap[0].position != NOBODY
+        score, position, slot = heap[size].score, heap[size].position, heap[size].slot
+        heap[size] = heap[0]
+        if size:
+            _replace_worst(heap, size, score, position, slot)
+    return count
+
+
+@step
+def _beats(score: float, position: int, other_score: float, other_position: int) -> bool:
+    return score > other_score or (score == other_score and position < other_position)
+
+
+@step
+def _replace_worst(heap: Array, size: int, score: float, position: int, slot: int) -> None:
+    at = 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        if child + 1 < size:
+            child += _beats(
+                heap[child].score, heap[child].position, heap[child + 1].score, heap[child + 1].position
+            )
+        if not _beats(score, position, heap[child].score, heap[child].position):
+            break
+        heap[at] = heap[child]
+        at = child
+    heap[at].score, heap[at].position, heap[at].slot = score, position, slot

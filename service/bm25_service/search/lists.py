@@ -1,0 +1,141 @@
+"""A query's posting lists within one segment, and the exact score of one document from them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bm25_service.analysis.vocabulary import ABSENT
+from bm25_service.index.postings import MANY, SPARSE, Postings, tf_at_most
+from bm25_service.jit import Array, Record, popcount, slicer, step
+from bm25_service.search.collection import Part
+from bm25_service.search.formulas import Curve, length_norm, tf_weight
+
+WEIGHT, B, AVERAGE = range(3)
+
+
+class Scorer(NamedTuple):
+    """All that scores depend on."""
+
+    curve: Curve
+    words: Array  # [term, part]: the term's number in each segment
+    coefficients: Array  # weight x idf, for each term
+    fields: Array  # the numbers of the searched fields
+    field_settings: Array  # [searched field, WEIGHT or B or AVERAGE]
+
+
+# One for each term and searched field, in that order.
+LIST = np.dtype(
+    [
+        ("start", np.int64),  # the postings in the current window
+        ("end", np.int64),
+        ("last", np.int64),  # the end of the whole list
+        ("dense_row", np.int64),
+        ("word", np.int64),
+        ("field", np.int64),
+        ("weight", np.float64),
+        ("b", np.float64),
+        ("average", np.float64),
+        ("gain", np.float64),  # the term's coefficient, or 0 if that is negative
+        ("bound", np.float64),  # the most that the list adds to any document
+    ]
+)
+
+
+@step
+def open_lists(part: Part, part_index: int, scorer: Scorer, lists: Array) -> None:
+    """Point each list at all its postings in this segment."""
+    postings = part.postings
+    for index in range(len(lists)):
+        term, searched = divmod(index, len(scorer.fields))
+        own, settings = lists[index], scorer.field_settings[searched]
+        own.word, own.field = scorer.words[term, part_index], scorer.fields[searched]
+        own.weight, own.b, own.average = settings[WEIGHT], settings[B], settings[AVERAGE]
+        own.gain = max(scorer.coefficients[term], 0.0)
+        own.start, own.end, own.last, own.dense_row, own.bound = 0, 0, 0, SPARSE, 0.0
+        entry = own.word * len(part.lengths) + own.field
+        # An average of 0 means that no document in sight has this field.
+        if own.word != ABSENT and own.average and postings.peaks[entry, 0]:
+            own.start, own.end = postings.starts[entry], postings.starts[entry + 1]
+            own.last, own.dense_row = own.end, postings.dense_rows[entry]
+            own.bound = upper_bound(own, scorer.curve, postings.peaks[entry, 0], postings.peaks[entry, 1])
+
+
+@step
+def upper_bound(own: Record, curve: Curve, tf: float, length: float) -> float:
+    """At least what this list adds to a document that holds its term, up to rounding."""
+    norm = length_norm(own.b, length * (1 / own.average))  # loops work the reciprocal out once
+    return float(own.gain * tf_weight(curve, own.weight * tf, norm))
+
+
+@step
+def stored_bound(own: Record, curve: Curve, stored_tf: int, length: int) -> float:
+    return upper_bound(own, curve, tf_at_most(stored_tf, length), length)
+
+
+@step
+def dense_tf(postings: Postings, row: int, doc: int) -> int:
+    """The stored tf or 0, without a branch: the bits before the document's own give its place in the list."""
+    word = postings.dense_bits[np.uint64(row), np.uint64(doc >> 6)]
+    posting = postings.dense_ranks[np.uint64(row), np.uint64(doc >> 6)] + popcount(word & ~(-1 << (doc & 63)))
+    return int(postings.tfs[np.uint64(posting)] * (word >> (doc & 63) & 1))
+
+
+@step
+def first_at_or_after(docs: Array, start: int, end: int, doc: int) -> int:
+    count = end - start
+    while count > 1:
+        half = count >> 1
+        start += half * (docs[np.uint64(start + half - 1)] < doc)
+        count -= half
+    return start + int(count == 1 and docs[start] < doc)
+
+
+@step
+def score_document(
+    part: Part, scorer: Scorer, lists: Array, doc: int, tfs: Array, tf_weights: Array
+) -> tuple[float, bool]:
+    """The one exact score, and whether any term matched. Leaves each list's tf and each term's tf_weight."""
+    score, matched = 0.0, False
+    fields = len(scorer.fields)
+    for term in range(len(scorer.coefficients)):
+        normalized_tf = 0.0
+        for index in range(term * fields, (term + 1) * fields):
+            own = lists[index]
+            tfs[index] = tf = _exact_tf(part, own, doc)
+            if tf:
+                normalized_tf += (
+                    own.weight * tf / length_norm(own.b, part.lengths[own.field, doc] / own.average)
+                )
+        tf_weights[term] = 0.0
+        if normalized_tf:
+            tf_weights[term] = tf_weight(scorer.curve, normalized_tf, 1.0)
+            score += scorer.coefficients[term] * tf_weights[term]
+            matched = True
+    return score, matched
+
+
+@slicer
+def field_tokens(part: Part, doc: int, field: int) -> Array:
+    row = doc * len(part.lengths) + field
+    return part.tokens[part.token_starts[row] : part.token_starts[row + 1]]
+
+
+@step
+def is_word(postings: Postings, word: int, token: int) -> bool:
+    first = postings.first_forms[word]
+    return bool(np.uint32(token - first) < np.uint32(postings.first_forms[word + 1] - first))
+
+
+@step
+def _exact_tf(part: Part, own: Record, doc: int) -> int:
+    postings = part.postings
+    if own.dense_row != SPARSE:
+        tf = dense_tf(postings, own.dense_row, doc)
+    else:
+        posting = first_at_or_after(postings.docs, own.start, own.end, doc)
+        tf = postings.tfs[posting] if posting < own.end and postings.docs[posting] == doc else 0
+    if tf == MANY:
+        tokens, tf = field_tokens(part, doc, own.field), 0
+        for at in range(len(tokens)):
+            tf += is_word(postings, own.word, tokens[at])
+    return tf

@@ -1,0 +1,46 @@
+"""From a query's text to its terms and their weights."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from bm25_service.analysis import folding, languages
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.search.query import Query
+
+
+def weighted_terms(query: Query, analyzer: Analyzer) -> dict[str, float]:
+    """Each distinct term, in query order."""
+    forms = analyzer.forms(query.query)
+    terms = analyzer.fold(forms, query.case_sensitive)
+    if query.stopwords:
+        stopwords = _stopwords(query.stopwords, analyzer)
+        words = _unstemmed(forms, analyzer)
+        terms = [term for term, word in zip(terms, words, strict=True) if word not in stopwords] or terms
+
+    if query.count_repeats:
+        weights = {term: float(count) for term, count in Counter(terms).items()}
+    else:
+        weights = dict.fromkeys(terms, 1.0)
+    for text, factor in query.term_weights.items():
+        for term in weights.keys() & analyzer.terms(text, query.case_sensitive):
+            weights[term] *= factor
+    return weights
+
+
+def _stopwords(choice: str | Sequence[str], analyzer: Analyzer) -> frozenset[str]:
+    return _language_stopwords(choice, analyzer) if isinstance(choice, str) else _analyzed(choice, analyzer)
+
+
+@cache
+def _language_stopwords(language: str, analyzer: Analyzer) -> frozenset[str]:
+    return _analyzed(languages.stopwords(language), analyzer)
+
+
+def _analyzed(words: Sequence[str], analyzer: Analyzer) -> frozenset[str]:
+    return frozenset(_unstemmed(analyzer.forms(" ".join(words)), analyzer))
+
+
+def _unstemmed(forms: str, analyzer: Analyzer) -> list[str]:
+    """Stop words are matched before stemming: `own` is one, `owned` is not."""
+    return folding.fold_case(forms, analyzer.language).split("\n")[:-1]

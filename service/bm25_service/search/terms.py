@@ -1,0 +1,121 @@
+"""Which documents hold which terms: look-ups, document frequencies, and bitmaps for the operators."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bm25_service.analysis.vocabulary import ABSENT, find, hash_line
+from bm25_service.index import bitmaps
+from bm25_service.index.postings import SPARSE
+from bm25_service.jit import Array, byte_array, kernel, step
+from bm25_service.search.collection import Part, own_words
+
+
+def look_up(parts: Sequence[Part], terms: Sequence[str]) -> Array:
+    """[term, part]: the term's number in that segment, or ABSENT."""
+    return _look_up(parts, byte_array("\n".join([*terms, ""]).encode()), len(terms))
+
+
+@kernel
+def _look_up(parts: Sequence[Part], lines: Array, count: int) -> Array:
+    words = np.empty((count, len(parts)), np.int64)
+    for index, part in enumerate(parts):
+        at = 0
+        for term in range(count):
+            hashed, end = hash_line(lines, at)
+            words[term, index] = find(part.postings.vocabulary, lines, at, hashed)[0]
+            at = end
+    return words
+
+
+@kernel
+def document_frequencies(
+    parts: Sequence[Part], words: Array, fields: Array, counted: Array, all_counted: bool
+) -> Array:
+    """For each term, how many of the `counted` documents hold it in any of the fields."""
+    frequencies = np.zeros(len(words), np.int64)
+    scratch = np.empty(len(counted) if len(fields) > 1 else 0, np.int64)
+    for index, part in enumerate(parts):
+        own = own_words(part, counted)
+        for term in range(len(words)):
+            word = words[term, index]
+            if word == ABSENT:
+                continue
+            if len(fields) == 1:
+                frequencies[term] += _count_list(part, word * len(part.lengths) + fields[0], own, all_counted)
+            else:
+                holders = own_words(part, scratch)
+                _find_holders(part, word, fields, holders)
+                frequencies[term] += bitmaps.count_common(holders, own)
+    return frequencies
+
+
+@kernel
+def holding_at_least(parts: Sequence[Part], words: Array, fields: Array, least: int, size: int) -> Array:
+    """The slots of the documents that hold at least `least` of the terms, each in any of the fields."""
+    # A binary counter for each document, one bitmap for each digit, set to overflow at `least`.
+    digits = 0
+    while 1 << digits < least:
+        digits += 1
+    counters = np.empty((digits, size), np.int64)
+    for digit in range(digits):
+        counters[digit] = -(((1 << digits) - least) >> digit & 1)
+    enough, scratch = np.zeros(size, np.int64), np.empty(size, np.int64)
+    for index, part in enumerate(parts):
+        carry = own_words(part, scratch)
+        for word in words[:, index]:
+            if word != ABSENT:
+                _find_holders(part, word, fields, carry)
+                for digit in range(digits):
+                    _add(own_words(part, counters[digit]), carry)
+                bitmaps.unite(own_words(part, enough), carry)
+    return enough
+
+
+@kernel
+def holding_all(parts: Sequence[Part], words: Array, fields: Array, size: int) -> Array:
+    """The slots of the documents that hold every term, each in any of the fields."""
+    common, scratch = np.full(size, -1, np.int64), np.empty(size, np.int64)
+    for index, part in enumerate(parts):
+        own, holders = own_words(part, common), own_words(part, scratch)
+        for word in words[:, index]:
+            _find_holders(part, word, fields, holders)
+            if not bitmaps.intersect(own, holders):
+                break
+    return common
+
+
+@step
+def _add(digit: Array, carry: Array) -> None:
+    for word in range(len(digit)):
+        digit[word], carry[word] = digit[word] ^ carry[word], digit[word] & carry[word]
+
+
+@step
+def _find_holders(part: Part, word: int, fields: Array, holders: Array) -> None:
+    postings = part.postings
+    holders[:] = 0
+    if word == ABSENT:
+        return
+    for field in fields:
+        entry = word * len(part.lengths) + field
+        row = postings.dense_rows[entry]
+        if row == SPARSE:
+            bitmaps.add_all(holders, postings.docs[postings.starts[entry] : postings.starts[entry + 1]])
+        else:
+            bitmaps.unite(holders, postings.dense_bits[row])
+
+
+@step
+def _count_list(part: Part, entry: int, counted: Array, all_counted: bool) -> int:
+    postings = part.postings
+    docs = postings.docs[postings.starts[entry] : postings.starts[entry + 1]]
+    if all_counted:
+        return len(docs)
+    row = postings.dense_rows[entry]
+    if row != SPARSE:
+        return bitmaps.count_common(counted, postings.dense_bits[row])
+    count = 0
+    for doc in docs:
+        count += bitmaps.has(counted, doc)
+    return count
