@@ -1,0 +1,86 @@
+"""The corpora of one data folder: the single entrance for everything that the API does."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from bm25_service.config import Config
+from bm25_service.corpora.folders import SegmentFolder
+from bm25_service.corpora.log import size_between
+from bm25_service.corpora.patience import attempts
+from bm25_service.corpora.settings import Settings, decode_settings
+from bm25_service.corpora.snapshot import Snapshot
+from bm25_service.corpora.views import Views
+from bm25_service.index.layout import Layout
+from bm25_service.model import Json
+from bm25_service.store.database import Database
+from bm25_service.store.transaction import Corpus
+
+
+class Catalog:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.database = Database(config.data_dir)
+        self.views = Views(config)
+
+    def create(self, name: str, choices: Mapping[str, Any]) -> Json:
+        settings = Settings().changed(choices)
+        with self.database.writing() as transaction:
+            corpus = transaction.create_corpus(name, settings.encode())
+        return {**_summary(corpus), "avgdl": 0.0}
+
+    def summaries(self) -> list[Json]:
+        with self.database.reading() as transaction:
+            return list(map(_summary, transaction.corpora()))
+
+    def settings(self, name: str) -> Settings:
+        return decode_settings(self.record(name).settings)
+
+    def record(self, name: str) -> Corpus:
+        with self.database.reading() as transaction:
+            return transaction.corpus(name)
+
+    def change(self, name: str, changes: Mapping[str, Any]) -> None:
+        """Returns when the new settings are in force. Until their index is built, the old ones answer."""
+        with self.database.writing() as transaction:
+            corpus = transaction.corpus(name)
+            settings = decode_settings(corpus.next_settings or corpus.settings).changed(changes)
+            if settings.layout == decode_settings(corpus.settings).layout or self.is_indexed(
+                corpus, settings.layout
+            ):
+                transaction.save(corpus._replace(settings=settings.encode(), next_settings=None))
+                return
+            transaction.save(corpus._replace(next_settings=settings.encode()))
+        for _ in self.waiting("The corpus is still being reindexed. Repeat the request to go on waiting."):
+            if self.record(name).next_settings is None:
+                return
+
+    def drop(self, name: str) -> None:
+        with self.database.writing() as transaction:
+            transaction.drop_corpus(transaction.corpus(name))
+
+    @contextmanager
+    def snapshot(self, name: str) -> Iterator[Snapshot]:
+        for _ in self.waiting("The corpus's index is being rebuilt."):
+            with self.database.reading() as transaction:
+                corpus = transaction.corpus(name)
+                settings = decode_settings(corpus.settings)
+                if view := self.views.get(transaction, corpus, settings.layout):
+                    yield Snapshot(transaction, corpus, settings, view.collection, self.config)
+                    return
+
+    def folder(self, corpus: Corpus, layout: Layout) -> SegmentFolder:
+        return SegmentFolder(self.config.data_dir, corpus, layout)
+
+    def is_indexed(self, corpus: Corpus, layout: Layout) -> bool:
+        """Whether what no file covers is little enough for each worker to index for itself."""
+        return (
+            size_between(self.folder(corpus, layout).sealed(), corpus.head) <= self.config.tuning.tail_bytes
+        )
+
+    def waiting(self, reason: str) -> Iterator[None]:
+        return attempts(self.config.tuning.patience_seconds, reason)
+
+
+def _summary(corpus: Corpus) -> Json:
+    return {"name": corpus.name, **decode_settings(corpus.settings).as_json(), "documents": corpus.documents}

@@ -1,0 +1,58 @@
+"""Where a corpus's segment files are. Their names say what they cover, so the listing is the manifest."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from bm25_service.index.layout import Layout
+from bm25_service.store.transaction import Corpus
+
+
+class Span(NamedTuple):
+    """A segment holds the rows of a stretch of the log that were still alive at one moment."""
+
+    after: int
+    upto: int
+    as_of: int
+
+
+def chain(spans: Iterable[Span], origin: int) -> list[Span]:
+    """The widest spans that cover the log from its origin on, up to the first gap."""
+    widest = {span.after: span for span in sorted(spans)}
+    linked = []
+    while origin in widest:
+        linked.append(widest[origin])
+        origin = linked[-1].upto
+    return linked
+
+
+class SegmentFolder:
+    def __init__(self, data_dir: Path, corpus: Corpus, layout: Layout) -> None:
+        self.path = index_root(data_dir) / f"{corpus.uid}-{layout.fingerprint}"
+        self._origin = corpus.origin
+
+    def file(self, span: Span) -> Path:
+        return self.path / f"{span.after:x}-{span.upto:x}-{span.as_of:x}.segment"
+
+    def spans(self) -> list[Span]:
+        with suppress(FileNotFoundError):
+            names = [path.stem for path in self.path.iterdir() if path.suffix == ".segment"]
+            return [Span(*(int(number, 16) for number in name.split("-"))) for name in names]
+        return []
+
+    def sealed(self) -> int:
+        """The seq up to which files cover the log."""
+        linked = chain(self.spans(), self._origin)
+        return linked[-1].upto if linked else self._origin
+
+    def remove_superseded(self) -> None:
+        spans = self.spans()
+        linked = chain(spans, self._origin)
+        for span in set(spans).difference(linked):
+            if linked and span.upto <= linked[-1].upto:
+                self.file(span).unlink(missing_ok=True)
+
+
+def index_root(data_dir: Path) -> Path:
+    return data_dir / "index"

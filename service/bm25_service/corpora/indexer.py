@@ -1,0 +1,139 @@
+"""The background process. One thread seals; another merges, reindexes and tidies, so seals never queue."""
+
+import logging
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from bm25_service.config import Config, Tuning
+from bm25_service.corpora import merging, sealing
+from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.folders import index_root
+from bm25_service.corpora.settings import decode_settings
+from bm25_service.errors import CorpusNotFoundError
+from bm25_service.store.transaction import Corpus
+
+_QUIET_SECONDS = 2.0  # without a write, before a corpus's segments are merged as far as is useful
+_logger = logging.getLogger("bm25_service.indexer")
+
+
+class Indexer:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._changed: dict[str, tuple[object, float]] = {}  # by uid: the last state seen, and since when
+        self._settled: dict[str, object] = {}  # by uid: the state that needed no more work
+
+    def seal_forever(self) -> None:
+        last_work = next_sweep = 0.0
+        while True:
+            with _surviving():
+                if self.seal_waiting_writes():
+                    last_work = time.monotonic()
+                if time.monotonic() >= next_sweep:
+                    next_sweep = time.monotonic() + self.seal_long_tails()
+            # A writer may be waiting, so look often while a load goes on.
+            time.sleep(0.002 if time.monotonic() - last_work < 1 else 0.025)
+
+    def seal_waiting_writes(self) -> bool:
+        with self._catalog.database.reading() as transaction:
+            behind = transaction.corpora_behind()
+        for corpus in behind:
+            with _surviving():
+                sealing.seal(self._catalog, corpus)
+        return bool(behind)
+
+    def seal_long_tails(self) -> float:
+        """This also rebuilds what was lost. Returns how long to rest."""
+        corpora = self._corpora()
+        for corpus in corpora:
+            with _surviving():
+                if sealing.is_due(self._catalog, corpus):
+                    sealing.seal(self._catalog, corpus)
+        return _rest(corpora)
+
+    def maintain_forever(self) -> None:
+        while True:
+            with _surviving():
+                time.sleep(self.maintain())
+
+    def maintain(self) -> float:
+        # Folders are listed first: one that is made after the corpora were read must not look orphaned.
+        folders = set(index_root(self._catalog.config.data_dir).glob("*"))
+        corpora = self._corpora()
+        for corpus in corpora:
+            for stored in filter(None, (corpus.settings, corpus.next_settings)):
+                folders.discard(self._catalog.folder(corpus, decode_settings(stored).layout).path)
+        for orphan in folders:
+            shutil.rmtree(orphan, ignore_errors=True)
+        for corpus in corpora:
+            with _surviving():
+                self._maintain(corpus)
+        for gone in self._changed.keys() - {corpus.uid for corpus in corpora}:
+            del self._changed[gone]
+            self._settled.pop(gone, None)
+        self._catalog.views.release_removed_files()
+        self._catalog.database.release_space()
+        return _rest(corpora)
+
+    def _maintain(self, corpus: Corpus) -> None:
+        if corpus.next_settings:
+            sealing.reindex(self._catalog, corpus)
+            return
+        folder = self._catalog.folder(corpus, decode_settings(corpus.settings).layout)
+        state = (corpus.head, corpus.visible, folder.path.name, sorted(folder.spans()))
+        if self._settled.get(corpus.uid) == state:
+            return
+        if self._changed.get(corpus.uid, (None,))[0] != corpus.head:
+            self._changed[corpus.uid] = (corpus.head, time.monotonic())
+        quiet = time.monotonic() - self._changed[corpus.uid][1] >= _QUIET_SECONDS
+        if corpus.dead > corpus.documents // 10:
+            merging.purge(self._catalog, corpus.name)
+        folder.remove_superseded()
+        if not merging.merge_once(self._catalog, corpus.name, quiet) and quiet:
+            self._settled[corpus.uid] = state
+
+    def _corpora(self) -> list[Corpus]:
+        with self._catalog.database.reading() as transaction:
+            return transaction.corpora()
+
+
+def _rest(corpora: list[Corpus]) -> float:
+    return 0.25 + len(corpora) / 1000
+
+
+@contextmanager
+def _surviving() -> Iterator[None]:
+    """A failure, such as a full disk, costs one attempt. The next round finds the same work to do."""
+    try:
+        yield
+    except CorpusNotFoundError:
+        pass
+    except Exception:
+        _logger.exception("Indexing failed and will be tried again")
+        time.sleep(1)
+
+
+def main(data_dir: str, tuning: str) -> None:
+    """Run until standard input closes, which it does when the worker that started this process ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.nice(5)  # queries come first
+    config = Config(Path(data_dir), tuning=msgspec.json.decode(tuning, type=Tuning))
+    for draft in index_root(config.data_dir).glob("*/*.draft"):
+        draft.unlink()
+    indexer = Indexer(Catalog(config))
+    for loop in (indexer.seal_forever, indexer.maintain_forever):
+        threading.Thread(target=loop, daemon=True).start()
+    sys.stdin.read()
+    os._exit(0)  # stopping at any point is safe, and a merge could take long to finish
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,105 @@
+"""Starting up: check the data folder, compile the kernels, and keep one indexer running."""
+
+import fcntl
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import msgspec
+
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.config import Config
+from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.settings import decode_settings
+from bm25_service.errors import StartupError
+from bm25_service.index import files
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment, merge_segments
+from bm25_service.model import Row
+from bm25_service.search import calculator
+from bm25_service.search.collection import Collection, LiveSegment
+from bm25_service.search.filters import passing
+from bm25_service.search.query import INCLUDES
+
+
+def open_catalog(config: Config) -> Catalog:
+    """Leaves no connection open, so the caller may fork."""
+    catalog = Catalog(config)
+    try:
+        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        catalog.database.prepare()
+        _check_segments(catalog)
+    except OSError as error:
+        raise StartupError(f"Cannot use the data folder {config.data_dir}: {error.strerror}.") from error
+    finally:
+        catalog.database.close()
+    return catalog
+
+
+def _check_segments(catalog: Catalog) -> None:
+    with catalog.database.reading() as transaction:
+        corpora = transaction.corpora()
+    for corpus in corpora:
+        for stored in filter(None, (corpus.settings, corpus.next_settings)):
+            folder = catalog.folder(corpus, decode_settings(stored).layout)
+            for span in folder.spans():
+                with suppress(FileNotFoundError):  # another process may be serving, and merging
+                    if span.upto > corpus.head or span.as_of > corpus.visible:  # an older store was put back
+                        folder.file(span).unlink()
+                    else:
+                        files.check(folder.file(span))
+
+
+def compile_kernels(config: Config) -> None:
+    """Run every kernel once, so that no request waits for the compiler and forked workers share the code."""
+    document = ("1", "one two 三四", "{}", '{"key": 1}')
+    base = {"query": "one two", "filter": {"key": 1}, "statistics": "filter", "include": INCLUDES}
+    calculator.score([document], Analyzer(), base, config)
+    matching = {**base, "ids": None, "phrases": ["one two"], "minimum_match": 2}
+    calculator.score([document], Analyzer(), matching, config)
+    whole = LiveSegment.whole(build_segment([Row(1, 1, *document)], Layout()))
+    collection = Collection(
+        [whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))]
+    )
+    collection.in_write_order(collection.live)
+    collection.parts(case_sensitive=False)
+    passing(collection, {"key": 1})
+
+
+class Supervisor:
+    """Each worker runs one. Whichever gets the lock starts the indexer, which then holds it until it ends."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._process_id: int | None = None
+        self._indexer: subprocess.Popen[bytes] | None = None
+
+    def ensure_started(self) -> None:
+        if self._process_id != os.getpid():  # threads do not survive a fork
+            self._process_id = os.getpid()
+            threading.Thread(target=self._watch, name="supervisor", daemon=True).start()
+
+    def _watch(self) -> None:
+        while True:
+            try:
+                if self._indexer is None or self._indexer.poll() is not None:
+                    self._indexer = self._start_indexer()
+            except OSError:
+                logging.getLogger(__name__).exception("Cannot start the indexer")
+            self._catalog.views.release_removed_files()
+            time.sleep(1)
+
+    def _start_indexer(self) -> subprocess.Popen[bytes] | None:
+        config = self._catalog.config
+        with (config.data_dir / "indexer.lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return None
+            arguments = [str(config.data_dir), msgspec.json.encode(config.tuning).decode()]
+            command = [sys.executable, "-P", "-m", "bm25_service.corpora.indexer", *arguments]
+            return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[lock.fileno()])

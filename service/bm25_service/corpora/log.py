@@ -1,0 +1,96 @@
+"""Changes to a corpus's log, each within the caller's write transaction.
+
+A document moves the log's head on by its size. The distance between two seqs therefore says how much
+indexing lies between them, and no process needs to read the rows to find that out.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from bm25_service.errors import DuplicateIdError
+from bm25_service.model import Document, Json, Row
+from bm25_service.store.transaction import Corpus, Transaction
+
+BYTES_PER_SEQ = 128
+
+
+class Change(NamedTuple):
+    """Documents to write, each with the position that it keeps or None for a new one, and rows to kill."""
+
+    written: Sequence[tuple[int | None, Document]] = ()
+    killed: Collection[int] = ()
+
+
+def size_between(after: int, upto: int) -> int:
+    return (upto - after) * BYTES_PER_SEQ
+
+
+def width(text: str, fields: str, metadata: str) -> int:
+    return 1 + (len(text) + len(fields) + len(metadata)) // BYTES_PER_SEQ
+
+
+def append(transaction: Transaction, corpus: Corpus, change: Change) -> Corpus:
+    """Returns the corpus with its new head, for the caller to save."""
+    head, rows = corpus.head + bool(change.killed), []
+    for position, (id, text, fields, metadata) in change.written:
+        head += width(text, fields, metadata)
+        rows.append((head, position or head, id, text, fields, metadata))
+    transaction.kill(change.killed, at=head)
+    transaction.insert(rows)
+    killed = len(change.killed)
+    return corpus._replace(
+        head=head, documents=corpus.documents + len(rows) - killed, dead=corpus.dead + killed
+    )
+
+
+def addition(
+    transaction: Transaction, corpus: Corpus, documents: Sequence[Document], on_duplicate: str
+) -> tuple[Change, Json]:
+    """The change that adds the documents one after another, and the answer for the caller."""
+    ids = [document[0] for document in documents]
+    stored = transaction.seqs_by_id(corpus, ids, at=corpus.head)
+    written: dict[str, tuple[None, Document]] = {}
+    duplicates = 0
+    for id, document in zip(ids, documents, strict=True):
+        if id in stored or id in written:
+            duplicates += 1
+            if on_duplicate == "fail":
+                raise DuplicateIdError(id)
+            if on_duplicate == "skip":
+                continue
+            written.pop(id, None)  # so that it moves to the end
+        written[id] = (None, document)
+    replacing = on_duplicate == "replace"
+    answer = {
+        "ids": ids,
+        "added": len(ids) - duplicates,
+        "replaced": duplicates if replacing else 0,
+        "skipped": 0 if replacing else duplicates,
+    }
+    return Change(list(written.values()), list(stored.values()) if replacing else ()), answer
+
+
+def metadata_update(rows: Sequence[Row], patch: Json) -> Change:
+    """Write the rows again with patched metadata, at their old positions."""
+    patched = (
+        msgspec.json.encode(_merged(msgspec.json.decode(row.metadata), patch)).decode() for row in rows
+    )
+    written = [
+        (row.position, (row.id, row.text, row.fields, new)) for row, new in zip(rows, patched, strict=True)
+    ]
+    return Change(written, [row.seq for row in rows])
+
+
+def _merged(target: object, patch: object) -> object:
+    """JSON Merge Patch, RFC 7396."""
+    if not isinstance(patch, dict):
+        return patch
+    result = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            result.pop(key, None)
+        else:
+            result[key] = _merged(result.get(key), value)
+    return result

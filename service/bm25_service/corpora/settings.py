@@ -1,0 +1,55 @@
+"""What a corpus's owner chooses: its fields, its analyzer and its query defaults."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from bm25_service.errors import InvalidRequestError
+from bm25_service.index.layout import Layout
+from bm25_service.model import Json
+from bm25_service.search.query import Query
+
+
+@dataclass(frozen=True)
+class Settings:
+    layout: Layout = field(default_factory=Layout)
+    defaults: Json = field(default_factory=dict)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """`fields` and `analyzer` are replaced whole. `defaults` are merged, and null removes one."""
+        layout = self.layout
+        if "fields" in changes:
+            layout = replace(layout, fields=tuple(changes["fields"]))
+        if "analyzer" in changes:
+            layout = replace(layout, analyzer=changes["analyzer"])
+        merged = self.defaults | changes.get("defaults", {})
+        defaults = {key: value for key, value in merged.items() if value is not None}
+        try:
+            Query.resolve({}, defaults, layout).searched_fields(layout)
+        except InvalidRequestError as error:
+            raise error.under("defaults") from None
+        return Settings(layout, defaults)
+
+    def analyze(self, text: str, case_sensitive: bool | None = None) -> list[Json]:
+        if case_sensitive is None:
+            case_sensitive = self.defaults.get("case_sensitive", False)
+        terms, spans, _ = self.layout.analyzer.tokens([text], case_sensitive)
+        return [
+            {"term": term, "start": start, "end": end}
+            for term, (start, end) in zip(terms, spans.tolist(), strict=True)
+        ]
+
+    def as_json(self) -> Json:
+        return {**asdict(self.layout), "defaults": self.defaults}
+
+    def encode(self) -> str:
+        return msgspec.json.encode(self.as_json()).decode()
+
+
+@lru_cache(maxsize=1024)
+def decode_settings(stored: str) -> Settings:
+    settings = msgspec.json.decode(stored)
+    return Settings(msgspec.convert(settings, Layout), settings["defaults"])

@@ -1,0 +1,83 @@
+"""A corpus at one moment. Statistics, scores and text all come from it, whatever is written meanwhile."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bm25_service.config import Config
+from bm25_service.corpora.settings import Settings
+from bm25_service.errors import DocumentNotFoundError, InvalidRequestError
+from bm25_service.index import bitmaps
+from bm25_service.model import Json, Row
+from bm25_service.search.collection import Collection
+from bm25_service.search.filters import passing
+from bm25_service.search.query import DEFAULT_INCLUDE
+from bm25_service.search.searcher import Searcher
+from bm25_service.store.transaction import Corpus, Transaction
+
+
+class _StoredDocuments:
+    def __init__(self, transaction: Transaction, corpus: Corpus) -> None:
+        self._transaction = transaction
+        self._corpus = corpus
+
+    def seqs_of(self, ids: Sequence[str]) -> list[int]:
+        return list(self._transaction.seqs_by_id(self._corpus, ids, at=self._corpus.visible).values())
+
+    def rows(self, seqs: Sequence[int]) -> list[Row]:
+        return self._transaction.rows(seqs)
+
+
+class Snapshot:
+    def __init__(
+        self,
+        transaction: Transaction,
+        corpus: Corpus,
+        settings: Settings,
+        collection: Collection,
+        config: Config,
+    ) -> None:
+        self.corpus = corpus
+        self.settings = settings
+        self.collection = collection
+        self._documents = _StoredDocuments(transaction, corpus)
+        self._searcher = Searcher(collection, self._documents, settings.layout, settings.defaults, config)
+
+    def describe(self) -> Json:
+        documents, (avgdl, *_) = self.collection.statistics
+        return {"name": self.corpus.name, **self.settings.as_json(), "documents": documents, "avgdl": avgdl}
+
+    def search(self, request: Mapping[str, Any]) -> Json:
+        return self._searcher.search(request)
+
+    def search_all(self, requests: Sequence[Mapping[str, Any]]) -> list[Json]:
+        results = []
+        for index, request in enumerate(requests):
+            try:
+                results.append(self.search(request))
+            except InvalidRequestError as error:
+                raise error.under("queries", index) from None
+        return results
+
+    def document(self, id: str) -> Json:
+        rows = self._documents.rows(self._documents.seqs_of([id]))
+        if not rows:
+            raise DocumentNotFoundError(id)
+        return self._present(rows[0])
+
+    def fetch(
+        self, limit: int, cursor: int = 0, ids: Sequence[str] | None = None, filter: Json | None = None
+    ) -> Json:
+        """A page in write order. The cursor is the last position seen, so writes cannot shift it."""
+        selected = passing(self.collection, filter)
+        if ids is not None:
+            selected = selected & self.collection.bitmap_of(self._documents.seqs_of(ids))
+        seqs = self.collection.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
+        rows = self._documents.rows(seqs[:limit])
+        return {
+            "documents": list(map(self._present, rows)),
+            "total": bitmaps.size(selected),
+            "cursor": str(rows[-1].position - self.corpus.origin) if len(seqs) > limit else None,
+        }
+
+    def _present(self, row: Row) -> Json:
+        return self._searcher.present(row, DEFAULT_INCLUDE, {"id": row.id})

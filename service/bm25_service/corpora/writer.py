@@ -1,0 +1,122 @@
+"""Writes to documents. Each is one transaction, and returns once it is on disk and every worker sees it."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from bm25_service.corpora import log
+from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.settings import decode_settings
+from bm25_service.errors import CorpusNotFoundError, invalid
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment
+from bm25_service.model import Document, Json, Row
+from bm25_service.search.collection import Collection, LiveSegment
+from bm25_service.search.filters import passing
+from bm25_service.store.transaction import Corpus, Transaction
+
+Plan = Callable[[Transaction, Corpus], tuple[log.Change, Json]]
+Selection = Callable[[Transaction, Corpus], list[int]]
+
+
+class Writer:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def add(self, name: str, documents: Sequence[Document], on_duplicate: str) -> Json:
+        def plan(transaction: Transaction, corpus: Corpus) -> tuple[log.Change, Json]:
+            _check_fields(documents, decode_settings(corpus.next_settings or corpus.settings).layout)
+            return log.addition(transaction, corpus, documents, on_duplicate)
+
+        return self._write(name, plan)
+
+    def delete(self, name: str, ids: Sequence[str] | None = None, filter: Json | None = None) -> Json:
+        """Delete the documents that meet both conditions: with neither, all of them."""
+        select = self._selection(name, ids, filter)
+
+        def plan(transaction: Transaction, corpus: Corpus) -> tuple[log.Change, Json]:
+            seqs = select(transaction, corpus)
+            return log.Change(killed=seqs), {"deleted": len(seqs)}
+
+        return self._write(name, plan)
+
+    def update_metadata(
+        self, name: str, metadata: Json, ids: Sequence[str] | None = None, filter: Json | None = None
+    ) -> Json:
+        select = self._selection(name, ids, filter)
+
+        def plan(transaction: Transaction, corpus: Corpus) -> tuple[log.Change, Json]:
+            rows = transaction.rows(select(transaction, corpus))
+            return log.metadata_update(rows, metadata), {"updated": len(rows)}
+
+        return self._write(name, plan)
+
+    def _write(self, name: str, plan: Plan) -> Json:
+        with self._catalog.database.writing() as transaction:
+            before = transaction.corpus(name)
+            change, answer = plan(transaction, before)
+            corpus = log.append(transaction, before, change)
+            # A write that leaves a long tail stays out of sight until the indexer has sealed it. That slows
+            # a bulk load to the indexer's pace, while queries go on at the last visible seq.
+            if before.visible == before.head and self._catalog.is_indexed(
+                corpus, decode_settings(corpus.settings).layout
+            ):
+                corpus = corpus._replace(visible=corpus.head)
+            if corpus != before:
+                transaction.save(corpus)
+        if corpus.visible < corpus.head:
+            self._await_visible(corpus)
+        return answer
+
+    def _await_visible(self, written: Corpus) -> None:
+        for _ in self._catalog.waiting("The write is stored, but not indexed yet. It will show once it is."):
+            corpus = self._catalog.record(written.name)
+            if corpus.uid != written.uid:
+                raise CorpusNotFoundError(written.name)
+            if corpus.visible >= written.head:
+                return
+
+    def _selection(self, name: str, ids: Sequence[str] | None, filter: Json | None) -> Selection:
+        """A way to find the documents' seqs under the write lock, with the slow part done before it."""
+        if ids is not None:
+            return lambda transaction, corpus: _select_ids(transaction, corpus, ids, filter)
+        if not filter:
+            return lambda transaction, corpus: transaction.seqs_between(
+                corpus.origin, corpus.head, corpus.head
+            )
+        with self._catalog.snapshot(name) as snapshot:
+            seen, matches = (
+                snapshot.corpus,
+                snapshot.collection.in_write_order(passing(snapshot.collection, filter)),
+            )
+
+        def select(transaction: Transaction, corpus: Corpus) -> list[int]:
+            if corpus.uid != seen.uid:
+                raise CorpusNotFoundError(name)
+            newer = list(transaction.rows_between(seen.visible, corpus.head, corpus.head))
+            return transaction.alive_among(matches) + _passing_rows(newer, filter)
+
+        return select
+
+
+def _select_ids(
+    transaction: Transaction, corpus: Corpus, ids: Sequence[str], filter: Json | None
+) -> list[int]:
+    seqs = sorted(transaction.seqs_by_id(corpus, ids, at=corpus.head).values())
+    return _passing_rows(transaction.rows(seqs), filter) if filter else seqs
+
+
+def _passing_rows(rows: Sequence[Row], filter: Json) -> list[int]:
+    """Filter rows that no index holds yet, through an index of just their metadata."""
+    segment = build_segment([row._replace(text="") for row in rows], Layout())
+    collection = Collection([LiveSegment.whole(segment)])
+    return collection.in_write_order(passing(collection, filter))
+
+
+def _check_fields(documents: Sequence[Document], layout: Layout) -> None:
+    for index, (_, _, fields, _) in enumerate(documents):
+        if fields != "{}":
+            for name in msgspec.json.decode(fields):
+                if name not in layout.fields:
+                    problem = f"The corpus has no field {name!r}. Add it to the corpus's `fields` first."
+                    raise invalid(problem, "documents", index, "fields", name)

@@ -1,0 +1,1 @@
+"""The truth: settings, documents and the change log, in SQLite."""
