@@ -1,0 +1,2008 @@
+info:
+  description: Exact, explainable BM25 over named corpora. k1, b, IDF and case are chosen for each request, and
+    every hit shows what each term contributed.
+  title: bm25-service
+  version: 0.1.0
+paths:
+  /v1/corpora/{name}/query:
+    post:
+      operationId: query
+      tags:
+      - search
+      summary: Rank a corpus's documents, and show what each term contributes.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      description: A hit is a document that shares a term with the query. Results are never padded.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Query'
+            example:
+              query: reset password
+              k1: 1.2
+              b: 0.75
+              top_k: 3
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Result'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/batch:
+    post:
+      operationId: batch
+      tags:
+      - search
+      summary: Run many queries on one snapshot.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchRequest'
+            example:
+              queries:
+              - query: reset
+              - query: login
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchResult'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/analyze:
+    post:
+      operationId: analyze
+      tags:
+      - search
+      summary: Show the terms that the corpus's analyzer makes of a text.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AnalyzeRequest'
+            example:
+              text: Straße 42, 北京
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Analysis'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/score:
+    post:
+      operationId: score
+      tags:
+      - search
+      summary: Rank the given documents against each other, and store nothing.
+      parameters: []
+      description: Every document is ranked, also one that shares no term with the query.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScoreRequest'
+            example:
+              query: red fox
+              documents:
+              - a red fox
+              - a grey wolf
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Result'
+        '400':
+          $ref: '#/components/responses/400'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+  /v1/corpora:
+    post:
+      operationId: create_corpus
+      tags:
+      - corpora
+      summary: Create a corpus.
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewCorpus'
+            example:
+              name: help
+              fields:
+              - title
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '400':
+          $ref: '#/components/responses/400'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '507':
+          $ref: '#/components/responses/507'
+    get:
+      operationId: list_corpora
+      tags:
+      - corpora
+      summary: List the corpora, by name.
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CorpusList'
+  /v1/corpora/{name}:
+    get:
+      operationId: get_corpus
+      tags:
+      - corpora
+      summary: Read a corpus's settings and statistics.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+    patch:
+      operationId: change_corpus
+      tags:
+      - corpora
+      summary: Change a corpus's settings.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      description: A new analyzer or list of fields reindexes the stored text. The answer comes when that is done;
+        until then, queries go on under the old settings.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CorpusChange'
+            example:
+              defaults:
+                k1: 0.9
+                b: 0.4
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+    delete:
+      operationId: delete_corpus
+      tags:
+      - corpora
+      summary: Delete a corpus and its documents.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/documents:
+    post:
+      operationId: add_documents
+      tags:
+      - documents
+      summary: Add or replace documents.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      - name: on_duplicate
+        in: query
+        description: For JSON Lines.
+        schema:
+          type: string
+          enum:
+          - replace
+          - skip
+          - fail
+      description: 'Send JSON, or JSON Lines with one document a line, and `Content-Encoding: gzip` if you like.
+        The request is all or nothing. Once it is answered, the documents are on disk and every query sees them.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AddRequest'
+            example:
+              documents:
+              - id: d1
+                text: Reset a forgotten password on the login screen.
+                metadata:
+                  year: 2024
+              - id: d2
+                text: A password needs twelve characters.
+                metadata:
+                  year: 2021
+          application/x-ndjson:
+            schema:
+              oneOf:
+              - type: string
+              - $ref: '#/components/schemas/DocumentInput'
+            example: '{"id": "d1", "text": "One a line."}
+
+              '
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Added'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/documents/{id}:
+    get:
+      operationId: get_document
+      tags:
+      - documents
+      summary: Read a document.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      - name: id
+        in: path
+        required: true
+        description: The document, percent-encoded.
+        schema:
+          type: string
+          minLength: 1
+        example: d1
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Document'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+    delete:
+      operationId: delete_document
+      tags:
+      - documents
+      summary: Delete a document.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      - name: id
+        in: path
+        required: true
+        description: The document, percent-encoded.
+        schema:
+          type: string
+          minLength: 1
+        example: d1
+      responses:
+        '204':
+          description: No Content
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/fetch:
+    post:
+      operationId: fetch_documents
+      tags:
+      - documents
+      summary: Read documents in write order, by id, by filter, or all of them page by page.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FetchRequest'
+            example:
+              filter:
+                year:
+                  $gte: 2020
+              limit: 50
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/delete:
+    post:
+      operationId: delete_documents
+      tags:
+      - documents
+      summary: Delete documents by id, by filter, or all of them.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DeleteRequest'
+            example:
+              ids:
+              - d2
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Deleted'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/update-metadata:
+    post:
+      operationId: update_metadata
+      tags:
+      - documents
+      summary: Patch the metadata of documents. They keep their place in write order.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UpdateMetadataRequest'
+            example:
+              ids:
+              - d1
+              metadata:
+                draft: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Updated'
+        '400':
+          $ref: '#/components/responses/400'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /healthz:
+    get:
+      operationId: health
+      tags:
+      - probes
+      summary: Whether the process answers.
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Status'
+  /readyz:
+    get:
+      operationId: readiness
+      tags:
+      - probes
+      summary: 'Whether queries can be answered: the kernels are compiled and the store can be read.'
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Status'
+        '503':
+          $ref: '#/components/responses/503'
+openapi: 3.1.0
+components:
+  schemas:
+    DocumentInput:
+      type: object
+      properties:
+        id:
+          description: Any non-empty string. An integer means its decimal string.
+          oneOf:
+          - type: string
+            minLength: 1
+          - type: integer
+        text:
+          type: string
+        fields:
+          type: object
+          description: Text for the further fields that the corpus declares.
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          description: Any JSON object. Every key can be filtered on.
+          additionalProperties: {}
+      required:
+      - text
+      additionalProperties: false
+    Flaw:
+      type: object
+      properties:
+        pointer:
+          type: string
+          description: A JSON Pointer into the request.
+        detail:
+          type: string
+      required:
+      - detail
+      - pointer
+      additionalProperties: false
+    Problem:
+      type: object
+      properties:
+        type:
+          type: string
+        title:
+          type: string
+        status:
+          type: integer
+        code:
+          type: string
+          description: 'Stable: programs should test this.'
+          examples:
+          - corpus_not_found
+        detail:
+          type: string
+        errors:
+          type: array
+          description: With status 422.
+          items:
+            $ref: '#/components/schemas/Flaw'
+      required:
+      - code
+      - detail
+      - status
+      - title
+      - type
+      additionalProperties: false
+    Query:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: &id001
+          - password: 2.0
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - &id002
+            type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - &id003
+            type: array
+            items:
+              type: string
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: &id004
+          - title: 0.3
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: &id005
+          - - title^2
+            - text
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        query:
+          type: string
+          description: Plain text, never syntax.
+          examples: &id006
+          - reset password
+        offset:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits to skip. Default 0.
+        phrases:
+          type: array
+          description: Texts whose words a hit must hold side by side in one field. They do not score.
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Texts whose words a hit must not hold side by side in one field.
+          items:
+            type: string
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          examples: &id007
+          - tenant: a
+            year:
+              $gte: 2020
+          additionalProperties: {}
+        ids:
+          type: array
+          description: Rank just these documents, whether they match or not.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - &id008
+              type: string
+              minLength: 1
+            - &id009
+              type: integer
+        count:
+          type: boolean
+          description: Add the exact `total` of hits.
+      required:
+      - query
+      additionalProperties: false
+    Contribution:
+      type: object
+      properties:
+        term:
+          type: string
+        tf:
+          type: integer
+          description: How often the searched fields hold the term.
+        tf_by_field:
+          type: object
+          description: Where several fields are searched.
+          additionalProperties:
+            type: integer
+        idf:
+          type: number
+        tf_weight:
+          type: number
+          description: tf after length normalisation and saturation.
+        score:
+          type: number
+          description: weight x idf x tf_weight.
+      required:
+      - idf
+      - score
+      - term
+      - tf
+      - tf_weight
+      additionalProperties: false
+    Token:
+      type: object
+      properties:
+        term:
+          type: string
+        start:
+          type: integer
+        end:
+          type: integer
+      required:
+      - end
+      - start
+      - term
+      additionalProperties: false
+    Passage:
+      type: object
+      properties:
+        start:
+          type: integer
+        end:
+          type: integer
+        text:
+          type: string
+          description: Plain text, never HTML.
+      required:
+      - end
+      - start
+      - text
+      additionalProperties: false
+    Highlight:
+      type: object
+      properties:
+        matches:
+          type: array
+          items:
+            $ref: '#/components/schemas/Token'
+        passage:
+          description: The stretch that shows most of the query.
+          $ref: '#/components/schemas/Passage'
+      required:
+      - matches
+      - passage
+      additionalProperties: false
+    Hit:
+      type: object
+      properties:
+        rank:
+          type: integer
+        id:
+          type: string
+        score:
+          type: number
+          description: The contributions' scores added left to right, bit for bit.
+        normalized_score:
+          type:
+          - number
+          - 'null'
+          description: The share of the highest score that the query could give. Null for the baselines.
+        text:
+          type: string
+        fields:
+          type: object
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          additionalProperties: {}
+        length:
+          type: integer
+          description: Of `text`, in terms.
+        contributions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Contribution'
+        highlights:
+          type: object
+          description: For each searched field that has a match.
+          additionalProperties:
+            $ref: '#/components/schemas/Highlight'
+      required:
+      - id
+      - length
+      - normalized_score
+      - rank
+      - score
+      additionalProperties: false
+    Term:
+      type: object
+      properties:
+        term:
+          type: string
+        df:
+          type: integer
+          description: How many documents hold it in a searched field.
+        idf:
+          type: number
+        weight:
+          type: number
+      required:
+      - df
+      - idf
+      - term
+      - weight
+      additionalProperties: false
+    Statistics:
+      type: object
+      properties:
+        documents:
+          type: integer
+        avgdl:
+          type: number
+      required:
+      - avgdl
+      - documents
+      additionalProperties: false
+    Parameters:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        offset:
+          type: integer
+      required:
+      - offset
+      additionalProperties: false
+    Result:
+      type: object
+      properties:
+        hits:
+          type: array
+          description: By score; among equals, the document written first.
+          items:
+            $ref: '#/components/schemas/Hit'
+        terms:
+          type: array
+          description: Each distinct query term in query order, unknown ones too.
+          items:
+            $ref: '#/components/schemas/Term'
+        stats:
+          $ref: '#/components/schemas/Statistics'
+        params:
+          $ref: '#/components/schemas/Parameters'
+        total:
+          type: integer
+          description: With `count`.
+        took_ms:
+          type: number
+      required:
+      - hits
+      - params
+      - stats
+      - terms
+      - took_ms
+      additionalProperties: false
+    BatchRequest:
+      type: object
+      properties:
+        queries:
+          type: array
+          items:
+            $ref: '#/components/schemas/Query'
+      required:
+      - queries
+      additionalProperties: false
+    BatchResult:
+      type: object
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Result'
+      required:
+      - results
+      additionalProperties: false
+    AnalyzeRequest:
+      type: object
+      properties:
+        text:
+          type: string
+        case_sensitive:
+          type: boolean
+          description: 'Default: as for the corpus''s queries.'
+      required:
+      - text
+      additionalProperties: false
+    Analysis:
+      type: object
+      properties:
+        tokens:
+          type: array
+          items:
+            $ref: '#/components/schemas/Token'
+      required:
+      - tokens
+      additionalProperties: false
+    Analyzer:
+      type: object
+      properties:
+        language:
+          type:
+          - string
+          - 'null'
+          enum:
+          - arabic
+          - armenian
+          - basque
+          - catalan
+          - czech
+          - danish
+          - dutch
+          - dutch_porter
+          - english
+          - esperanto
+          - estonian
+          - finnish
+          - french
+          - german
+          - greek
+          - hindi
+          - hungarian
+          - indonesian
+          - irish
+          - italian
+          - lithuanian
+          - nepali
+          - norwegian
+          - persian
+          - polish
+          - porter
+          - portuguese
+          - romanian
+          - russian
+          - serbian
+          - sesotho
+          - spanish
+          - swedish
+          - tamil
+          - turkish
+          - yiddish
+          - null
+          description: Use its Snowball stemmer and casing rules, and its stop words as the default.
+        fold_accents:
+          type: boolean
+          description: '`café` matches `cafe`. Latin, Greek and Cyrillic only.'
+        identifiers:
+          type: boolean
+          description: '`ERR_CONN_42`, `10.2.3`, `C++` and e-mail addresses are terms too.'
+      additionalProperties: false
+    ScoreRequest:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        query:
+          type: string
+          description: Plain text, never syntax.
+          examples: *id006
+        offset:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits to skip. Default 0.
+        phrases:
+          type: array
+          description: Texts whose words a hit must hold side by side in one field. They do not score.
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Texts whose words a hit must not hold side by side in one field.
+          items:
+            type: string
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          examples: *id007
+          additionalProperties: {}
+        ids:
+          type: array
+          description: Rank just these documents, whether they match or not.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - *id008
+            - *id009
+        count:
+          type: boolean
+          description: Add the exact `total` of hits.
+        documents:
+          description: A document without an id gets its position, from 0.
+          type: array
+          items: &id012
+            oneOf:
+            - type: string
+            - $ref: '#/components/schemas/DocumentInput'
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+      required:
+      - documents
+      - query
+      additionalProperties: false
+    Defaults:
+      type: object
+      properties:
+        k1:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type:
+          - string
+          - 'null'
+          enum:
+          - lucene
+          - classic
+          - atire
+          - null
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type:
+          - boolean
+          - 'null'
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type:
+          - string
+          - 'null'
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          - null
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type:
+          - boolean
+          - 'null'
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type:
+          - object
+          - 'null'
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+          - type: 'null'
+        field_b:
+          type:
+          - object
+          - 'null'
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type:
+          - string
+          - 'null'
+          enum:
+          - or
+          - and
+          - and_cross
+          - null
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type:
+          - string
+          - 'null'
+          enum:
+          - corpus
+          - filter
+          - null
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        top_k:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type:
+          - array
+          - 'null'
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type:
+          - array
+          - 'null'
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+      additionalProperties: false
+    NewCorpus:
+      type: object
+      properties:
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/Defaults'
+        fields:
+          type: array
+          description: The searchable fields besides `text`.
+          examples: &id010
+          - - title
+          uniqueItems: true
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
+            not: &id011
+              const: text
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+      required:
+      - name
+      additionalProperties: false
+    Ranking:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+      additionalProperties: false
+    Corpus:
+      type: object
+      properties:
+        name:
+          type: string
+        fields:
+          type: array
+          items:
+            type: string
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/Ranking'
+        documents:
+          type: integer
+          description: How many it holds.
+        avgdl:
+          type: number
+          description: The average length of `text`, in terms.
+      required:
+      - analyzer
+      - avgdl
+      - defaults
+      - documents
+      - fields
+      - name
+      additionalProperties: false
+    CorpusSummary:
+      type: object
+      properties:
+        name:
+          type: string
+        fields:
+          type: array
+          items:
+            type: string
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/Ranking'
+        documents:
+          type: integer
+          description: How many it holds.
+      required:
+      - analyzer
+      - defaults
+      - documents
+      - fields
+      - name
+      additionalProperties: false
+    CorpusList:
+      type: object
+      properties:
+        corpora:
+          type: array
+          items:
+            $ref: '#/components/schemas/CorpusSummary'
+      required:
+      - corpora
+      additionalProperties: false
+    CorpusChange:
+      type: object
+      properties:
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/Defaults'
+        fields:
+          type: array
+          description: The searchable fields besides `text`.
+          examples: *id010
+          uniqueItems: true
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
+            not: *id011
+      additionalProperties: false
+    AddRequest:
+      type: object
+      properties:
+        documents:
+          description: A document without an id gets a UUID.
+          type: array
+          items: *id012
+        on_duplicate:
+          type: string
+          default: replace
+          enum:
+          - replace
+          - skip
+          - fail
+          description: What to do with an id that is taken. With `fail`, nothing is written.
+      required:
+      - documents
+      additionalProperties: false
+    Added:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Of every document sent, in order.
+          items:
+            type: string
+        added:
+          type: integer
+        replaced:
+          type: integer
+        skipped:
+          type: integer
+      required:
+      - added
+      - ids
+      - replaced
+      - skipped
+      additionalProperties: false
+    Document:
+      type: object
+      properties:
+        id:
+          type: string
+        text:
+          type: string
+        fields:
+          type: object
+          description: Absent in a corpus without further fields.
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          additionalProperties: {}
+      required:
+      - id
+      - metadata
+      - text
+      additionalProperties: false
+    FetchRequest:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Only these documents. Unknown ids are passed over.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - &id013
+              type: string
+              minLength: 1
+            - &id014
+              type: integer
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          examples: *id007
+          additionalProperties: {}
+        limit:
+          type: integer
+          minimum: 1
+          description: 'The size of a page: 100 unless given, or all of `ids`.'
+        cursor:
+          type:
+          - string
+          - 'null'
+          pattern: ^[0-9]{1,15}$
+          description: From the previous page.
+      additionalProperties: false
+    Page:
+      type: object
+      properties:
+        documents:
+          type: array
+          description: In write order.
+          items:
+            $ref: '#/components/schemas/Document'
+        total:
+          type: integer
+          description: On all pages together.
+        cursor:
+          type:
+          - string
+          - 'null'
+          description: For the next page. Null on the last.
+      required:
+      - cursor
+      - documents
+      - total
+      additionalProperties: false
+    DeleteRequest:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Only these documents. Unknown ids are passed over.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - *id013
+            - *id014
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          examples: *id007
+          additionalProperties: {}
+        all:
+          type: boolean
+          enum:
+          - true
+          description: Every document.
+      additionalProperties: false
+    Deleted:
+      type: object
+      properties:
+        deleted:
+          type: integer
+      required:
+      - deleted
+      additionalProperties: false
+    UpdateMetadataRequest:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Only these documents. Unknown ids are passed over.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - *id013
+            - *id014
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          examples: *id007
+          additionalProperties: {}
+        all:
+          type: boolean
+          enum:
+          - true
+          description: Every document.
+        metadata:
+          type: object
+          description: 'A JSON Merge Patch (RFC 7396): null removes a key.'
+          additionalProperties: {}
+      required:
+      - metadata
+      additionalProperties: false
+    Updated:
+      type: object
+      properties:
+        updated:
+          type: integer
+      required:
+      - updated
+      additionalProperties: false
+    Status:
+      type: object
+      properties:
+        status:
+          type: string
+      required:
+      - status
+      additionalProperties: false
+  responses:
+    '400':
+      description: The body is not valid JSON or gzip.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '404':
+      description: There is no such corpus or document.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '409':
+      description: The name or id is taken.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '413':
+      description: The body is over its limit.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '415':
+      description: The body has an encoding other than gzip.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '422':
+      description: A key is unknown, or a value is wrong or over its limit.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '503':
+      description: Try again after `Retry-After` seconds.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '507':
+      description: The disk is full. Nothing was written.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'

@@ -1,0 +1,1 @@
+"""HTTP: routes, schemas, errors, the OpenAPI document and the gunicorn runner."""

@@ -1,0 +1,82 @@
+"""Request and response bodies. msgspec keeps key order and big integers; it refuses NaN and surrogates."""
+
+import codecs
+import gzip
+import io
+import zlib
+from typing import Any
+
+import msgspec
+from flask import Request, Response
+from werkzeug.exceptions import UnsupportedMediaType
+
+from bm25_service.config import Limits
+from bm25_service.errors import MalformedBodyError, TooLargeError, invalid
+
+JSON_LINES = "application/x-ndjson"
+_JSON_LINES_TYPES = {
+    JSON_LINES,
+    *(f"application/{name}" for name in ("ndjson", "jsonl", "x-jsonl", "jsonlines", "x-jsonlines")),
+}
+
+
+def json_response(body: object, status: int = 200, content_type: str = "application/json") -> Response:
+    return Response(msgspec.json.encode(body), status, content_type=content_type)
+
+
+def read_json(request: Request, limits: Limits) -> Any:
+    """The body is JSON whatever its Content-Type says, so that a plain `curl -d` works."""
+    return _parse(_read(request, limits), "The body", limits)
+
+
+def is_json_lines(request: Request) -> bool:
+    return request.mimetype in _JSON_LINES_TYPES
+
+
+def read_json_lines(request: Request, limits: Limits) -> list[Any]:
+    values = []
+    for number, line in enumerate(io.BytesIO(_read(request, limits)), 1):
+        if not line.isspace():
+            values.append(_parse(line, f"Line {number}", limits))
+            if len(values) > limits.max_documents:
+                break  # enough for the schema to refuse
+    return values
+
+
+def _read(request: Request, limits: Limits) -> bytes:
+    # Not `get_data`, which cuts an oversized chunked body short and accepts a body that ends early.
+    most, announced = limits.max_body_bytes, request.content_length
+    too_large = f"The body is over {limits.describe('max_body_bytes')} bytes"
+    if announced is not None and announced > most:
+        raise TooLargeError(f"{too_large}.")
+    data = request.stream.read(most + 1 if announced is None else announced)
+    if announced is not None and len(data) < announced:
+        raise MalformedBodyError("The body is shorter than its Content-Length.")
+
+    encoding = request.environ.get("HTTP_CONTENT_ENCODING", "identity").lower()
+    if encoding == "gzip" and len(data) <= most:
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise MalformedBodyError(f"The body is not whole, valid gzip: {error}.") from None
+    elif encoding not in ("gzip", "identity"):
+        raise UnsupportedMediaType("The only Content-Encoding that is understood is gzip.")
+    if len(data) > most:
+        raise TooLargeError(f"{too_large}, which counts after unzipping.")
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _parse(data: bytes, subject: str, limits: Limits) -> Any:
+    try:
+        return msgspec.json.decode(data)
+    except msgspec.ValidationError as error:
+        raise invalid(f"{subject} holds a number that is too large to keep: {error}.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        hint = (
+            f" For JSON Lines, send Content-Type: {JSON_LINES}."
+            if "trailing characters" in str(error)
+            else ""
+        )
+        raise MalformedBodyError(f"{subject} is not valid UTF-8 JSON: {error}.{hint}") from None
+    except RecursionError:
+        raise invalid(f"{subject} is nested deeper than {limits.describe('max_depth')}.") from None

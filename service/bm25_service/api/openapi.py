@@ -1,0 +1,128 @@
+"""The OpenAPI 3.1 document, made from the routes and their schemas."""
+
+import inspect
+import re
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Any
+
+from apispec import APISpec
+from apispec.ext.marshmallow import MarshmallowPlugin
+from flask import Flask
+
+from bm25_service.api.bodies import JSON_LINES
+from bm25_service.api.operations import Operation
+from bm25_service.api.problems import PROBLEM_JSON
+from bm25_service.api.schemas.answers import ProblemSchema
+from bm25_service.api.schemas.corpora import CORPUS_NAME
+from bm25_service.api.schemas.documents import (
+    DOCUMENT_OR_TEXT,
+    ON_DUPLICATE,
+    AddRequestSchema,
+    DocumentInputSchema,
+)
+from bm25_service.api.schemas.queries import Stopwords
+from bm25_service.model import Json
+
+_DESCRIPTION = (
+    "Exact, explainable BM25 over named corpora. k1, b, IDF and case are chosen for each request, "
+    "and every hit shows what each term contributed."
+)
+_PATH_PARAMETERS = {
+    "name": {
+        "description": "The corpus.",
+        "schema": {"type": "string", "pattern": f"^{CORPUS_NAME}$"},
+        "example": "demo",
+    },
+    "id": {
+        "description": "The document, percent-encoded.",
+        "schema": {"type": "string", "minLength": 1},
+        "example": "d1",
+    },
+}
+_PROBLEMS = {
+    400: "The body is not valid JSON or gzip.",
+    404: "There is no such corpus or document.",
+    409: "The name or id is taken.",
+    413: "The body is over its limit.",
+    415: "The body has an encoding other than gzip.",
+    422: "A key is unknown, or a value is wrong or over its limit.",
+    503: "Try again after `Retry-After` seconds.",
+    507: "The disk is full. Nothing was written.",
+}
+
+
+def openapi_yaml(app: Flask) -> str:
+    plugin = MarshmallowPlugin()
+    spec = APISpec(
+        "bm25-service", version("bm25-service"), "3.1.0", [plugin], info={"description": _DESCRIPTION}
+    )
+    assert plugin.converter is not None
+    plugin.converter.add_attribute_function(_alternatives)
+    spec.components.schema("DocumentInput", schema=DocumentInputSchema)
+    for status, description in _PROBLEMS.items():
+        spec.components.response(
+            str(status), {"description": description, "content": {PROBLEM_JSON: {"schema": ProblemSchema}}}
+        )
+    for rule in app.url_map.iter_rules():
+        view = app.view_functions[rule.endpoint]
+        if operation := getattr(view, "operation", None):
+            (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
+            path = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule)
+            spec.path(
+                path,
+                operations={
+                    method.lower(): _describe(operation, rule.endpoint, path, inspect.getdoc(view) or "")
+                },
+            )
+    return spec.to_yaml({"allow_unicode": True, "width": 110})
+
+
+def _alternatives(_converter: Any, field: Any, ret: Json) -> Json:
+    """Stop words are a list or a language, so what apispec infers from their base class must go."""
+    if isinstance(field, Stopwords):
+        del ret["type"], ret["items"]
+        if field.allow_none:
+            return {"oneOf": [*ret["oneOf"], {"type": "null"}]}
+    return {}
+
+
+def _describe(operation: Operation, endpoint: str, path: str, docstring: str) -> Json:
+    tag, identifier = endpoint.split(".")
+    summary, _, description = docstring.partition("\n\n")
+    names = re.findall(r"{(\w+)}", path)
+    parameters = [{"name": name, "in": "path", "required": True, **_PATH_PARAMETERS[name]} for name in names]
+    success: Json = {"description": HTTPStatus(operation.status).phrase}
+    if operation.gives:
+        success["content"] = {"application/json": {"schema": operation.gives}}
+    problems = {
+        *operation.problems,
+        *([404, 503] if names else []),
+        *([400, 413, 415, 422] if operation.takes else []),
+    }
+    described: Json = {"operationId": identifier, "tags": [tag], "summary": summary, "parameters": parameters}
+    if description:
+        described["description"] = " ".join(description.split())
+    if operation.takes:
+        content: Json = {"application/json": {"schema": operation.takes, "example": operation.example}}
+        described["requestBody"] = {"required": True, "content": content}
+        if operation.takes is AddRequestSchema:
+            content[JSON_LINES] = {
+                "schema": DOCUMENT_OR_TEXT,
+                "example": '{"id": "d1", "text": "One a line."}\n',
+            }
+            schema = {"type": "string", "enum": list(ON_DUPLICATE)}
+            parameters.append(
+                {"name": "on_duplicate", "in": "query", "description": "For JSON Lines.", "schema": schema}
+            )
+    described["responses"] = {
+        str(operation.status): success,
+        **{str(status): str(status) for status in sorted(problems)},
+    }
+    return described
+
+
+if __name__ == "__main__":
+    from bm25_service.api.app import routed_app
+
+    print(openapi_yaml(routed_app()), end="")

@@ -1,0 +1,53 @@
+"""Create, read, change and delete corpora."""
+
+from flask import Blueprint
+
+from bm25_service.api.context import catalog
+from bm25_service.api.operations import Operation
+from bm25_service.api.schemas.answers import CorpusListSchema, CorpusSchema
+from bm25_service.api.schemas.corpora import CorpusChangeSchema, NewCorpusSchema
+from bm25_service.model import Json
+
+blueprint = Blueprint("corpora", __name__, url_prefix="/v1/corpora")
+
+
+@blueprint.post("")
+@Operation(NewCorpusSchema, CorpusSchema, 201, {"name": "help", "fields": ["title"]}, problems=[409, 507])
+def create_corpus(body: Json) -> Json:
+    """Create a corpus."""
+    return catalog().create(body["name"], body)
+
+
+@blueprint.get("")
+@Operation(gives=CorpusListSchema)
+def list_corpora() -> Json:
+    """List the corpora, by name."""
+    return {"corpora": catalog().summaries()}
+
+
+@blueprint.get("/<name>")
+@Operation(gives=CorpusSchema)
+def get_corpus(name: str) -> Json:
+    """Read a corpus's settings and statistics."""
+    with catalog().snapshot(name) as snapshot:
+        return snapshot.describe()
+
+
+@blueprint.patch("/<name>")
+@Operation(CorpusChangeSchema, CorpusSchema, example={"defaults": {"k1": 0.9, "b": 0.4}}, problems=[507])
+def change_corpus(name: str, body: Json) -> Json:
+    """Change a corpus's settings.
+
+    A new analyzer or list of fields reindexes the stored text. The answer comes when that is done; until
+    then, queries go on under the old settings.
+    """
+    catalog().change(name, body)
+    with catalog().snapshot(name) as snapshot:
+        return snapshot.describe()
+
+
+@blueprint.delete("/<name>")
+@Operation(status=204, problems=[507])
+def delete_corpus(name: str) -> None:
+    """Delete a corpus and its documents."""
+    catalog().drop(name)

@@ -1,0 +1,106 @@
+"""Write and read documents. A write is all or nothing, and its answer means durable and visible."""
+
+from typing import Any
+
+from flask import Blueprint, request
+
+from bm25_service.api.bodies import is_json_lines, read_json, read_json_lines
+from bm25_service.api.context import catalog, limits, writer
+from bm25_service.api.operations import Operation
+from bm25_service.api.schemas.answers import (
+    AddedSchema,
+    DeletedSchema,
+    DocumentSchema,
+    PageSchema,
+    UpdatedSchema,
+)
+from bm25_service.api.schemas.documents import (
+    AddRequestSchema,
+    DeleteRequestSchema,
+    FetchRequestSchema,
+    UpdateMetadataRequestSchema,
+)
+from bm25_service.errors import DocumentNotFoundError
+from bm25_service.model import Json
+
+blueprint = Blueprint("documents", __name__, url_prefix="/v1/corpora/<name>")
+
+_PAGE = 100
+_DOCUMENTS = [
+    {"id": "d1", "text": "Reset a forgotten password on the login screen.", "metadata": {"year": 2024}},
+    {"id": "d2", "text": "A password needs twelve characters.", "metadata": {"year": 2021}},
+]
+
+
+def _read_documents() -> Any:
+    """JSON Lines has no place for `on_duplicate`, so it can also be a parameter of the URL."""
+    body = (
+        {"documents": read_json_lines(request, limits())}
+        if is_json_lines(request)
+        else read_json(request, limits())
+    )
+    if "on_duplicate" in request.args and isinstance(body, dict):
+        body.setdefault("on_duplicate", request.args["on_duplicate"])
+    return body
+
+
+@blueprint.post("/documents")
+@Operation(
+    AddRequestSchema,
+    AddedSchema,
+    example={"documents": _DOCUMENTS},
+    problems=[409, 507],
+    read=_read_documents,
+)
+def add_documents(name: str, body: Json) -> Json:
+    """Add or replace documents.
+
+    Send JSON, or JSON Lines with one document a line, and `Content-Encoding: gzip` if you like. The request
+    is all or nothing. Once it is answered, the documents are on disk and every query sees them.
+    """
+    return writer().add(name, body["documents"], body["on_duplicate"])
+
+
+@blueprint.get("/documents/<any_text:id>")
+@Operation(gives=DocumentSchema)
+def get_document(name: str, id: str) -> Json:
+    """Read a document."""
+    with catalog().snapshot(name) as snapshot:
+        return snapshot.document(id)
+
+
+@blueprint.delete("/documents/<any_text:id>")
+@Operation(status=204, problems=[507])
+def delete_document(name: str, id: str) -> None:
+    """Delete a document."""
+    if not writer().delete(name, ids=[id])["deleted"]:
+        raise DocumentNotFoundError(id)
+
+
+@blueprint.post("/fetch")
+@Operation(FetchRequestSchema, PageSchema, example={"filter": {"year": {"$gte": 2020}}, "limit": 50})
+def fetch_documents(name: str, body: Json) -> Json:
+    """Read documents in write order, by id, by filter, or all of them page by page."""
+    ids = body.get("ids")
+    limit = body.get("limit", len(ids) if ids else _PAGE)
+    with catalog().snapshot(name) as snapshot:
+        return snapshot.fetch(limit, int(body.get("cursor") or 0), ids, body.get("filter"))
+
+
+@blueprint.post("/delete")
+@Operation(DeleteRequestSchema, DeletedSchema, example={"ids": ["d2"]}, problems=[507])
+def delete_documents(name: str, body: Json) -> Json:
+    """Delete documents by id, by filter, or all of them."""
+    return writer().delete(name, body.get("ids"), body.get("filter"))
+
+
+@blueprint.post("/update-metadata")
+@Operation(
+    UpdateMetadataRequestSchema,
+    UpdatedSchema,
+    example={"ids": ["d1"], "metadata": {"draft": False}},
+    problems=[507],
+)
+def update_metadata(name: str, body: Json) -> Json:
+    """Patch the metadata of documents. They keep their place in write order."""
+    return writer().update_metadata(name, body["metadata"], body.get("ids"), body.get("filter"))

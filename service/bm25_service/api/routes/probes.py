@@ -1,0 +1,25 @@
+"""For orchestrators and load balancers."""
+
+from flask import Blueprint
+
+from bm25_service.api.context import catalog
+from bm25_service.api.operations import Operation
+from bm25_service.api.schemas.answers import StatusSchema
+from bm25_service.model import Json
+
+blueprint = Blueprint("probes", __name__)
+
+
+@blueprint.get("/healthz")
+@Operation(gives=StatusSchema)
+def health() -> Json:
+    """Whether the process answers."""
+    return {"status": "ok"}
+
+
+@blueprint.get("/readyz")
+@Operation(gives=StatusSchema, problems=[503])
+def readiness() -> Json:
+    """Whether queries can be answered: the kernels are compiled and the store can be read."""
+    catalog().database.ping()
+    return {"status": "ready"}

@@ -1,0 +1,1 @@
+"""marshmallow schemas. They check requests, and describe requests and answers in the OpenAPI document."""

@@ -1,0 +1,165 @@
+"""What the service answers. Views send plain dicts, which is far faster; tests hold them to these schemas."""
+
+from typing import Any
+
+from marshmallow import fields as f
+
+from bm25_service.api.schemas.base import Schema, about
+from bm25_service.api.schemas.corpora import AnalyzerSchema
+from bm25_service.api.schemas.queries import RankingSchema
+
+
+def _many(schema: type[Schema], **options: Any) -> f.List[Any]:
+    return f.List(f.Nested(schema), **{"required": True, **options})
+
+
+class CorpusSummarySchema(Schema):
+    name = f.String(required=True)
+    fields = f.List(f.String(), required=True)  # type: ignore[assignment]
+    analyzer = f.Nested(AnalyzerSchema, required=True)
+    defaults = f.Nested(RankingSchema, required=True)
+    documents = f.Integer(required=True, metadata=about("How many it holds."))
+
+
+class CorpusSchema(CorpusSummarySchema):
+    avgdl = f.Float(required=True, metadata=about("The average length of `text`, in terms."))
+
+
+class CorpusListSchema(Schema):
+    corpora = _many(CorpusSummarySchema)
+
+
+class DocumentSchema(Schema):
+    id = f.String(required=True)
+    text = f.String(required=True)
+    fields = f.Dict(values=f.String(), metadata=about("Absent in a corpus without further fields."))  # type: ignore[assignment]
+    metadata = f.Dict(required=True)
+
+
+class PageSchema(Schema):
+    documents = _many(DocumentSchema, metadata=about("In write order."))
+    total = f.Integer(required=True, metadata=about("On all pages together."))
+    cursor = f.String(required=True, allow_none=True, metadata=about("For the next page. Null on the last."))
+
+
+class AddedSchema(Schema):
+    ids = f.List(f.String(), required=True, metadata=about("Of every document sent, in order."))
+    added = f.Integer(required=True)
+    replaced = f.Integer(required=True)
+    skipped = f.Integer(required=True)
+
+
+class DeletedSchema(Schema):
+    deleted = f.Integer(required=True)
+
+
+class UpdatedSchema(Schema):
+    updated = f.Integer(required=True)
+
+
+class TokenSchema(Schema):
+    """A term and its place, in Unicode code points of the original text. `end` is exclusive."""
+
+    term = f.String(required=True)
+    start = f.Integer(required=True)
+    end = f.Integer(required=True)
+
+
+class AnalysisSchema(Schema):
+    tokens = _many(TokenSchema)
+
+
+class PassageSchema(Schema):
+    start = f.Integer(required=True)
+    end = f.Integer(required=True)
+    text = f.String(required=True, metadata=about("Plain text, never HTML."))
+
+
+class HighlightSchema(Schema):
+    matches = _many(TokenSchema)
+    passage = f.Nested(
+        PassageSchema, required=True, metadata=about("The stretch that shows most of the query.")
+    )
+
+
+class ContributionSchema(Schema):
+    term = f.String(required=True)
+    tf = f.Integer(required=True, metadata=about("How often the searched fields hold the term."))
+    tf_by_field = f.Dict(values=f.Integer(), metadata=about("Where several fields are searched."))
+    idf = f.Float(required=True)
+    tf_weight = f.Float(required=True, metadata=about("tf after length normalisation and saturation."))
+    score = f.Float(required=True, metadata=about("weight x idf x tf_weight."))
+
+
+class HitSchema(Schema):
+    rank = f.Integer(required=True)
+    id = f.String(required=True)
+    score = f.Float(
+        required=True, metadata=about("The contributions' scores added left to right, bit for bit.")
+    )
+    normalized_score = f.Float(
+        required=True,
+        allow_none=True,
+        metadata=about("The share of the highest score that the query could give. Null for the baselines."),
+    )
+    text = f.String()
+    fields = f.Dict(values=f.String())  # type: ignore[assignment]
+    metadata = f.Dict()
+    length = f.Integer(required=True, metadata=about("Of `text`, in terms."))
+    contributions = _many(ContributionSchema, required=False)
+    highlights = f.Dict(
+        values=f.Nested(HighlightSchema), metadata=about("For each searched field that has a match.")
+    )
+
+
+class TermSchema(Schema):
+    term = f.String(required=True)
+    df = f.Integer(required=True, metadata=about("How many documents hold it in a searched field."))
+    idf = f.Float(required=True)
+    weight = f.Float(required=True)
+
+
+class StatisticsSchema(Schema):
+    documents = f.Integer(required=True)
+    avgdl = f.Float(required=True)
+
+
+class ParametersSchema(RankingSchema):
+    """The settings that were used."""
+
+    offset = f.Integer(required=True)
+
+
+class ResultSchema(Schema):
+    hits = _many(HitSchema, metadata=about("By score; among equals, the document written first."))
+    terms = _many(TermSchema, metadata=about("Each distinct query term in query order, unknown ones too."))
+    stats = f.Nested(StatisticsSchema, required=True)
+    params = f.Nested(ParametersSchema, required=True)
+    total = f.Integer(metadata=about("With `count`."))
+    took_ms = f.Float(required=True)
+
+
+class BatchResultSchema(Schema):
+    results = _many(ResultSchema)
+
+
+class StatusSchema(Schema):
+    status = f.String(required=True)
+
+
+class FlawSchema(Schema):
+    pointer = f.String(required=True, metadata=about("A JSON Pointer into the request."))
+    detail = f.String(required=True)
+
+
+class ProblemSchema(Schema):
+    """An error, as RFC 9457 lays it out."""
+
+    type = f.String(required=True)
+    title = f.String(required=True)
+    status = f.Integer(required=True)
+    code = f.String(
+        required=True, metadata=about("Stable: programs should test this.", examples=["corpus_not_found"])
+    )
+    detail = f.String(required=True)
+    errors = _many(FlawSchema, required=False, metadata=about("With status 422."))

@@ -1,0 +1,144 @@
+"""Strict fields, and loading. Stock fields would take "1.2" for 1.2, "yes" for true and 1.9 for 1."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any, ClassVar, cast
+
+import marshmallow
+from marshmallow import fields
+
+from bm25_service.api.context import limits
+from bm25_service.api.problems import MAX_FLAWS
+from bm25_service.errors import Flaw, InvalidRequestError
+from bm25_service.model import Json
+
+
+def about(description: str, **more: Any) -> Json:
+    """A field's entry in the OpenAPI document."""
+    return {"description": description, **more}
+
+
+class Schema(marshmallow.Schema):
+    error_messages: ClassVar[dict[str, str]] = {"type": "Must be a JSON object.", "unknown": "Unknown key."}  # type: ignore[misc]
+
+
+class Number(fields.Float):
+    def _validated(self, value: Any) -> float:
+        if type(value) not in (int, float):
+            raise self.make_error("invalid")
+        return super()._validated(value)
+
+
+class Integer(fields.Integer):
+    def _validated(self, value: Any) -> int:
+        if not (type(value) is int or (type(value) is float and value.is_integer())):
+            raise self.make_error("invalid")
+        return int(value)
+
+
+class Boolean(fields.Boolean):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> bool:
+        if not isinstance(value, bool):
+            raise self.make_error("invalid")
+        return value
+
+
+class List(fields.List[Any]):
+    """Refuses an overlong list before it looks at the items."""
+
+    def __init__(self, inner: Any, limit: str, **options: Any) -> None:
+        super().__init__(inner, **options)
+        self._limit = limit
+
+    def _deserialize(self, value: Any, *context: Any, **options: Any) -> list[Any]:
+        check_count(value, list, self._limit)
+        return super()._deserialize(value, *context, **options)
+
+
+class Map(fields.Dict):
+    """An object with free keys, whose errors point straight at the bad entry."""
+
+    def __init__(self, values: Any, limit: str, **options: Any) -> None:
+        super().__init__(values=values, **options)
+        self._limit = limit
+
+    def _deserialize(self, value: Any, *context: Any, **options: Any) -> Json:
+        check_count(value, dict, self._limit)
+        try:
+            return super()._deserialize(value, *context, **options)
+        except marshmallow.ValidationError as error:
+            raise marshmallow.ValidationError(
+                {key: cast(Json, each)["value"] for key, each in error.messages_dict.items()}
+            ) from None
+
+
+class JsonObject(fields.Dict):
+    """Metadata or a filter."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Json:
+        check_object(value, limits().max_depth)
+        return dict(value)
+
+
+def check_count(value: Any, kind: type[list[Any]] | type[Json], limit: str) -> None:
+    if not isinstance(value, kind):
+        raise marshmallow.ValidationError("Must be a list." if kind is list else "Must be an object.")
+    if len(value) > getattr(limits(), limit):
+        raise marshmallow.ValidationError(f"Has more entries than {limits().describe(limit)}.")
+
+
+def check_object(value: Any, depth: int) -> None:
+    if type(value) is not dict:
+        raise marshmallow.ValidationError("Must be an object.")
+    _check_values(value.values(), depth)
+
+
+def _check_values(values: Any, depth: int) -> None:
+    if not depth:
+        raise marshmallow.ValidationError(f"Is nested deeper than {limits().describe('max_depth')}.")
+    for value in values:
+        kind = type(value)
+        if kind is int and not -(2**63) <= value < 2**64:
+            raise marshmallow.ValidationError(
+                "Holds an integer that does not fit 64 bits. Send it as a string."
+            )
+        if kind is dict or kind is list:
+            _check_values(value.values() if kind is dict else value, depth - 1)
+
+
+def load(schema: type[Schema], data: Any) -> Json:
+    try:
+        return load_nested(schema, data)
+    except marshmallow.ValidationError as error:
+        raise InvalidRequestError(*islice(_flaws(error.messages, ()), MAX_FLAWS)) from None
+
+
+def load_nested(schema: type[Schema], data: Any) -> Json:
+    if not isinstance(data, dict):
+        raise marshmallow.ValidationError(schema.error_messages["type"])
+    known = frozenset(schema._declared_fields.keys() & data.keys())
+    if len(data) > len(known) + MAX_FLAWS:  # a million unknown keys need not give a million messages
+        data = {key: data[key] for key in (*known, *islice(data, len(known) + MAX_FLAWS))}
+    loaded: Json = _narrowed(schema, known).load(data)
+    return loaded
+
+
+@lru_cache(maxsize=512)
+def _narrowed(schema: type[Schema], keys: frozenset[str]) -> Schema:
+    """The schema without the optional fields that a request lacks, since marshmallow visits every field."""
+    declared = schema._declared_fields.items()
+    needed = [
+        name
+        for name, field in declared
+        if name in keys or field.required or field.load_default is not marshmallow.missing
+    ]
+    return schema(only=needed)
+
+
+def _flaws(messages: Any, path: tuple[str | int, ...]) -> Iterator[Flaw]:
+    if isinstance(messages, dict):
+        for key, inner in messages.items():
+            yield from _flaws(inner, path if key == marshmallow.exceptions.SCHEMA else (*path, key))
+    else:
+        yield from (Flaw(path, message) for message in messages)

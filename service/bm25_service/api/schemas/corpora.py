@@ -1,0 +1,79 @@
+"""A corpus's settings, and the calculator's request, which brings its own."""
+
+from typing import Any
+
+from marshmallow import ValidationError, fields, post_load, validate
+
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.analysis.languages import LANGUAGES
+from bm25_service.api.schemas.base import Boolean, List, Schema, about
+from bm25_service.api.schemas.documents import Documents
+from bm25_service.api.schemas.queries import QuerySchema, RankingSchema
+from bm25_service.model import TEXT, Json
+from bm25_service.search.query import FIELD_NAME
+
+CORPUS_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}"
+
+
+class _Matches(validate.Regexp):
+    """`$` also matches before a final newline, and the OpenAPI dialect has no `\\Z`."""
+
+    def __init__(self, pattern: str) -> None:
+        super().__init__(f"^{pattern}$", error=f"Must match {pattern}.".replace("{", "{{").replace("}", "}}"))
+
+    def __call__(self, value: Any) -> Any:
+        if not self.regex.fullmatch(value):
+            raise ValidationError(self._format_error(value))
+        return value
+
+
+def _distinct_and_further(names: list[str]) -> None:
+    if TEXT in names or len(set(names)) < len(names):
+        raise ValidationError("Must list each field once, and not `text`, which every corpus has.")
+
+
+class AnalyzerSchema(Schema):
+    """What analysis does besides splitting words, normalising them and folding their case."""
+
+    language = fields.String(
+        allow_none=True,
+        validate=validate.OneOf(LANGUAGES),
+        metadata=about("Use its Snowball stemmer and casing rules, and its stop words as the default."),
+    )
+    fold_accents = Boolean(metadata=about("`café` matches `cafe`. Latin, Greek and Cyrillic only."))
+    identifiers = Boolean(
+        metadata=about("`ERR_CONN_42`, `10.2.3`, `C++` and e-mail addresses are terms too.")
+    )
+
+    @post_load
+    def _build(self, data: Json, **_: Any) -> Analyzer:
+        return Analyzer(**data)
+
+
+class DefaultsSchema(RankingSchema):
+    """Defaults for the corpus's queries. Null removes one."""
+
+    def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
+        field_obj.allow_none = True
+
+
+class CorpusChangeSchema(Schema):
+    """`defaults` are merged; `analyzer` and `fields` are replaced whole."""
+
+    analyzer = fields.Nested(AnalyzerSchema)
+    defaults = fields.Nested(DefaultsSchema)
+    fields = List(  # type: ignore[assignment]
+        fields.String(validate=_Matches(FIELD_NAME), metadata={"not": {"const": TEXT}}),
+        "max_fields",
+        validate=_distinct_and_further,
+        metadata=about("The searchable fields besides `text`.", examples=[["title"]], uniqueItems=True),
+    )
+
+
+class NewCorpusSchema(CorpusChangeSchema):
+    name = fields.String(required=True, validate=_Matches(CORPUS_NAME))
+
+
+class ScoreRequestSchema(QuerySchema):
+    documents = Documents("A document without an id gets its position, from 0.", str)
+    analyzer = fields.Nested(AnalyzerSchema)

@@ -1,0 +1,170 @@
+"""Documents, and the requests that write and select them."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+from marshmallow import ValidationError, fields, validate, validates_schema
+
+from bm25_service.api.context import limits
+from bm25_service.api.schemas.base import (
+    Boolean,
+    Integer,
+    JsonObject,
+    List,
+    Schema,
+    about,
+    check_count,
+    check_object,
+)
+from bm25_service.config import Limits
+from bm25_service.model import TEXT, Document, Json
+
+ON_DUPLICATE = ("replace", "skip", "fail")
+FILTER_HELP = (
+    "Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all $exists "
+    "$contains $and $or $not`, with dotted paths."
+)
+FILTER_EXAMPLES = [{"tenant": "a", "year": {"$gte": 2020}}]
+
+
+class Id(fields.Field[str]):
+    def __init__(self, **options: Any) -> None:
+        shapes = [{"type": "string", "minLength": 1}, {"type": "integer"}]
+        super().__init__(
+            metadata=about("Any non-empty string. An integer means its decimal string.", oneOf=shapes),
+            **options,
+        )
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        return _checked_id(value, limits())
+
+
+class DocumentInputSchema(Schema):
+    """A document. Its text and metadata come back exactly as sent."""
+
+    id = Id()
+    text = fields.String(required=True)
+    further = fields.Dict(
+        data_key="fields",
+        values=fields.String(),
+        metadata=about("Text for the further fields that the corpus declares."),
+    )
+    metadata = JsonObject(metadata=about("Any JSON object. Every key can be filtered on."))
+
+
+DOCUMENT_OR_TEXT = {"oneOf": [{"type": "string"}, {"$ref": "#/components/schemas/DocumentInput"}]}
+
+
+class Documents(fields.Field[list[Document]]):
+    """Checks DocumentInputSchema's rules in one loop. A nested schema would take forty times as long."""
+
+    def __init__(self, description: str, name_unnamed: Callable[[int], str]) -> None:
+        super().__init__(required=True, metadata=about(description, type="array", items=DOCUMENT_OR_TEXT))
+        self._name_unnamed = name_unnamed
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> list[Document]:
+        check_count(value, list, "max_documents")
+        documents, bounds = [], limits()
+        for index, item in enumerate(value):
+            try:
+                documents.append(self._document({TEXT: item} if type(item) is str else item, index, bounds))
+            except ValidationError as error:
+                raise ValidationError({index: error.normalized_messages()}) from None
+        return documents
+
+    def _document(self, item: Any, index: int, bounds: Limits) -> Document:
+        if type(item) is not dict:
+            raise ValidationError("Must be a string or an object.")
+        id = text = None
+        further = metadata = "{}"
+        for key, value in item.items():
+            try:
+                if key == TEXT:
+                    text = value
+                elif key == "id":
+                    id = _checked_id(value, bounds)
+                elif key == "metadata":
+                    check_object(value, bounds.max_depth)
+                    metadata = msgspec.json.encode(value).decode()
+                elif key == "fields":
+                    _check_fields(value)
+                    further = msgspec.json.encode(value).decode()
+                else:
+                    raise ValidationError("Unknown key. A document has id, text, fields and metadata.")
+            except ValidationError as error:
+                raise ValidationError({key: error.messages}) from None
+        if type(text) is not str:
+            raise ValidationError(
+                "Must be a string." if TEXT in item else "Missing data for required field.", TEXT
+            )
+        return id or self._name_unnamed(index), text, further, metadata
+
+
+def _checked_id(value: Any, bounds: Limits) -> str:
+    id = str(value) if type(value) is int else value
+    if type(id) is not str or not id:
+        raise ValidationError("Must be a non-empty string or an integer.")
+    if len(id.encode()) > bounds.max_id_bytes:
+        raise ValidationError(f"Has more bytes than {bounds.describe('max_id_bytes')}.")
+    return id
+
+
+def _check_fields(value: Any) -> None:
+    check_count(value, dict, "max_fields")
+    for name, text in value.items():
+        if name == TEXT:
+            raise ValidationError({name: ["Give `text` beside `fields`, not within it."]})
+        if type(text) is not str:
+            raise ValidationError({name: ["Must be a string."]})
+
+
+class AddRequestSchema(Schema):
+    documents = Documents("A document without an id gets a UUID.", lambda _: str(uuid4()))
+    on_duplicate = fields.String(
+        load_default="replace",
+        validate=validate.OneOf(ON_DUPLICATE),
+        metadata=about("What to do with an id that is taken. With `fail`, nothing is written."),
+    )
+
+
+class _SelectionSchema(Schema):
+    ids = List(Id(), "max_documents", metadata=about("Only these documents. Unknown ids are passed over."))
+    filter = JsonObject(metadata=about(FILTER_HELP, examples=FILTER_EXAMPLES))
+
+
+class FetchRequestSchema(_SelectionSchema):
+    limit = Integer(
+        validate=validate.Range(min=1),
+        metadata=about("The size of a page: 100 unless given, or all of `ids`."),
+    )
+    cursor = fields.String(
+        allow_none=True,
+        validate=validate.Regexp(r"^[0-9]{1,15}$", error="Must be the cursor of an earlier page."),
+        metadata=about("From the previous page."),
+    )
+
+    @validates_schema
+    def _within_limit(self, data: Json, **_: Any) -> None:
+        if data.get("limit", 0) > max(limits().max_results, len(data.get("ids", ()))):
+            raise ValidationError(f"Is over {limits().describe('max_results')}.", "limit")
+
+
+class DeleteRequestSchema(_SelectionSchema):
+    """Give `ids`, `filter`, both (a document must then meet both), or `all`."""
+
+    all = Boolean(validate=validate.Equal(True), metadata=about("Every document."))
+
+    @validates_schema
+    def _names_its_documents(self, data: Json, **_: Any) -> None:
+        if data.get("filter") == {}:
+            raise ValidationError("Must not be empty. To choose every document, send `all: true`.", "filter")
+        if ("all" in data) == ("ids" in data or "filter" in data):
+            raise ValidationError("Give either `ids` or `filter`, or else `all: true`.")
+
+
+class UpdateMetadataRequestSchema(DeleteRequestSchema):
+    """Give `ids`, `filter`, both (a document must then meet both), or `all`."""
+
+    metadata = JsonObject(required=True, metadata=about("A JSON Merge Patch (RFC 7396): null removes a key."))

@@ -1,0 +1,166 @@
+"""Queries. An absent key stays absent, so that the corpus's defaults can fill it in."""
+
+from typing import Any
+
+from marshmallow import ValidationError, fields, validate
+
+from bm25_service.analysis.languages import STOPWORD_LANGUAGES
+from bm25_service.api.context import limits
+from bm25_service.api.schemas.base import (
+    Boolean,
+    Integer,
+    JsonObject,
+    List,
+    Map,
+    Number,
+    Schema,
+    about,
+    load_nested,
+)
+from bm25_service.api.schemas.documents import FILTER_EXAMPLES, FILTER_HELP, Id
+from bm25_service.model import Json
+from bm25_service.search.formulas import FORMULAS, IDF
+from bm25_service.search.query import INCLUDES, MAX_WEIGHT, OPERATORS, STATISTICS, WEIGHTED_FIELD
+
+_SHARE = validate.Range(0, 1)
+_COUNT = validate.Range(0, 2**31)
+
+
+def short_enough(texts: Any) -> None:
+    """For a text, or the texts of a list or the keys of an object together."""
+    if (len(texts) if isinstance(texts, str) else sum(map(len, texts))) > limits().max_query_characters:
+        raise ValidationError(f"Has more characters than {limits().describe('max_query_characters')}.")
+
+
+class Stopwords(List):
+    def __init__(self) -> None:
+        shapes = [
+            {"type": "string", "enum": list(STOPWORD_LANGUAGES)},
+            {"type": "array", "items": {"type": "string"}},
+        ]
+        description = (
+            "A language or a list. They are dropped from `query`, unless nothing would be left. "
+            "The default is the list of the corpus's language, if it has one."
+        )
+        super().__init__(
+            fields.String(),
+            "max_query_terms",
+            validate=short_enough,
+            metadata=about(description, oneOf=shapes),
+        )
+
+    def _deserialize(self, value: Any, *context: Any, **options: Any) -> Any:
+        if isinstance(value, str):
+            return validate.OneOf(STOPWORD_LANGUAGES, error="Must be a list of words, or one of: {choices}.")(
+                value
+            )
+        return super()._deserialize(value, *context, **options)
+
+
+class RankingSchema(Schema):
+    """The keys that a corpus can give defaults for."""
+
+    k1 = Number(validate=validate.Range(0, 1000), metadata=about("How slowly repeats saturate. Default 1.2."))
+    b = Number(validate=_SHARE, metadata=about("How much a long document is marked down. Default 0.75."))
+    idf = fields.String(
+        validate=validate.OneOf(list(IDF)),
+        metadata=about(
+            "`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be "
+            "negative. `atire` is ln(N/n)."
+        ),
+    )
+    case_sensitive = Boolean(metadata=about("Match words as typed, with their own tf and df. Default false."))
+    formula = fields.String(
+        validate=validate.OneOf(FORMULAS),
+        metadata=about("Default `bm25`. `tfidf` and `tf` are baselines without saturation."),
+    )
+    delta = Number(
+        allow_none=True,
+        validate=validate.Range(0, 1000),
+        metadata=about("For `bm25+` (default 1) and `bm25l` (default 0.5)."),
+    )
+    count_repeats = Boolean(metadata=about("Weigh a term by how often the query holds it. Default false."))
+    term_weights = Map(
+        Number(validate=validate.Range(0, MAX_WEIGHT)),
+        "max_query_terms",
+        validate=short_enough,
+        metadata=about("Multiplies the weights of these query words.", examples=[{"password": 2.0}]),
+    )
+    stopwords = Stopwords()
+    field_b = Map(
+        Number(validate=_SHARE),
+        "max_query_terms",
+        metadata=about("A b of their own for some fields.", examples=[{"title": 0.3}]),
+    )
+    operator = fields.String(
+        validate=validate.OneOf(OPERATORS),
+        metadata=about(
+            "`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields."
+        ),
+    )
+    minimum_match = Integer(
+        validate=validate.Range(1, 2**31),
+        metadata=about("With `or`: how many terms a hit must hold. Default 1."),
+    )
+    statistics = fields.String(
+        validate=validate.OneOf(STATISTICS),
+        metadata=about(
+            "With `filter`, N, df and average lengths are those of the documents that pass the filter."
+        ),
+    )
+    min_normalized_score = Number(
+        validate=_SHARE, metadata=about("Leave out hits whose `normalized_score` is lower.")
+    )
+    top_k = Integer(validate=_COUNT, metadata=about("How many hits. Default 10, or all of `ids`."))
+    include = List(
+        fields.String(validate=validate.OneOf(INCLUDES)),
+        "max_query_terms",
+        metadata=about("What hits carry. Default: all but `highlights`. `[]` gives ids and scores."),
+    )
+    # Last, since it hides the module of the same name.
+    fields = List(  # type: ignore[assignment]
+        fields.String(metadata={"pattern": f"^{WEIGHTED_FIELD.pattern}$"}),
+        "max_query_terms",
+        validate=validate.Length(min=1),
+        metadata=about(
+            "The fields to search, with weights. Default: all, at weight 1.", examples=[["title^2", "text"]]
+        ),
+    )
+
+
+class QuerySchema(RankingSchema):
+    query = fields.String(
+        required=True,
+        validate=short_enough,
+        metadata=about("Plain text, never syntax.", examples=["reset password"]),
+    )
+    offset = Integer(validate=_COUNT, metadata=about("How many hits to skip. Default 0."))
+    phrases = List(
+        fields.String(),
+        "max_phrases",
+        validate=short_enough,
+        metadata=about("Texts whose words a hit must hold side by side in one field. They do not score."),
+    )
+    exclude = List(
+        fields.String(),
+        "max_phrases",
+        validate=short_enough,
+        metadata=about("Texts whose words a hit must not hold side by side in one field."),
+    )
+    filter = JsonObject(metadata=about(FILTER_HELP, examples=FILTER_EXAMPLES))
+    ids = List(Id(), "max_documents", metadata=about("Rank just these documents, whether they match or not."))
+    count = Boolean(metadata=about("Add the exact `total` of hits."))
+
+
+class _NestedQuery(fields.Nested):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Json:
+        return load_nested(QuerySchema, value)
+
+
+class BatchRequestSchema(Schema):
+    queries = List(_NestedQuery(QuerySchema), "max_batch", required=True)
+
+
+class AnalyzeRequestSchema(Schema):
+    text = fields.String(required=True, validate=short_enough)
+    case_sensitive = Boolean(metadata=about("Default: as for the corpus's queries."))

@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.api import Api
+from tests.support.server import Server
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A real gunicorn with two workers, shared by the tests that only need a corpus of their own."""
+    with Server(tmp_path_factory.mktemp("data")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def api(server):
+    return Api(server.url)
+
+
+@pytest.fixture
+def name():
+    return f"c{uuid4().hex}"
+
+
+@pytest.fixture
+def corpus(api, name):
+    return api.create(name)
+
+
+@pytest.fixture(scope="session")
+def collections():
+    """The folder of public judged collections. Tests that need it skip without it, except in CI."""
+    folder = os.getenv("BM25_TEST_DATA")
+    if not folder:
+        (pytest.fail if os.getenv("CI") else pytest.skip)("BM25_TEST_DATA is not set")
+    return Path(folder)

@@ -1,0 +1,92 @@
+"""The service as users run it: `bm25-service serve`, in a process group of its own."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+
+import psutil
+import requests
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result
+
+
+def clean_environment(**settings):
+    """The developer's own BM25_* variables must not reach the service."""
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("BM25_")}
+    return inherited | {f"BM25_{key.upper()}": str(value) for key, value in settings.items()}
+
+
+class Server:
+    def __init__(self, data_dir, *options, workers=2, **settings):
+        self.data_dir = data_dir
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [sys.executable, "-m", "bm25_service.cli", "serve", *options]
+        self.environment = clean_environment(data_dir=data_dir, port=self.port, workers=workers, **settings)
+        self._workers = workers
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 (read after the process has ended)
+        self.process = subprocess.Popen(
+            self.command, env=self.environment, stdout=self._log, stderr=self._log, start_new_session=True
+        )
+        wait_until(self._is_ready, seconds=300)
+        return self
+
+    def kill(self):
+        """Like a power cut, for every process of the service."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        wait_until(lambda: not self._answers())
+
+    def log(self):
+        self._log.seek(0)
+        return self._log.read()
+
+    def processes(self):
+        master = psutil.Process(self.process.pid)
+        return [master, *master.children(recursive=True)]
+
+    def workers(self):
+        return psutil.Process(self.process.pid).children()
+
+    def indexers(self):
+        return [
+            child
+            for worker in self.workers()
+            for child in worker.children()
+            if child.status() != psutil.STATUS_ZOMBIE
+        ]
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log()
+        listening = [worker for worker in self.workers() if worker.net_connections()]
+        return len(listening) >= self._workers and self._answers()
+
+    def _answers(self):
+        with suppress(requests.ConnectionError):
+            return requests.get(f"{self.url}/readyz", timeout=10).ok
+        return False
