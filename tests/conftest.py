@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.api import Api
+from tests.support.needs import need
 from tests.support.server import Server
 
 settings.register_profile(
@@ -38,8 +39,5 @@ def corpus(api, name):
 
 @pytest.fixture(scope="session")
 def collections():
-    """The folder of public judged collections. Tests that need it skip without it, except in CI."""
-    folder = os.getenv("BM25_TEST_DATA")
-    if not folder:
-        (pytest.fail if os.getenv("CI") else pytest.skip)("BM25_TEST_DATA is not set")
-    return Path(folder)
+    """The folder of public judged collections."""
+    return Path(need(os.getenv("BM25_TEST_DATA"), "the collections that BM25_TEST_DATA points to"))

@@ -101,13 +101,13 @@ def _split_in_place(words: Pieces, texts: Sequence[str]) -> Pieces:
     spans = np.repeat(words.spans, pieces.counts, axis=0)
     piece_starts, word_starts = starts_of(pieces.counts), starts_of(words.counts)
     rows = np.repeat(np.arange(len(texts)), words.counts)
-    lines = normalized.decode().split("\n")
+    scanned, normal = words.lines.decode().split("\n"), normalized.decode().split("\n")
     for word in np.flatnonzero(pieces.counts > 1):
         start, end = words.spans[word]
         typed, own = texts[rows[word]][start:end], slice(piece_starts[word], piece_starts[word + 1])
         inner = pieces.spans[own]
-        if typed != lines[word]:
-            sources = np.array(folding.origins(typed))
+        if typed != normal[word]:
+            sources = np.array(folding.origins(typed, scanned[word]))
             inner = np.column_stack([sources[inner[:, 0], 0], sources[inner[:, 1] - 1, 1]])
         spans[own] = start + inner
     return Pieces(pieces.lines, spans, np.diff(piece_starts[word_starts]))

@@ -5,8 +5,6 @@ from functools import partial
 
 import regex
 
-from bm25_service.analysis.characters import CLASSES, IGNORED
-
 _nfkc = partial(unicodedata.normalize, "NFKC")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{M}+")
 # Unicode gives these letters no decomposition, but people leave out their strokes as they do accents.
@@ -36,12 +34,12 @@ def fold_accents(lines: str, language: str | None) -> str:
     return normalize(_ACCENTS.sub("", decomposed).translate(_PLAIN_LETTERS))
 
 
-def origins(word: str) -> list[tuple[int, int]]:
-    """For each character of a word once normalised, where its source starts and ends in `word`."""
+def origins(typed: str, word: str) -> list[tuple[int, int]]:
+    """For each character of `word` once normalised, its span in `typed`: the word with what was dropped."""
     clusters: list[tuple[str, int, int]] = []
-    for at, character in enumerate(word):
-        if CLASSES[ord(character)] == IGNORED:
-            continue
+    at = -1
+    for character in word:
+        at = typed.index(character, at + 1)
         if clusters and not _stands_apart(clusters[-1][0], character):
             cluster, start, _ = clusters.pop()
             clusters.append((cluster + character, start, at + 1))

@@ -9,11 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.analysis.characters import CJK, CLASSES, IGNORED, LETTER, MARK, UNSPACED, classify
+from bm25_service.analysis.characters import (
+    CJK,
+    CLASSES,
+    IGNORED,
+    LETTER,
+    MARK,
+    SEPARATOR,
+    UNSPACED,
+    classify,
+)
 from bm25_service.jit import Array, byte_array, kernel, step
 
 NEWLINE = 10
-# Normalising takes time quadratic in a run of marks. No language comes near this many on one letter.
+# Normalising takes time quadratic in a run of marks. Those past this many on one letter are dropped.
 MAX_MARKS = 64
 
 
@@ -66,14 +75,15 @@ def _read_word(
     end, marks = offset, 0
     while data[at] != 0xFF:
         kind, width = classify(data, at, classes)
+        if kind == SEPARATOR:
+            break
         if kind != IGNORED:
             # The halfwidth voicing signs are letters here, but marks once normalised.
             is_mark = kind == MARK or (kind == CJK and _is_voicing_sign(data, at))
             marks = marks + 1 if is_mark else 0
-            if kind < MARK or marks > MAX_MARKS:
-                break
-            size = _copy(data, at, at + width, lines, size)
-            end = offset + 1
+            if marks <= MAX_MARKS:
+                size = _copy(data, at, at + width, lines, size)
+                end = offset + 1
         at, offset = at + width, offset + 1
     lines[size] = NEWLINE
     return at, offset, size + 1, end

@@ -8,11 +8,10 @@ from bm25_service.corpora.settings import decode_settings
 from bm25_service.corpora.views import Piece
 from bm25_service.index.files import byte_size, write_segment
 from bm25_service.index.segment import merge_segments
-from bm25_service.search.collection import LiveSegment
 
 # A merge must give a segment this many times its largest input, which bounds how often a document is
 # rewritten. While writes come in, that work competes with them; once they stop, it buys faster queries.
-GROWTH_WHILE_BUSY, GROWTH_WHILE_QUIET = 8, 1.2
+GROWTH_WHILE_BUSY, GROWTH_WHILE_QUIET = 8, 1.25
 DEAD_SHARE_WHILE_BUSY, DEAD_SHARE_WHILE_QUIET = 0.5, 0.1
 _PURGE_ROWS = 20_000  # removed in one transaction, which is as long as other writers must wait
 
@@ -25,7 +24,9 @@ def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
         folder = catalog.folder(corpus, layout)
         view = catalog.views.get(transaction, corpus, layout) if folder.spans() else None
     files = [piece for piece in view.pieces if piece.file] if view else []
-    run = files[choose_run([piece.live for piece in files], catalog.config.tuning.segment_bytes, quiet)]
+    dead_shares = [piece.live.dead_share for piece in files]
+    sizes = [byte_size(piece.live.segment) * (1 - piece.live.dead_share) for piece in files]
+    run = files[choose_run(sizes, dead_shares, catalog.config.tuning.segment_bytes, quiet)]
     if not run:
         return False
     merged = merge_segments([(piece.live.segment, piece.live.live) for piece in run], layout)
@@ -35,23 +36,21 @@ def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
     return True
 
 
-def choose_run(segments: Sequence[LiveSegment], most_bytes: int, quiet: bool) -> slice:
+def choose_run(sizes: Sequence[float], dead_shares: Sequence[float], largest_size: int, quiet: bool) -> slice:
     """Neighbours to merge, or one segment to rewrite without its dead, or nothing."""
-    sizes = list(map(_size, segments))
     growth = GROWTH_WHILE_QUIET if quiet else GROWTH_WHILE_BUSY
     for start in range(len(sizes)):
         total, largest, chosen = sizes[start], sizes[start], None
         for last in range(start + 1, len(sizes)):
             total, largest = total + sizes[last], max(largest, sizes[last])
-            if total > most_bytes:
+            if total > largest_size:
                 break
             if total >= growth * largest:
                 chosen = slice(start, last + 1)
         if chosen:
             return chosen
-    dead_share = DEAD_SHARE_WHILE_QUIET if quiet else DEAD_SHARE_WHILE_BUSY
-    for index, each in enumerate(segments):
-        if each.documents < (1 - dead_share) * len(each.segment.seqs):
+    for index, dead_share in enumerate(dead_shares):
+        if dead_share > (DEAD_SHARE_WHILE_QUIET if quiet else DEAD_SHARE_WHILE_BUSY):
             return slice(index, index + 1)
     return slice(0)
 
@@ -64,11 +63,6 @@ def purge(catalog: Catalog, name: str) -> None:
             corpus = transaction.corpus(name)
             removed = transaction.purge(corpus, _PURGE_ROWS)
             transaction.save(corpus._replace(purged=corpus.visible, dead=corpus.dead - removed))
-
-
-def _size(each: LiveSegment) -> int:
-    """The bytes that its live documents take, roughly."""
-    return 1 + byte_size(each.segment) * each.documents // max(1, len(each.segment.seqs))
 
 
 def _are_unchanged(pieces: Sequence[Piece]) -> bool:

@@ -64,8 +64,8 @@ class LiveSegment:
         return _totals(self.segment.lengths, self.live)
 
     @property
-    def documents(self) -> int:
-        return int(self.totals[0, 1])
+    def dead_share(self) -> float:
+        return 1 - bitmaps.size(self.live) / len(self.segment.seqs) if len(self.segment.seqs) else 0.0
 
 
 class Collection:

@@ -1,0 +1,100 @@
+"""nDCG@10 on public judged collections, over HTTP, with title and text joined."""
+
+import csv
+import json
+from collections import defaultdict
+from math import log2
+from statistics import mean
+
+import bm25s
+import pytest
+
+from bm25_service.analysis.analyzer import Analyzer
+from tests.support.api import Api, ids
+
+REPEATS = {"count_repeats": True}
+FIGURES = [
+    ("scifact", None, {}, 0.662),
+    ("scifact", None, REPEATS, 0.663),
+    ("scifact", "english", REPEATS, 0.685),
+    ("arguana", None, {}, 0.412),
+    ("arguana", None, REPEATS, 0.461),
+    ("arguana", "english", REPEATS, 0.490),
+    ("xquad-en", None, {}, 0.960),
+    ("xquad-de", None, {}, 0.915),
+    ("xquad-de", "german", {}, 0.940),
+    ("xquad-hi", None, {}, 0.946),
+    ("xquad-tr", None, {}, 0.894),
+    ("xquad-tr", "turkish", {}, 0.937),
+    ("xquad-zh", None, {}, 0.966),
+    ("xquad-th", None, {}, 0.964),
+]
+
+
+class Judged:
+    def __init__(self, folder):
+        self.texts = {
+            each["_id"]: f"{each.get('title', '')} {each['text']}"
+            for each in self._lines(folder / "corpus.jsonl")
+        }
+        self.grades = defaultdict(dict)
+        with (folder / "qrels" / "test.tsv").open(newline="") as file:
+            for row in csv.DictReader(file, delimiter="\t"):
+                self.grades[row["query-id"]][row["corpus-id"]] = int(row["score"])
+        self.queries = {
+            each["_id"]: each["text"]
+            for each in self._lines(folder / "queries.jsonl")
+            if each["_id"] in self.grades
+        }
+
+    @staticmethod
+    def _lines(path):
+        return map(json.loads, path.read_bytes().splitlines())
+
+    def hits(self, server, name, language=None, **options):
+        corpus = Api(server.url, checked=False).create(name, analyzer={"language": language})
+        corpus.put(**self.texts)
+        queries = [{"query": text, "top_k": 11, "include": [], **options} for text in self.queries.values()]
+        pages = (
+            corpus.post("batch", queries=queries[start : start + 500])
+            for start in range(0, len(queries), 500)
+        )
+        return dict(
+            zip(self.queries, (result["hits"] for page in pages for result in page["results"]), strict=True)
+        )
+
+
+def ndcg(ranked, grades):
+    def gain(values):
+        return sum(value / log2(rank + 1) for rank, value in enumerate(values[:10], 1))
+
+    return gain([grades.get(id, 0) for id in ranked]) / gain(sorted(grades.values(), reverse=True))
+
+
+@pytest.mark.parametrize(("collection", "language", "options", "figure"), FIGURES)
+def test_ranking_quality(server, name, collections, collection, language, options, figure):
+    judged = Judged(collections / collection)
+    # ArguAna's queries are documents of its corpus, and by convention do not count as their own hits.
+    measured = mean(
+        ndcg([id for id in ids(hits) if id != query or collection != "arguana"], judged.grades[query])
+        for query, hits in judged.hits(server, name, language, **options).items()
+    )
+    print(f"{collection} {language} {options}: {measured:.4f}")
+    assert measured >= figure - 0.005
+    if collection == "scifact":
+        assert round(measured, 3) == figure
+
+
+def test_scores_agree_with_bm25s(server, name, collections):
+    judged, analyzer = Judged(collections / "scifact"), Analyzer()
+    peer = bm25s.BM25(k1=1.2, b=0.75, method="lucene", dtype="float64")
+    peer.index([analyzer.terms(text) for text in judged.texts.values()], show_progress=False)
+    for query, hits in judged.hits(server, name, **REPEATS).items():
+        # bm25s leaves out the constant factor k1 + 1.
+        scores = dict(
+            zip(judged.texts, 2.2 * peer.get_scores(analyzer.terms(judged.queries[query])), strict=True)
+        )
+        assert [hit["score"] for hit in hits] == pytest.approx([scores[id] for id in ids(hits)], rel=1e-9)
+        assert [hit["score"] for hit in hits] == pytest.approx(
+            sorted(scores.values(), reverse=True)[:11], rel=1e-9
+        )

@@ -1,0 +1,89 @@
+"""Pruned search against the oracle, on segments large enough to have sparse lists and many windows."""
+
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bm25_service.config import Config, Tuning
+from bm25_service.index import bitmaps
+from bm25_service.index.layout import Layout
+from bm25_service.index.postings import SPARSE
+from bm25_service.index.segment import build_segment
+from bm25_service.model import Row
+from bm25_service.search.collection import Collection, LiveSegment
+from bm25_service.search.filters import passing
+from bm25_service.search.maxscore import Goal, top_k
+from bm25_service.search.phrases import NO_PHRASES
+from bm25_service.search.query import Query
+from bm25_service.search.ranking import rank
+from bm25_service.search.searcher import Searcher
+from tests.oracle import ranking as oracle
+from tests.oracle.filters import passes
+from tests.support import generators
+from tests.support.engine import comparable, stored
+from tests.support.generators import randoms
+
+LAYOUT = Layout(("title",))
+
+
+class Sample:
+    """Three segments, with a tenth of their documents deleted."""
+
+    def __init__(self):
+        random = Random(1)
+        written = [generators.document(random, str(seq)) for seq in range(1500)]
+        self._rows = [Row(seq, seq + 1, *stored(document)) for seq, document in enumerate(written)]
+        dead = random.sample(range(1500), 150)
+        self.documents = [document for seq, document in enumerate(written) if seq not in dead]
+        segments = [
+            build_segment(self._rows[start:end], LAYOUT)
+            for start, end in ((0, 1100), (1100, 1497), (1497, 1500))
+        ]
+        self.collection = Collection(
+            [LiveSegment.whole(segment).without(np.array(dead)) for segment in segments]
+        )
+
+    def seqs_of(self, ids):
+        return [int(id) for id in ids if id.isdigit()]
+
+    def rows(self, seqs):
+        return [self._rows[seq] for seq in seqs]
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return Sample()
+
+
+@settings(max_examples=500)
+@given(random=randoms, window_words=st.sampled_from([1, 3, 256]), share=st.sampled_from([0.1, 0.3, 0.6]))
+def test_every_mix_of_options_equals_the_oracle(sample, random, window_words, share):
+    request = generators.request(random, [document["id"] for document in sample.documents], share=share)
+    config = Config(Path(), tuning=Tuning(window_words=window_words))
+    result = Searcher(sample.collection, sample, LAYOUT, {}, config).search(request)
+    assert comparable(result) == oracle.search(sample.documents, request, LAYOUT.fields)
+
+
+@settings(max_examples=300)
+@given(random=randoms)
+def test_filters_equal_the_oracle(sample, random):
+    filter = generators.filter(random)
+    expected = [int(each["id"]) for each in sample.documents if passes(each["metadata"], filter)]
+    assert sample.collection.in_write_order(passing(sample.collection, filter)) == expected
+
+
+def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
+    collection = sample.collection
+    rows = collection.segments[0].segment.by_term.dense_rows
+    assert 0.1 < np.mean(rows == SPARSE) < 0.9
+
+    query = Query.resolve({"query": "the of cat w90 w40", "count": True}, {}, LAYOUT)
+    ranking = rank(collection, LAYOUT, query, Config(Path()))
+    goal = Goal(size=3, floor=-np.inf, count_all=False, unmatched_too=False, window=64)
+    _, scored = top_k(collection.parts(False), ranking.scorer, collection.live, NO_PHRASES, goal)
+    assert scored < ranking.total / 10
+    assert ranking.total > bitmaps.size(collection.live) / 2

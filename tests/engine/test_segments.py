@@ -1,0 +1,51 @@
+import json
+from random import Random
+
+import numpy as np
+import pytest
+
+from bm25_service.corpora.merging import choose_run
+from bm25_service.index.files import byte_size
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment, merge_segments
+from bm25_service.model import Row
+from bm25_service.search.collection import LiveSegment
+
+
+def segment_of(texts, metadata=lambda seq: {}):
+    return build_segment(
+        [Row(seq, seq, "", text, "{}", json.dumps(metadata(seq))) for seq, text in enumerate(texts)], Layout()
+    )
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        lambda seq: {f"key{seq % 1000}": 1},
+        lambda seq: {"unique": f"value{seq}"},
+        lambda seq: {f"key{seq}": seq},
+    ],
+    ids=["a thousand keys", "unique values", "unique keys"],
+)
+def test_the_metadata_index_grows_with_the_values_alone(metadata):
+    texts = [""] * 20_000
+    assert byte_size(segment_of(texts, metadata)) - byte_size(segment_of(texts)) < 100 * len(texts)
+
+
+def test_a_merge_forgets_the_words_of_deleted_documents():
+    part = LiveSegment.whole(segment_of(["kept", "secret"], lambda seq: {"n": seq})).without(np.array([1]))
+    merged = merge_segments([(part.segment, part.live)], Layout())
+    assert merged.by_term.vocabulary.words() == [b"kept"]
+    assert merged.metadata.keys.vocabulary.size == 1
+
+
+@pytest.mark.parametrize(("quiet", "most_segments", "most_rewrites"), [(False, 25, 4), (True, 5, 12)])
+def test_merging_keeps_both_segments_and_rewrites_few(quiet, most_segments, most_rewrites):
+    random, sizes, rewritten = Random(1), [], 0
+    for _ in range(1000):
+        sizes.append(random.randint(50, 150))
+        while run := sizes[chosen := choose_run(sizes, [0] * len(sizes), 10**9, quiet)]:
+            sizes[chosen] = [sum(run)]
+            rewritten += sum(run)
+        assert len(sizes) <= most_segments
+    assert rewritten <= most_rewrites * sum(sizes)

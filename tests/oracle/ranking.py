@@ -1,0 +1,169 @@
+"""Score every document, then sort."""
+
+from collections import Counter
+from functools import cache
+from math import log
+
+from tests.oracle import analysis
+from tests.oracle.filters import passes
+
+DEFAULTS = {
+    "k1": 1.2,
+    "b": 0.75,
+    "idf": "lucene",
+    "case_sensitive": False,
+    "formula": "bm25",
+    "operator": "or",
+    "minimum_match": 1,
+    "offset": 0,
+    "filter": {},
+}
+
+_terms = cache(analysis.terms)
+
+
+def search(documents, request, further_fields=(), language=None):
+    """`documents` are dicts in write order. Returns what the service should, less text and settings."""
+    return _Search(documents, DEFAULTS | request, further_fields, language).result()
+
+
+class _Search:
+    def __init__(self, documents, request, further_fields, language):
+        self.request, self.language = request, language
+        known = ["text", *further_fields]
+        given = dict([*each.split("^"), 1][:2] for each in request.get("fields", known))
+        self.fields = {name: float(given[name]) for name in known if name in given}
+        self.passing = [each for each in documents if passes(each.get("metadata", {}), request["filter"])]
+        self.counted = self.passing if request.get("statistics") == "filter" else documents
+        self.averages = {name: self.average(name) for name in known}
+        self.weights = self.query_weights()
+        self.df = {term: sum(self.holds(each, term) for each in self.counted) for term in self.weights}
+        self.idf = {term: self.inverse_frequency(n) for term, n in self.df.items()}
+        self.delta = request.get("delta", {"bm25+": 1.0, "bm25l": 0.5}.get(request["formula"]))
+
+    def terms(self, text):
+        return _terms(text, self.request["case_sensitive"], self.language)
+
+    def tokens(self, document, field):
+        return self.terms(document["text"] if field == "text" else document.get("fields", {}).get(field, ""))
+
+    def holds(self, document, term):
+        return any(term in self.tokens(document, field) for field in self.fields)
+
+    def average(self, field):
+        lengths = [len(self.tokens(each, field)) for each in self.counted]
+        lengths = [length for length in lengths if length or field == "text"]
+        return sum(lengths) / len(lengths) if lengths else 0.0
+
+    def query_weights(self):
+        request = self.request
+        stopwords = {
+            analysis.unstemmed(form) for form in analysis.forms(" ".join(request.get("stopwords", [])))
+        }
+        pairs = zip(analysis.forms(request["query"]), self.terms(request["query"]), strict=True)
+        kept = [term for form, term in pairs if analysis.unstemmed(form) not in stopwords]
+        counts = Counter(kept or self.terms(request["query"]))
+        weights = {
+            term: float(count if request.get("count_repeats") else 1) for term, count in counts.items()
+        }
+        for text, factor in request.get("term_weights", {}).items():
+            for term in set(self.terms(text)) & set(weights):
+                weights[term] *= factor
+        return weights
+
+    def inverse_frequency(self, n):
+        documents, variant = len(self.counted), self.request["idf"]
+        if self.request["formula"] == "tf":
+            return 1.0
+        if variant == "atire":
+            return log(documents / n) if n else 0.0
+        return log((variant == "lucene") + (documents - n + 0.5) / (n + 0.5))
+
+    def tf_weight(self, document, term):
+        formula, k1 = self.request["formula"], self.request["k1"]
+        t = 0.0
+        for field, weight in self.fields.items():
+            tokens = self.tokens(document, field)
+            if term in tokens:
+                b = self.request.get("field_b", {}).get(field, self.request["b"])
+                norm = 1 if formula in ("tf", "tfidf") else 1 - b + b * (len(tokens) / self.averages[field])
+                t += weight * tokens.count(term) / norm
+        if formula in ("tf", "tfidf"):
+            return t
+        t += self.delta if formula == "bm25l" else 0
+        return t * (k1 + 1) / (t + k1) + (self.delta if formula == "bm25+" else 0)
+
+    def matches(self, document):
+        counted = [term for term in self.weights if not analysis.is_pair(term)] or list(self.weights)
+        held = sum(self.holds(document, term) for term in counted)
+        by_operator = {
+            "or": self.request["minimum_match"] == 1 or held >= self.request["minimum_match"],
+            "and_cross": held == len(counted),
+            "and": any(set(counted) <= set(self.tokens(document, field)) for field in self.fields),
+        }
+        phrases, excluded = (
+            [self.terms(text) for text in self.request.get(key, [])] for key in ("phrases", "exclude")
+        )
+        return (
+            any(self.holds(document, term) for term in self.weights)
+            and by_operator[self.request["operator"]]
+            and all(self.has_phrase(document, words) for words in phrases if words)
+            and not any(self.has_phrase(document, words) for words in excluded if words)
+        )
+
+    def has_phrase(self, document, words):
+        rows = (self.tokens(document, field) for field in self.fields)
+        return any(tokens[at : at + len(words)] == words for tokens in rows for at in range(len(tokens)))
+
+    def hit(self, document):
+        score, contributions = 0.0, []
+        for term, weight in self.weights.items():
+            if self.holds(document, term):
+                by_field = {field: self.tokens(document, field).count(term) for field in self.fields}
+                tf_weight = self.tf_weight(document, term)
+                part = weight * self.idf[term] * tf_weight
+                contributions.append(
+                    {
+                        "term": term,
+                        "tf": sum(by_field.values()),
+                        "idf": self.idf[term],
+                        "tf_weight": tf_weight,
+                        "score": part,
+                    }
+                    | ({"tf_by_field": by_field} if len(by_field) > 1 else {})
+                )
+                score += part
+        return {
+            "id": document["id"],
+            "score": score,
+            "normalized_score": self.normalized(score),
+            "length": len(self.tokens(document, "text")),
+            "contributions": contributions,
+        }
+
+    def normalized(self, score):
+        if self.request["formula"] in ("tf", "tfidf"):
+            return None
+        limit = self.request["k1"] + 1 + (self.delta if self.request["formula"] == "bm25+" else 0)
+        ceiling = sum(weight * max(self.idf[term], 0) * limit for term, weight in self.weights.items())
+        return min(max(score / ceiling, 0), 1) if ceiling else 0
+
+    def result(self):
+        request, ids = self.request, self.request.get("ids")
+        hits = [
+            self.hit(each)
+            for each in self.passing
+            if (self.matches(each) if ids is None else each["id"] in ids)
+        ]
+        if cut_off := request.get("min_normalized_score"):
+            hits = [hit for hit in hits if hit["normalized_score"] >= cut_off]
+        hits.sort(key=lambda hit: -hit["score"])  # stable, so ties stay in write order
+        ranked = [{"rank": rank, **hit} for rank, hit in enumerate(hits, 1)]
+        return {
+            "hits": ranked[request["offset"] :][: request.get("top_k", 10 if ids is None else len(ids))],
+            "terms": [
+                {"term": term, "df": self.df[term], "idf": self.idf[term], "weight": weight}
+                for term, weight in self.weights.items()
+            ],
+            "stats": {"documents": len(self.counted), "avgdl": self.averages["text"]},
+        } | ({"total": len(hits)} if request.get("count") else {})

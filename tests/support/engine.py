@@ -1,0 +1,24 @@
+"""The engine in this process, without HTTP or a background indexer."""
+
+import json
+
+from bm25_service.config import Config, Tuning
+from bm25_service.corpora.lifecycle import open_catalog
+
+
+def catalog_in(folder, **tuning):
+    return open_catalog(Config(folder, tuning=Tuning(**{"patience_seconds": 1, **tuning})))
+
+
+def stored(document):
+    return (
+        document["id"],
+        document["text"],
+        json.dumps(document.get("fields", {})),
+        json.dumps(document.get("metadata", {})),
+    )
+
+
+def comparable(result):
+    """What the oracle also gives."""
+    return {key: value for key, value in result.items() if key not in ("params", "took_ms")}
