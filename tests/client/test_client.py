@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from bm25_service.client import Client, ConflictError, InvalidRequestError, NotFoundError, UnreachableError
-from bm25_service.client.types import Contribution, Corpus, Hit, Result
+from bm25_service.client.types import Contribution, Corpus, CorpusSummary, Hit, Result
 
 DOCUMENTS = [
     {"id": "a", "text": "reset the password", "metadata": {"year": 2020}},
@@ -26,8 +26,9 @@ def corpus(client, name):
 
 
 def test_a_corpus_is_created_listed_changed_and_deleted(client, name):
-    created = client.create_corpus(name, fields=["title"])
-    assert created in client.list_corpora()
+    assert client.create_corpus(name, fields=["title"])["fields"] == ["title"]
+    [listed] = [corpus for corpus in client.list_corpora() if corpus["name"] == name]
+    assert listed.keys() >= CorpusSummary.__required_keys__
     assert client.update_corpus(name, defaults={"k1": 2})["defaults"]["k1"] == 2
     client.delete_corpus(name)
     with pytest.raises(NotFoundError) as raised:

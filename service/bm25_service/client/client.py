@@ -10,6 +10,7 @@ from .transport import Transport
 from .types import (
     Analyzer,
     Corpus,
+    CorpusSummary,
     Document,
     Filter,
     NewDocument,
@@ -50,8 +51,8 @@ class Client:
     def create_corpus(self, name: str, **settings: Unpack[Settings]) -> Corpus:
         return cast(Corpus, self._call("POST", "/v1/corpora", {"name": name, **settings}))
 
-    def list_corpora(self) -> list[Corpus]:
-        return cast(list[Corpus], self._call("GET", "/v1/corpora")["corpora"])
+    def list_corpora(self) -> list[CorpusSummary]:
+        return cast(list[CorpusSummary], self._call("GET", "/v1/corpora")["corpora"])
 
     def get_corpus(self, name: str) -> Corpus:
         return cast(Corpus, self._call("GET", _path(name)))

@@ -20,12 +20,15 @@ class Settings(TypedDict, total=False):
     defaults: dict[str, Any]
 
 
-class Corpus(TypedDict):
+class CorpusSummary(TypedDict):
     name: str
     fields: list[str]
     analyzer: Analyzer
     defaults: dict[str, Any]
     documents: int
+
+
+class Corpus(CorpusSummary):
     avgdl: float
 
 
