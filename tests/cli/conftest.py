@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -6,6 +5,7 @@ import pytest
 
 from bm25_service.cli.readers import Layout, find_sources, read
 from bm25_service.client import Client
+from tests.support.server import clean_environment
 
 COMMAND = [sys.executable, "-m", "bm25_service.cli"]
 
@@ -38,7 +38,7 @@ def cli(server):
 
     def run(*arguments, status=0, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        environment = os.environ | {"BM25_URL": server.url}
+        environment = clean_environment(url=server.url)
         done = subprocess.run(
             [*COMMAND, *arguments], env=environment, encoding="utf-8", timeout=120, **streams
         )

@@ -60,8 +60,11 @@ def test_duplicates_are_counted(cli, client, name, write, policy, outcome, text)
     assert texts(client, name) == {"a": text}
 
 
-def test_a_refused_duplicate_is_named_with_its_line(cli, name, write):
-    path = write("d.csv", "id,text\na,old\nb,other\na,new\n")
+@pytest.mark.parametrize("ids", [["a", "b", "a"], ["a", "b", "a", "c"], ["a", "b", "stored", "c"]])
+def test_a_refused_duplicate_is_named_with_its_line(cli, client, name, write, ids):
+    client.create_corpus(name)
+    client.add_documents(name, [{"id": "stored", "text": "t"}])
+    path = write("d.csv", "id,text\n" + "".join(f"{id},t\n" for id in ids))
     assert "d.csv, line 4: " in cli("ingest", name, path, "--on-duplicate", "fail", status=1).stderr
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Final
 
 from bm25_service.client import (
     Client,
@@ -16,11 +16,12 @@ from bm25_service.client import (
 from bm25_service.client.batches import locate
 from bm25_service.client.types import Corpus, OnDuplicate
 
-from .readers import Place, ReadError, Record
+from .readers import ReadError, Record
 from .readers.text_files import passage_id
 from .settings import declare_fields
 from .terminal import counted, tell
 
+_OUTCOMES: Final = ("added", "replaced", "skipped")
 _FILES_PER_LOOKUP = 1000
 
 
@@ -30,7 +31,7 @@ class Load:
         self._name = corpus["name"]
         self._on_duplicate: OnDuplicate = on_duplicate
         self._may_hold_old_passages = corpus["documents"] > 0
-        self._in_flight: list[Place] = []  # of the records read but not yet accepted: about one batch
+        self._in_flight: list[Record] = []  # read but not yet accepted: about one batch
         self._passage_counts: Counter[str] = Counter()  # by text file
         self._outcomes: Counter[str] = Counter()
         self._stale = 0
@@ -65,26 +66,25 @@ class Load:
     def _progress(self) -> str:
         if not self.accepted:
             return "Nothing was stored."
-        rest = f" The load stopped short of {self._in_flight[0]}." if self._in_flight else ""
+        rest = f" The load stopped short of {self._in_flight[0].place}." if self._in_flight else ""
         return f"{self.summary()} before the error.{rest}"
 
     def _write(self, records: Iterable[Record]) -> None:
+        documents = map(self._admit, records)
         try:
-            for written in self._client.add_in_batches(
-                self._name, map(self._admit, records), self._on_duplicate
-            ):
-                batch = Counter(
-                    added=written["added"], replaced=written["replaced"], skipped=written["skipped"]
-                )
+            for written in self._client.add_in_batches(self._name, documents, self._on_duplicate):
+                batch = {outcome: written[outcome] for outcome in _OUTCOMES}
                 self._outcomes.update(batch)
-                del self._in_flight[: batch.total()]
+                del self._in_flight[: sum(batch.values())]
         except NotJsonError as error:
-            raise ReadError(self._in_flight[-1], str(error)) from error
-        except (InvalidRequestError, ConflictError) as error:
+            raise ReadError(self._in_flight[-1].place, str(error)) from error
+        except ConflictError as error:
+            raise ReadError(self._first_duplicate().place, error.detail) from error
+        except InvalidRequestError as error:
             raise self._traced(error) from error
 
     def _admit(self, record: Record) -> dict[str, Any]:
-        self._in_flight.append(record.place)
+        self._in_flight.append(record)
         if record.text_file:
             self._passage_counts[record.text_file] += 1
         fields = record.document.get("fields", {})
@@ -101,8 +101,20 @@ class Load:
             if found := locate(fault):
                 position, within = found
                 reason = f"{within[1:]}: {fault['detail']}" if within else fault["detail"]
-                return ReadError(self._in_flight[position - self.accepted], reason)
-        return ReadError(self._in_flight[0], f"the batch that starts here was refused: {error}")
+                return ReadError(self._in_flight[position - self.accepted].place, reason)
+        return ReadError(self._in_flight[0].place, f"the batch that starts here was refused: {error}")
+
+    def _first_duplicate(self) -> Record:
+        """The record behind a conflict, which the service reports without a pointer."""
+        # The last record may have been read ahead and never checked, so it is only ever the fallback.
+        *checked, last = (record for record in self._in_flight if record.document.get("id") is not None)
+        ids = [str(record.document["id"]) for record in checked]
+        taken = {document["id"] for document in self._client.iter_documents(self._name, ids=ids)}
+        for id, record in zip(ids, checked, strict=True):
+            if id in taken:
+                return record
+            taken.add(id)
+        return last
 
     def _remove_stale_passages(self) -> None:
         """Delete what an earlier load stored past the present end of each text file."""

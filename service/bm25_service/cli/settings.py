@@ -63,7 +63,6 @@ def _change(client: Client, corpus: Corpus, wanted: Settings) -> Corpus:
     if not changes:
         return corpus
     changed = client.update_corpus(corpus["name"], **cast(Settings, changes))
-    for key in changes:
-        if changed.get(key) != corpus.get(key):  # the service may know two spellings of one value
-            tell(f"Set the {key} of {corpus['name']} to {json.dumps(changed.get(key), ensure_ascii=False)}.")
+    for key, value in changes.items():
+        tell(f"Set the {key} of {corpus['name']} to {json.dumps(value, ensure_ascii=False)}.")
     return changed
