@@ -45,7 +45,7 @@ class Tuning(_Numbers):
     seal_bytes: int = 16 << 20  # the most text that is indexed in one go
     segment_bytes: int = 1 << 30  # where merging stops, which bounds its memory
     cache_bytes: int = 128 << 20  # what a worker keeps of corpora that are open
-    window_words: int = 256  # documents pruned together, in 64s; their sums should fit the CPU's cache
+    window_words: int = 512  # documents pruned together, in 64s; their sums should fit the CPU's cache
     patience_seconds: int = 120  # how long a request waits for the indexer
 
 

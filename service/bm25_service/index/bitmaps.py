@@ -56,13 +56,13 @@ def count_common(bitmap: Array, other: Array) -> int:
 
 
 @step
-def list_members(bitmap: Array, out: Array) -> int:
-    """Write the members to `out` in order, and return their count."""
+def list_members(bitmap: Array, offset: int, out: Array) -> int:
+    """Write the members plus `offset` to `out` in order, and return their count."""
     count = 0
     for index in range(len(bitmap)):
         word = bitmap[index]
         while word:
-            out[count] = index * 64 + popcount(~word & (word - 1))
+            out[count] = offset + index * 64 + popcount(~word & (word - 1))
             count += 1
             word &= word - 1
     return count

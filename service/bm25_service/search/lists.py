@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.analysis.vocabulary import ABSENT
-from bm25_service.index.postings import MANY, SPARSE, Postings, tf_at_most
+from bm25_service.index.postings import MANY, SPARSE, Postings
 from bm25_service.jit import Array, Record, popcount, slicer, step
 from bm25_service.search.collection import Part
 from bm25_service.search.formulas import Curve, length_norm, tf_weight
@@ -26,7 +26,7 @@ class Scorer(NamedTuple):
 # One for each term and searched field, in that order.
 LIST = np.dtype(
     [
-        ("start", np.int64),  # the postings in the current window
+        ("start", np.int64),  # a sparse list's postings in the current window
         ("end", np.int64),
         ("last", np.int64),  # the end of the whole list
         ("dense_row", np.int64),
@@ -36,7 +36,8 @@ LIST = np.dtype(
         ("b", np.float64),
         ("average", np.float64),
         ("gain", np.float64),  # the term's coefficient, or 0 if that is negative
-        ("bound", np.float64),  # the most that the list adds to any document
+        ("peak_tf", np.int64),  # 0 if the list is empty
+        ("peak_length", np.int64),
     ]
 )
 
@@ -51,25 +52,13 @@ def open_lists(part: Part, part_index: int, scorer: Scorer, lists: Array) -> Non
         own.word, own.field = scorer.words[term, part_index], scorer.fields[searched]
         own.weight, own.b, own.average = settings[WEIGHT], settings[B], settings[AVERAGE]
         own.gain = max(scorer.coefficients[term], 0.0)
-        own.start, own.end, own.last, own.dense_row, own.bound = 0, 0, 0, SPARSE, 0.0
-        entry = own.word * len(part.lengths) + own.field
+        own.start, own.end, own.last, own.dense_row, own.peak_tf = 0, 0, 0, SPARSE, 0
         # An average of 0 means that no document in sight has this field.
-        if own.word != ABSENT and own.average and postings.peaks[entry, 0]:
-            own.start, own.end = postings.starts[entry], postings.starts[entry + 1]
-            own.last, own.dense_row = own.end, postings.dense_rows[entry]
-            own.bound = upper_bound(own, scorer.curve, postings.peaks[entry, 0], postings.peaks[entry, 1])
-
-
-@step
-def upper_bound(own: Record, curve: Curve, tf: float, length: float) -> float:
-    """At least what this list adds to a document that holds its term, up to rounding."""
-    norm = length_norm(own.b, length * (1 / own.average))  # loops work the reciprocal out once
-    return float(own.gain * tf_weight(curve, own.weight * tf, norm))
-
-
-@step
-def stored_bound(own: Record, curve: Curve, stored_tf: int, length: int) -> float:
-    return upper_bound(own, curve, tf_at_most(stored_tf, length), length)
+        if own.word != ABSENT and own.average:
+            entry = own.word * len(part.lengths) + own.field
+            own.start, own.last = postings.starts[entry], postings.starts[entry + 1]
+            own.end, own.dense_row = own.last, postings.dense_rows[entry]
+            own.peak_tf, own.peak_length = postings.peaks[entry, 0], postings.peaks[entry, 1]
 
 
 @step

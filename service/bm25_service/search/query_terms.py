@@ -8,6 +8,8 @@ from bm25_service.analysis import folding, languages
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.search.query import Query
 
+_HEAVIEST = 1e15  # many spellings of one word in `term_weights` must not multiply up to infinity
+
 
 def weighted_terms(query: Query, analyzer: Analyzer) -> dict[str, float]:
     """Each distinct term, in query order."""
@@ -24,7 +26,7 @@ def weighted_terms(query: Query, analyzer: Analyzer) -> dict[str, float]:
         weights = dict.fromkeys(terms, 1.0)
     for text, factor in query.term_weights.items():
         for term in weights.keys() & analyzer.terms(text, query.case_sensitive):
-            weights[term] *= factor
+            weights[term] = min(weights[term] * factor, _HEAVIEST)
     return weights
 
 

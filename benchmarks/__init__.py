@@ -1,0 +1,1 @@
+"""Speed, as ratios of CPU time within one run. docs/benchmarks.md has the method and the figures."""

@@ -1,0 +1,73 @@
+"""What each query option costs the server, against a plain query."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import msgspec
+
+from benchmarks.inputs import Inputs
+from benchmarks.measuring import cpu_seconds, print_table
+from benchmarks.service import Connection, querying, wait_until_merged
+from bm25_service.model import Json
+from bm25_service.search.query import INCLUDES
+from tests.support.server import Server
+
+_HALF = {"year": {"$gte": 2014}}
+_ABSENT_PHRASE = "the of a to the of"
+
+
+def run(inputs: Inputs) -> None:
+    with tempfile.TemporaryDirectory(dir=inputs.work) as folder, Server(Path(folder)) as server:
+        connection = Connection(server)
+        connection.post("", {"name": "plain"})
+        connection.load("plain", inputs.lines())
+        connection.post("", {"name": "titled", "fields": ["title"]})
+        connection.load("titled", _with_titles(inputs))
+        wait_until_merged(server)
+        compare(server, inputs.queries())
+
+
+def compare(server: Server, queries: list[str]) -> None:
+    random = Random(1)
+
+    def each(**options: object) -> list[Json]:
+        return [{"query": text, **options} for text in queries]
+
+    def two_words(text: str) -> str:
+        words = text.split()
+        start = random.randrange(len(words) - 1)
+        return " ".join(words[start : start + 2])
+
+    requests = {
+        "Plain": each(),
+        "Case-sensitive": each(case_sensitive=True),
+        "A filter that keeps 1%": each(filter={"tenant": "t7"}),
+        "A filter that keeps 50%": each(filter=_HALF),
+        "`and`": each(operator="and"),
+        "`minimum_match` 3": each(minimum_match=3),
+        "BM25+": each(formula="bm25+"),
+        "Highlights": each(include=INCLUDES),
+        "`count`": each(count=True),
+        "`classic` IDF": each(idf="classic"),
+        "BM25F, `title^2`": each(fields=["title^2", "text"]),
+        "`statistics: filter`, 1%": each(filter={"tenant": "t7"}, statistics="filter"),
+        "`statistics: filter`, 50%": each(filter=_HALF, statistics="filter"),
+        "A phrase of two of the query's words": [{"query": text, "phrases": [two_words(text)]} for text in queries],
+        "A phrase of common words that occurs nowhere": each(phrases=[_ABSENT_PHRASE])[:100],
+    }
+    assert not Connection(server).post("/plain/query", {"query": "the", "phrases": [_ABSENT_PHRASE]})["hits"]
+    runs = {name: querying(server, "titled" if "BM25F" in name else "plain", own) for name, own in requests.items()}
+    costs = {name: seconds / len(requests[name]) for name, seconds in cpu_seconds(runs).items()}
+    print_table(
+        ("Query", "Server CPU", "Against plain"),
+        *((name, f"{1e6 * cost:,.0f} us", f"{cost / costs['Plain']:.2f}x") for name, cost in costs.items()),
+    )
+
+
+def _with_titles(inputs: Inputs) -> Iterator[bytes]:
+    """A passage's first six words serve as its title."""
+    for passage in inputs.passages():
+        title = " ".join(passage["text"].split()[:6])
+        yield msgspec.json.encode({**passage, "fields": {"title": title}}) + b"\n"

@@ -1,0 +1,94 @@
+"""The service under test: a real `bm25-service serve` on loopback, and what it costs the machine."""
+
+import http.client
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any
+
+import msgspec
+import psutil
+
+from bm25_service.model import Json
+from tests.support.server import Server
+
+MIB = 1 << 20
+LOAD_BATCH = 10_000
+
+
+class Connection:
+    """One keep-alive connection, on the lightest client there is, since it shares the CPUs."""
+
+    def __init__(self, server: Server) -> None:
+        self._http = http.client.HTTPConnection("127.0.0.1", server.port, timeout=300)
+
+    def send(self, path: str, body: bytes, content_type: str = "application/json") -> bytes:
+        self._http.request("POST", f"/v1/corpora{path}", body, {"Content-Type": content_type})
+        response = self._http.getresponse()
+        answer = response.read()
+        if response.status >= 300:
+            raise RuntimeError(answer.decode())
+        return answer
+
+    def post(self, path: str, body: Json) -> Any:
+        return msgspec.json.decode(self.send(path, msgspec.json.encode(body)))
+
+    def load(self, corpus: str, lines: Iterable[bytes]) -> None:
+        remaining = iter(lines)
+        while batch := b"".join(islice(remaining, LOAD_BATCH)):
+            self.send(f"/{corpus}/documents", batch, "application/x-ndjson")
+
+
+def querying(server: Server, corpus: str, requests: Sequence[Json]) -> tuple[Callable[[], object], Callable[[], float]]:
+    """The work of sending the requests one by one, and a clock that shows the server's CPU time."""
+    bodies = list(map(msgspec.json.encode, requests))
+
+    def work() -> None:
+        connection = Connection(server)
+        for body in bodies:
+            connection.send(f"/{corpus}/query", body)
+
+    return work, lambda: cpu_time(server)
+
+
+def cpu_time(server: Server) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in server.processes())
+
+
+def wait_until_merged(server: Server) -> None:
+    """Merging is done once the service has been idle for longer than it waits before it starts one."""
+    while True:
+        before = cpu_time(server)
+        time.sleep(3)
+        if cpu_time(server) - before < 0.15:
+            return
+
+
+def memory(server: Server, *kinds: str) -> float:
+    """The sum over the service's processes of some lines of /proc/PID/smaps_rollup, in MiB."""
+    total = 0
+    for process in server.processes():
+        with suppress(OSError), open(f"/proc/{process.pid}/smaps_rollup") as rollup:  # noqa: PTH123
+            total += sum(int(line.split()[1]) for line in rollup if line.partition(":")[0] in kinds)
+    return total / 1024
+
+
+@contextmanager
+def sampling(measure: Callable[[], float], seconds: float) -> Iterator[list[float]]:
+    samples: list[float] = []
+    done = threading.Event()
+
+    def sample() -> None:
+        while not done.wait(seconds):
+            with suppress(psutil.NoSuchProcess):
+                samples.append(measure())
+
+    thread = threading.Thread(target=sample)
+    thread.start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        thread.join()
