@@ -54,11 +54,16 @@ def compare(server: Server, queries: list[str]) -> None:
         "BM25F, `title^2`": each(fields=["title^2", "text"]),
         "`statistics: filter`, 1%": each(filter={"tenant": "t7"}, statistics="filter"),
         "`statistics: filter`, 50%": each(filter=_HALF, statistics="filter"),
-        "A phrase of two of the query's words": [{"query": text, "phrases": [two_words(text)]} for text in queries],
+        "A phrase of two of the query's words": [
+            {"query": text, "phrases": [two_words(text)]} for text in queries
+        ],
         "A phrase of common words that occurs nowhere": each(phrases=[_ABSENT_PHRASE])[:100],
     }
     assert not Connection(server).post("/plain/query", {"query": "the", "phrases": [_ABSENT_PHRASE]})["hits"]
-    runs = {name: querying(server, "titled" if "BM25F" in name else "plain", own) for name, own in requests.items()}
+    runs = {
+        name: querying(server, "titled" if "BM25F" in name else "plain", own)
+        for name, own in requests.items()
+    }
     costs = {name: seconds / len(requests[name]) for name, seconds in cpu_seconds(runs).items()}
     print_table(
         ("Query", "Server CPU", "Against plain"),

@@ -19,7 +19,10 @@ from tests.support.server import Server
 
 def run(inputs: Inputs) -> None:
     texts = inputs.texts()
-    pisa, bm25s = Pisa(texts, inputs.work / f"pisa-{len(texts)}"), Bm25s(texts, inputs.work / f"bm25s-{len(texts)}")
+    pisa, bm25s = (
+        Pisa(texts, inputs.work / f"pisa-{len(texts)}"),
+        Bm25s(texts, inputs.work / f"bm25s-{len(texts)}"),
+    )
     with tempfile.TemporaryDirectory(dir=inputs.work) as folder, Server(Path(folder)) as server:
         _load(server, inputs)
         _compare(server, inputs, pisa, bm25s)
@@ -36,7 +39,12 @@ def _load(server: Server, inputs: Inputs) -> None:
     disk = sum(path.stat().st_size for path in server.data_dir.rglob("*") if path.is_file())
     print_table(
         ("Load over HTTP", "Server CPU, merges included", "Peak private memory", "Disk"),
-        (f"{seconds:.1f} s", f"{cpu_time(server) - cpu:.1f} s", f"{max(private):,.0f} MiB", f"{disk / MIB:,.0f} MiB"),
+        (
+            f"{seconds:.1f} s",
+            f"{cpu_time(server) - cpu:.1f} s",
+            f"{max(private):,.0f} MiB",
+            f"{disk / MIB:,.0f} MiB",
+        ),
     )
 
 
@@ -47,13 +55,17 @@ def _compare(server: Server, inputs: Inputs, pisa: Pisa, bm25s: Bm25s) -> None:
         numbers = {seq: number for number, seq in enumerate(collection.in_write_order(collection.live))}
 
     def engine() -> list[list[int]]:
-        rankings = (rank(collection, layout, Query.resolve({"query": text}, {}, layout), config) for text in queries)
-        return [identify(collection.parts(False), ranking.hits)[:, 0].tolist() for ranking in rankings]
+        rankings = (
+            rank(collection, layout, Query.resolve({"query": text}, {}, layout), config) for text in queries
+        )
+        return [identify(collection.parts(False), ranking.hits)[0].tolist() for ranking in rankings]
 
     seconds = cpu_seconds(
         {
             "Engine": here(engine),
-            "HTTP, with text and contributions": querying(server, "passages", [{"query": text} for text in queries]),
+            "HTTP, with text and contributions": querying(
+                server, "passages", [{"query": text} for text in queries]
+            ),
             "PISA": here(lambda: pisa.search(queries)),
             "bm25s": here(lambda: bm25s.search(queries)),
         }
@@ -61,11 +73,20 @@ def _compare(server: Server, inputs: Inputs, pisa: Pisa, bm25s: Bm25s) -> None:
     print_table(
         (f"{len(numbers):,} passages", "CPU for a query", "Speed against PISA", "Speed against bm25s"),
         *(
-            (name, f"{1e6 * own / len(queries):,.0f} us", f"{seconds['PISA'] / own:.2f}x", f"{seconds['bm25s'] / own:.2f}x")
+            (
+                name,
+                f"{1e6 * own / len(queries):,.0f} us",
+                f"{seconds['PISA'] / own:.2f}x",
+                f"{seconds['bm25s'] / own:.2f}x",
+            )
             for name, own in seconds.items()
         ),
     )
     ours = [{numbers[seq] for seq in hits} for hits in engine()]
     for name, peer in (("PISA", pisa), ("bm25s", bm25s)):
-        shared = mean(len(own & set(other)) / len(own) for own, other in zip(ours, peer.search(queries), strict=True) if own)
+        shared = mean(
+            len(own & set(other)) / len(own)
+            for own, other in zip(ours, peer.search(queries), strict=True)
+            if own
+        )
         print(f"{name} also returns {shared:.1%} of the service's top 10.")

@@ -46,11 +46,16 @@ class Bm25s:
     def __init__(self, texts: Sequence[str], folder: Path) -> None:
         if not folder.exists():
             index = bm25s.BM25(k1=K1, b=B, method="lucene", backend="numba")
-            index.index(bm25s.tokenize(texts, token_pattern=_WORDS, stopwords=None, show_progress=False), show_progress=False)
+            index.index(
+                bm25s.tokenize(texts, token_pattern=_WORDS, stopwords=None, show_progress=False),
+                show_progress=False,
+            )
             index.save(folder)
         self._index = bm25s.BM25.load(folder)
 
     def search(self, queries: Sequence[str]) -> list[list[int]]:
-        tokens = bm25s.tokenize(queries, token_pattern=_WORDS, stopwords=None, return_ids=False, show_progress=False)
+        tokens = bm25s.tokenize(
+            queries, token_pattern=_WORDS, stopwords=None, return_ids=False, show_progress=False
+        )
         distinct = [list(dict.fromkeys(each)) for each in tokens]
         return self._index.retrieve(distinct, k=TOP, n_threads=1, show_progress=False).documents.tolist()

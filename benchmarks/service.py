@@ -24,8 +24,10 @@ class Connection:
     def __init__(self, server: Server) -> None:
         self._http = http.client.HTTPConnection("127.0.0.1", server.port, timeout=300)
 
-    def send(self, path: str, body: bytes, content_type: str = "application/json") -> bytes:
-        self._http.request("POST", f"/v1/corpora{path}", body, {"Content-Type": content_type})
+    def send(
+        self, path: str, body: bytes, content_type: str = "application/json", method: str = "POST"
+    ) -> bytes:
+        self._http.request(method, f"/v1/corpora{path}", body, {"Content-Type": content_type})
         response = self._http.getresponse()
         answer = response.read()
         if response.status >= 300:
@@ -41,7 +43,9 @@ class Connection:
             self.send(f"/{corpus}/documents", batch, "application/x-ndjson")
 
 
-def querying(server: Server, corpus: str, requests: Sequence[Json]) -> tuple[Callable[[], object], Callable[[], float]]:
+def querying(
+    server: Server, corpus: str, requests: Sequence[Json]
+) -> tuple[Callable[[], object], Callable[[], float]]:
     """The work of sending the requests one by one, and a clock that shows the server's CPU time."""
     bodies = list(map(msgspec.json.encode, requests))
 

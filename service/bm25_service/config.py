@@ -61,7 +61,7 @@ class Config:
 
     @classmethod
     def from_environment(cls, **given: Any) -> Self:
-        found = {
+        found: dict[str, Any] = {
             "data_dir": Path(os.getenv("BM25_DATA_DIR") or default_data_dir()),
             "limits": Limits.from_environment(),
             "tuning": Tuning.from_environment(),

@@ -9,7 +9,8 @@ from bm25_service.analysis.languages import LANGUAGES, STOPWORD_LANGUAGES, stopw
 from bm25_service.analysis.scanner import MAX_MARKS
 from tests.oracle import analysis as oracle
 
-TRICKY = "aZ9 _-'.™\n\0İıßẞǅΣςﬁ½₂①㊀ﷺé\u0301\u0316\u00ad\u200d\ufeff北京々〇かカーｰｶﾞﾟ\u3099한\u1112\u1161\u11abㄱㅏข้ำາ្កမာ๑किा😀𠀀"
+TRICKY = "aZ9 _-'.™\n\0İıßẞǅΣςﬁ½₂①㊀ﷺé\u0301\u0316\u00ad\u200d\ufeff"
+TRICKY += "北京々〇かカーｰｶﾞﾟ\u3099한\u1112\u1161\u11abㄱㅏข้ำາ្កမာ๑किा😀𠀀"
 texts = st.text(TRICKY, max_size=14) | st.text(st.characters(codec="utf-8"), max_size=20)
 
 

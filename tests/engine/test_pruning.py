@@ -16,11 +16,11 @@ from bm25_service.index.segment import build_segment
 from bm25_service.model import Row
 from bm25_service.search.collection import Collection, LiveSegment
 from bm25_service.search.filters import passing
-from bm25_service.search.topk import Goal, top_k
 from bm25_service.search.phrases import NO_PHRASES
 from bm25_service.search.query import Query
 from bm25_service.search.ranking import rank
 from bm25_service.search.searcher import Searcher
+from bm25_service.search.topk import Goal, top_k
 from tests.oracle import ranking as oracle
 from tests.oracle.filters import passes
 from tests.support import generators

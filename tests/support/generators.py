@@ -1,4 +1,4 @@
-"""Random documents and requests. They come from a seed, since drawing each word through Hypothesis is slow."""
+"""Random documents and requests, from a seed: drawing each word through Hypothesis is slow."""
 
 from hypothesis import strategies as st
 

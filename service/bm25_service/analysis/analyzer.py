@@ -45,30 +45,31 @@ class Analyzer:
         words = self._words([text]).lines
         return (words if words.isascii() else split_runs(_normalize(words)).lines).decode()
 
-    def fold(self, forms: str, case_sensitive: bool = False) -> list[str]:
-        """The term of each form."""
-        if case_sensitive:
-            return forms.split("\n")[:-1]
+    def fold(self, forms: str) -> str:
+        """The term of each form, as lines."""
         lines = folding.fold_case(forms, self.language)
         if self.fold_accents:  # before stemming, or `café` and `cafe` could get different stems
             lines = folding.fold_accents(lines, self.language)
-        words = lines.split("\n")[:-1]
         if self.language is None:
-            return words
+            return lines
+        words = lines.split("\n")
         stems = languages.stem(words, self.language)
         if self.identifiers:
-            return [word if is_identifier(word) else stem for word, stem in zip(words, stems, strict=True)]
-        return stems
+            stems = [word if is_identifier(word) else stem for word, stem in zip(words, stems, strict=True)]
+        return "\n".join(stems)
+
+    def terms_of(self, forms: str, case_sensitive: bool) -> list[str]:
+        return (forms if case_sensitive else self.fold(forms)).split("\n")[:-1]
 
     def terms(self, text: str, case_sensitive: bool = False) -> list[str]:
-        return self.fold(self.forms(text), case_sensitive)
+        return self.terms_of(self.forms(text), case_sensitive)
 
     def tokens(self, texts: Sequence[str], case_sensitive: bool = False) -> Tokens:
         """The terms of several texts, with the place of each in the original."""
         forms = self._words(texts)
         if not forms.lines.isascii():
             forms = _split_in_place(forms, texts)
-        return Tokens(self.fold(forms.lines.decode(), case_sensitive), forms.spans, forms.counts)
+        return Tokens(self.terms_of(forms.lines.decode(), case_sensitive), forms.spans, forms.counts)
 
     def stream(self, texts: Sequence[str]) -> Stream:
         """The forms of many texts. Only distinct words are normalised and split, so this is the fast way."""

@@ -1,19 +1,21 @@
 """Make different spellings of a word equal. Each function takes many words at once, as lines."""
 
+import re
 import unicodedata
 from functools import partial
 
 import regex
 
 _nfkc = partial(unicodedata.normalize, "NFKC")
+_SOME_LINES = re.compile(r"(?s).{1,256}[^\n]*\n?")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{M}+")
 # Unicode gives these letters no decomposition, but people leave out their strokes as they do accents.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
 def normalize(lines: str) -> str:
-    # Word by word, because one word that needs work sends its whole string down a far slower path.
-    return lines if lines.isascii() else "\n".join(map(_nfkc, lines.split("\n")))
+    # A few words at a time, because one word that needs work sends its whole string down a far slower path.
+    return lines if lines.isascii() else "".join(map(_nfkc, _SOME_LINES.findall(lines)))
 
 
 def fold_case(lines: str, language: str | None) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.analysis.vocabulary import Vocabulary, intern, select
+from bm25_service.analysis.vocabulary import Vocabulary, intern, reordered, select
 from bm25_service.jit import Array, frozen, kernel
 
 
@@ -31,7 +31,7 @@ def renumber(stream: Stream, order: Array) -> Stream:
     numbers = np.empty(stream.vocabulary.size, np.uint32)
     numbers[order] = np.arange(len(order))
     _translate(stream.tokens, numbers)
-    return Stream(intern(select(stream.vocabulary, order))[1], frozen(stream.tokens), stream.starts)
+    return Stream(reordered(stream.vocabulary, order, numbers), frozen(stream.tokens), stream.starts)
 
 
 def concatenate(parts: Sequence[tuple[Stream, Array]]) -> Stream:

@@ -4,16 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.analysis.scanner import NEWLINE
-from bm25_service.jit import Array, byte_array, frozen, kernel, step
+from bm25_service.analysis.scanner import NEWLINE, copy_bytes, count_lines
+from bm25_service.jit import Array, byte_array, frozen, kernel, prefetch, step
 
 ABSENT = -1
+_KEY, _NUMBER = range(2)
+_HASHED = -(1 << 63)
+_BLOCK = 128
 
 
 class Vocabulary(NamedTuple):
     lines: Array  # the words, each ended by a newline
     starts: Array  # where each word starts in `lines`, and where the last one ends
-    slots: Array  # open addressing, at most half full: hash << 32 | number + 1, or 0
+    slots: Array  # [slot, key or number]: open addressing, at most half full; key 0 marks a free slot
 
     @property
     def size(self) -> int:
@@ -25,8 +28,17 @@ class Vocabulary(NamedTuple):
 
 def intern(lines: bytes) -> tuple[Array, Vocabulary]:
     """Number the distinct lines in order of first appearance. Returns each line's number, too."""
-    numbers, *arrays = _intern(byte_array(lines), lines.count(NEWLINE))
+    numbers, *arrays = _intern(byte_array(lines), count_lines(lines))
     return numbers, Vocabulary(*map(frozen, arrays))
+
+
+def reordered(vocabulary: Vocabulary, order: Array, numbers: Array) -> Vocabulary:
+    """The same words in another order. `numbers` is its inverse."""
+    starts, slots = np.zeros(len(order) + 1, np.int64), vocabulary.slots.copy()
+    np.cumsum(np.diff(vocabulary.starts)[order], out=starts[1:])
+    if len(order):
+        slots[:, _NUMBER] = numbers[slots[:, _NUMBER]]
+    return Vocabulary(frozen(_select(vocabulary, order)), frozen(starts), frozen(slots))
 
 
 def select(vocabulary: Vocabulary, numbers: Array) -> bytes:
@@ -35,27 +47,37 @@ def select(vocabulary: Vocabulary, numbers: Array) -> bytes:
 
 
 @step
-def hash_line(lines: Array, start: int) -> tuple[int, int]:
-    """A 31-bit hash of the line at `start`, and where the next line starts."""
-    state, at = 0, start
+def key_of_line(lines: Array, start: int) -> tuple[int, int]:
+    """The key of the line at `start`, and where the next line starts.
+
+    Up to seven bytes fit a key as digits in base 257, so most words are told apart without being read
+    again. Longer ones overflow into a hash, which its sign marks as such.
+    """
+    key, at = 1, start
     while lines[at] != NEWLINE:
-        state = (state ^ lines[at]) * 0x5851F42D4C957F2D + 1
+        key = (key ^ key >> 57) * 257 + lines[at] + 1
         at += 1
-    return (state ^ state >> 29) * 0x2545F4914F6CDD1D >> 33 & 0x7FFFFFFF, at + 1
+    return key | (_HASHED if at - start > 7 else 0), at + 1
 
 
 @step
-def find(vocabulary: Vocabulary, lines: Array, start: int, hashed: int) -> tuple[int, int]:
+def find(vocabulary: Vocabulary, lines: Array, start: int, key: int) -> tuple[int, int]:
     """The number of the line at `start`, or ABSENT, and the slot where it belongs."""
-    mask = len(vocabulary.slots) - 1
-    slot = hashed & mask
-    while vocabulary.slots[slot]:
-        entry = vocabulary.slots[slot]
-        number = (entry & 0xFFFFFFFF) - 1
-        if entry >> 32 == hashed and _same_line(vocabulary.lines, vocabulary.starts[number], lines, start):
+    slots = vocabulary.slots
+    slot = _home(slots, key)
+    while slots[slot, _KEY]:
+        number = slots[slot, _NUMBER]
+        if slots[slot, _KEY] == key and (
+            key > 0 or _same_line(vocabulary.lines, vocabulary.starts[number], lines, start)
+        ):
             return number, slot
-        slot = (slot + 1) & mask
+        slot = (slot + 1) & (len(slots) - 1)
     return ABSENT, slot
+
+
+@step
+def _home(slots: Array, key: int) -> int:
+    return (key ^ key >> 31) * 0x2545F4914F6CDD1D >> 32 & (len(slots) - 1)
 
 
 @step
@@ -70,53 +92,58 @@ def _same_line(left: Array, left_at: int, right: Array, right_at: int) -> bool:
 @kernel
 def _intern(lines: Array, count: int) -> tuple[Array, Array, Array, Array]:
     numbers = np.empty(count, np.uint32)
-    words, starts = np.empty(len(lines), np.uint8), np.empty(count + 1, np.int64)
-    slots = np.zeros(256, np.int64)
-    starts[0] = line = at = size = 0
-    while True:
-        line, at, size = _intern_until_full(Vocabulary(words, starts, slots), size, lines, at, numbers, line)
-        if line == count:
-            return numbers, words[: starts[size]].copy(), starts[: size + 1].copy(), slots
-        larger = np.zeros(2 * len(slots), np.int64)
-        _rehash(slots, larger)
-        slots = larger
+    words, starts = np.empty(len(lines), np.uint8), np.zeros(count + 1, np.int64)
+    slots, keys, ends = np.zeros((2, 2), np.int64), np.empty(_BLOCK, np.int64), np.zeros(_BLOCK + 1, np.int64)
+    size = 0
+    for first in range(0, count, _BLOCK):
+        block = numbers[first : first + _BLOCK]
+        if len(slots) < 2 * (size + len(block)):
+            slots = _rehash(slots, 2 * (size + len(block)))
+        size = _intern_block(Vocabulary(words, starts, slots), size, lines, keys, ends, block)
+    return numbers, words[: starts[size]].copy(), starts[: size + 1].copy(), slots
 
 
 @step
-def _intern_until_full(
-    vocabulary: Vocabulary, size: int, lines: Array, at: int, numbers: Array, line: int
-) -> tuple[int, int, int]:
-    while line < len(numbers) and 2 * size < len(vocabulary.slots):
-        hashed, end = hash_line(lines, at)
-        number, slot = find(vocabulary, lines, at, hashed)
+def _intern_block(
+    vocabulary: Vocabulary, size: int, lines: Array, keys: Array, ends: Array, numbers: Array
+) -> int:
+    """Keys first, then look-ups: the slots are on their way from memory by the time that they are needed."""
+    ends[0] = ends[_BLOCK]
+    for line in range(len(numbers)):
+        keys[line], ends[line + 1] = key_of_line(lines, ends[line])
+        prefetch(vocabulary.slots[_home(vocabulary.slots, keys[line])])
+    for line in range(len(numbers)):
+        number, slot = find(vocabulary, lines, ends[line], keys[line])
         if number == ABSENT:
             number, size = size, size + 1
-            vocabulary.slots[slot] = hashed << 32 | size
-            start = vocabulary.starts[number]
-            for offset in range(end - at):
-                vocabulary.lines[start + offset] = lines[at + offset]
-            vocabulary.starts[size] = start + end - at
+            vocabulary.slots[slot, _KEY], vocabulary.slots[slot, _NUMBER] = keys[line], number
+            vocabulary.starts[size] = copy_bytes(
+                lines, ends[line], ends[line + 1], vocabulary.lines, vocabulary.starts[number]
+            )
         numbers[line] = number
-        line, at = line + 1, end
-    return line, at, size
+    return size
 
 
-@step
-def _rehash(slots: Array, larger: Array) -> None:
-    mask = len(larger) - 1
-    for entry in slots:
-        if entry:
-            slot = entry >> 32 & mask
-            while larger[slot]:
-                slot = (slot + 1) & mask
-            larger[slot] = entry
+@kernel
+def _rehash(slots: Array, least: int) -> Array:
+    size = len(slots)
+    while size < least:
+        size *= 2
+    larger = np.zeros((size, 2), np.int64)
+    for old in range(len(slots)):
+        if slots[old, _KEY]:
+            slot = _home(larger, slots[old, _KEY])
+            while larger[slot, _KEY]:
+                slot = (slot + 1) & (size - 1)
+            larger[slot, _KEY], larger[slot, _NUMBER] = slots[old, _KEY], slots[old, _NUMBER]
+    return larger
 
 
 @kernel
 def _select(vocabulary: Vocabulary, numbers: Array) -> Array:
     lines, size = np.empty(len(vocabulary.lines), np.uint8), 0
     for number in numbers:
-        for at in range(vocabulary.starts[number], vocabulary.starts[number + 1]):
-            lines[size] = vocabulary.lines[at]
-            size += 1
+        size = copy_bytes(
+            vocabulary.lines, vocabulary.starts[number], vocabulary.starts[number + 1], lines, size
+        )
     return lines[:size]

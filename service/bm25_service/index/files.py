@@ -41,7 +41,10 @@ def write_segment(segment: Segment, path: Path) -> None:
         with draft.open("wb") as file:
             checksum = 0
             file.seek(_PREFIX.size)
-            for block in (table, *(array.reshape(-1).view(np.uint8).data for array in distinct.values())):
+            for block in (
+                memoryview(table),
+                *(array.reshape(-1).view(np.uint8).data for array in distinct.values()),
+            ):
                 file.write(block)
                 padding = bytes(_aligned(file.tell()) - file.tell())
                 file.write(padding)

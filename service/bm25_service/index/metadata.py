@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from bm25_service.analysis.scanner import NEWLINE
 from bm25_service.analysis.streams import Stream, renumber, starts_of
 from bm25_service.analysis.vocabulary import intern
 from bm25_service.index import bitmaps
@@ -25,14 +26,16 @@ class MetadataIndex(NamedTuple):
 
 def key_stream(metadata: Sequence[str]) -> Stream:
     """The keys of each JSON object."""
-    rows = list(map(KeyWriter().lines, map(msgspec.json.decode, metadata)))
+    rows = list(map(KeyWriter().lines, map(dict.items, map(msgspec.json.decode, metadata))))
     tokens, vocabulary = intern(b"".join(rows))
-    return Stream(vocabulary, tokens, starts_of(np.array([row.count(b"\n") for row in rows], np.uint32)))
+    return Stream(vocabulary, tokens, starts_of(np.array([row.count(NEWLINE) for row in rows], np.uint32)))
 
 
 def build_metadata_index(keys: Stream) -> MetadataIndex:
     words = keys.vocabulary.words()
     keys = renumber(keys, np.array(sorted(range(len(words)), key=words.__getitem__), np.int64))
+    # Keys are found by binary search, so their hash table can go.
+    keys = keys._replace(vocabulary=keys.vocabulary._replace(slots=frozen(np.empty((0, 2), np.int64))))
     starts, docs, _ = invert(keys, np.arange(len(words), dtype=np.uint32), len(words), 1)
     blocks = _block_bitmaps(docs, bitmaps.word_count(len(keys.starts) - 1))
     return MetadataIndex(keys, frozen(starts), frozen(docs), frozen(blocks))

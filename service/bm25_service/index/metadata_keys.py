@@ -7,8 +7,10 @@ long and deep the path is.
 import hashlib
 import re
 import struct
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 NUMBER, DATE, STRING, BOOLEAN, NULL, CONTAINER = b"n", b"d", b"s", b"b", b"z", b"c"
@@ -17,6 +19,7 @@ _PATH_BYTES = 12
 _ROOT = b"00" * _PATH_BYTES
 VALUE_OFFSET = len(_ROOT) + 1
 
+_CONTAINERS = {dict, list}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _EARLIEST = datetime.min.replace(tzinfo=UTC)
 
@@ -66,17 +69,22 @@ class KeyWriter:
         self._path = lru_cache(maxsize=None)(path_key)
         self._scalar = lru_cache(maxsize=None, typed=True)(self._scalar_lines)
 
-    def lines(self, metadata: dict[str, Any], parent: bytes = _ROOT) -> bytes:
-        return b"".join([self._value_lines(parent, name, value) for name, value in metadata.items()])
+    def lines(self, entries: Iterable[tuple[str, Any]], parent: bytes = _ROOT) -> bytes:
+        scalar, container = self._scalar, self._container_lines
+        return b"".join(
+            [
+                (container if type(value) in _CONTAINERS else scalar)(parent, name, value)
+                for name, value in entries
+            ]
+        )
 
-    def _value_lines(self, parent: bytes, name: str, value: Any) -> bytes:
-        if type(value) not in (dict, list):
-            return self._scalar(parent, name, value)
+    def _container_lines(self, parent: bytes, name: str, value: dict[str, Any] | list[Any]) -> bytes:
         path = self._path(name, parent)
-        if isinstance(value, dict):
-            inside = self.lines(value, path)
-        else:
-            inside = b"".join([self._value_lines(parent, name, element) for element in value])
+        inside = (
+            self.lines(value.items(), path)
+            if isinstance(value, dict)
+            else self.lines(zip(repeat(name), value), parent)
+        )
         return path + CONTAINER + b"\n" + inside
 
     def _scalar_lines(self, parent: bytes, name: str, value: str | float | bool | None) -> bytes:

@@ -34,8 +34,8 @@ def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
             for body, others in zip(texts, map(msgspec.json.decode, further), strict=True)
             for text in (body, *[others.get(field, "") for field in layout.fields])
         )
-    columns = np.array([seqs, positions], np.int64)
-    return _assemble(*columns, layout.analyzer.stream(texts), key_stream(metadata), layout)
+    forms, keys = layout.analyzer.stream(texts), key_stream(metadata)
+    return _assemble(np.array(seqs, np.int64), np.array(positions, np.int64), forms, keys, layout)
 
 
 def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Segment:
@@ -52,7 +52,7 @@ def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Se
 
 
 def _rows_of(docs: Array, fields: int) -> Array:
-    return np.add.outer(docs * fields, np.arange(fields)).ravel()
+    return np.ravel(docs[:, None] * fields + np.arange(fields))
 
 
 def _assemble(seqs: Array, positions: Array, forms: Stream, keys: Stream, layout: Layout) -> Segment:
@@ -61,7 +61,7 @@ def _assemble(seqs: Array, positions: Array, forms: Stream, keys: Stream, layout
     lengths[:, : len(seqs)] = np.diff(forms.starts).reshape(-1, fields).T
 
     folded = layout.analyzer.fold(forms.vocabulary.lines.tobytes().decode())
-    term_of_form, terms = intern("\n".join([*folded, ""]).encode())
+    term_of_form, terms = intern(folded.encode())
     # With the forms of a term numbered side by side, "is this token that term?" is one range check.
     order = np.argsort(term_of_form, kind="stable")
     forms = renumber(forms, order)

@@ -5,14 +5,16 @@ adds what each of its postings is worth. A dense list adds its peak to every doc
 a time, and is read more closely only for the few documents that then reach BAR.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from bm25_service.index.postings import SPARSE, tf_at_most
+from bm25_service.index.postings import CODED_LENGTHS, MANY, SPARSE, Postings
 from bm25_service.jit import Array, Record, step
 from bm25_service.search.collection import Part
 from bm25_service.search.formulas import Curve, length_norm, tf_weight
 from bm25_service.search.lanes import FULL, add_where
-from bm25_service.search.lists import dense_tf
+from bm25_service.search.lists import dense_posting
 
 BAR = 100  # leaves room above it, since a byte that is FULL no longer bounds anything
 
@@ -26,49 +28,60 @@ def add_list(part: Part, curve: Curve, own: Record, start: int, scale: float, su
         for group in range(len(sums) >> 6):
             add_where(sums, group, bits[group], peak)
         return
-    docs, tfs = postings.docs[own.start : own.last], postings.tfs[own.start : own.last]
-    lengths, terms, count = part.lengths[own.field], _terms(own, scale), 0
-    for doc in docs:
+    share, posting = _share_of(own, scale), own.start
+    for doc in postings.docs[own.start : own.last]:
         offset = np.uint64(doc - start)
         if offset >= np.uint64(len(sums)):
             break
-        length = lengths[doc]
-        units = _round_up(_units(curve, terms, tf_at_most(tfs[count], length), length))
-        sums[offset] = min(sums[offset] + units, FULL)
-        count += 1
-    own.end = own.start + count
+        sums[offset] = min(sums[offset] + _round_up(_posting_units(postings, posting, curve, share)), FULL)
+        posting += 1
+    own.end = posting
 
 
 @step
 def tighten(part: Part, curve: Curve, own: Record, scale: float, docs: Array, bounds: Array) -> int:
-    """Replace a dense list's peak by its true share, and keep the candidates that still reach BAR."""
-    lengths, terms, row = part.lengths[own.field], _terms(own, scale), own.dense_row
-    assumed, kept = _peak_units(own, curve, scale), 0
+    """Replace a dense list's peak by what each posting is worth, and keep the candidates that reach BAR."""
+    share, row, assumed, kept = _share_of(own, scale), own.dense_row, _peak_units(own, curve, scale), 0
     for candidate in range(len(docs)):
         doc = docs[candidate]
-        tf, length = dense_tf(part.postings, row, doc), lengths[doc]
-        correction = _units(curve, terms, tf_at_most(tf, length), length) - assumed
-        bound = bounds[candidate] + (correction if tf else 0.0)
+        posting, held = dense_posting(part.postings, row, doc)
+        # No branches: they would be guessed wrong half the time. A miss reads the first posting, in cache.
+        correction = _posting_units(part.postings, posting * held, curve, share) - assumed
+        bound = bounds[candidate] + (correction if held else 0.0)
         docs[np.uint64(kept)], bounds[np.uint64(kept)] = doc, bound
-        kept += bound >= BAR  # no branch: it would be guessed wrong half the time
+        kept += bound >= BAR
     return kept
 
 
-@step
-def _terms(own: Record, scale: float) -> tuple[float, float, float, float]:
-    """Read once, before a loop: the compiler cannot know that the loop's writes leave the list alone."""
-    return own.gain * scale, own.weight, own.b, 1 / own.average
+class _Share(NamedTuple):
+    """A list's numbers, read before a loop: the compiler cannot know that its writes leave them alone."""
+
+    gain: float
+    weight: float
+    b: float
+    per_average: float
+    peak_tf: int
 
 
 @step
-def _units(curve: Curve, terms: tuple[float, float, float, float], tf: int, length: int) -> float:
-    gain, weight, b, per_average = terms
-    return gain * tf_weight(curve, weight * tf, length_norm(b, length * per_average))
+def _share_of(own: Record, scale: float) -> _Share:
+    return _Share(own.gain * scale, own.weight, own.b, 1 / own.average, own.peak_tf)
+
+
+@step
+def _posting_units(postings: Postings, posting: int, curve: Curve, share: _Share) -> float:
+    tf, length = postings.tfs[np.uint64(posting)], CODED_LENGTHS[postings.length_codes[np.uint64(posting)]]
+    return _units(curve, share, share.peak_tf if tf == MANY else tf, length)
 
 
 @step
 def _peak_units(own: Record, curve: Curve, scale: float) -> int:
-    return _round_up(_units(curve, _terms(own, scale), own.peak_tf, own.peak_length))
+    return _round_up(_units(curve, _share_of(own, scale), own.peak_tf, own.peak_length))
+
+
+@step
+def _units(curve: Curve, share: _Share, tf: int, length: float) -> float:
+    return share.gain * tf_weight(curve, share.weight * tf, length_norm(share.b, length * share.per_average))
 
 
 @step

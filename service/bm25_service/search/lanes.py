@@ -24,7 +24,9 @@ def _add_where(_typing: Any, counters: Any, _group: Any, _mask: Any, _amount: An
         array, group, mask, amount = arguments
         address = _address(context, builder, counters, array, group)
         addends = builder.select(builder.bitcast(mask, _BITS), _repeat(builder, amount), _BYTES(None))
-        add = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_BYTES, [_BYTES] * 2), "llvm.uadd.sat.v64i8")
+        add = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(_BYTES, [_BYTES] * 2), "llvm.uadd.sat.v64i8"
+        )
         builder.store(builder.call(add, [builder.load(address, align=1), addends]), address, align=1)
 
     return types.void(counters, types.int64, types.int64, types.uint8), emit

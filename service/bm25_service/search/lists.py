@@ -6,7 +6,7 @@ import numpy as np
 
 from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.index.postings import MANY, SPARSE, Postings
-from bm25_service.jit import Array, Record, popcount, slicer, step
+from bm25_service.jit import Array, Record, kernel, popcount, slicer, step
 from bm25_service.search.collection import Part
 from bm25_service.search.formulas import Curve, length_norm, tf_weight
 
@@ -23,8 +23,7 @@ class Scorer(NamedTuple):
     field_settings: Array  # [searched field, WEIGHT or B or AVERAGE]
 
 
-# One for each term and searched field, in that order.
-LIST = np.dtype(
+CURSOR = np.dtype(
     [
         ("start", np.int64),  # a sparse list's postings in the current window
         ("end", np.int64),
@@ -38,17 +37,29 @@ LIST = np.dtype(
         ("gain", np.float64),  # the term's coefficient, or 0 if that is negative
         ("peak_tf", np.int64),  # 0 if the list is empty
         ("peak_length", np.int64),
+        ("tf", np.int64),  # in the document that was scored last
     ]
 )
 
 
+class Lists(NamedTuple):
+    cursors: Array  # one for each term and searched field, in that order
+    tf_weights: Array  # for each term, in the document that was scored last
+
+
+@kernel
+def new_lists(scorer: Scorer) -> Lists:
+    terms = len(scorer.coefficients)
+    return Lists(np.empty(terms * len(scorer.fields), CURSOR), np.empty(terms))
+
+
 @step
-def open_lists(part: Part, part_index: int, scorer: Scorer, lists: Array) -> None:
+def open_lists(part: Part, part_index: int, scorer: Scorer, lists: Lists) -> None:
     """Point each list at all its postings in this segment."""
     postings = part.postings
-    for index in range(len(lists)):
+    for index in range(len(lists.cursors)):
         term, searched = divmod(index, len(scorer.fields))
-        own, settings = lists[index], scorer.field_settings[searched]
+        own, settings = lists.cursors[index], scorer.field_settings[searched]
         own.word, own.field = scorer.words[term, part_index], scorer.fields[searched]
         own.weight, own.b, own.average = settings[WEIGHT], settings[B], settings[AVERAGE]
         own.gain = max(scorer.coefficients[term], 0.0)
@@ -62,11 +73,11 @@ def open_lists(part: Part, part_index: int, scorer: Scorer, lists: Array) -> Non
 
 
 @step
-def dense_tf(postings: Postings, row: int, doc: int) -> int:
-    """The stored tf or 0, without a branch: the bits before the document's own give its place in the list."""
-    word = postings.dense_bits[np.uint64(row), np.uint64(doc >> 6)]
-    posting = postings.dense_ranks[np.uint64(row), np.uint64(doc >> 6)] + popcount(word & ~(-1 << (doc & 63)))
-    return int(postings.tfs[np.uint64(posting)] * (word >> (doc & 63) & 1))
+def dense_posting(postings: Postings, row: int, doc: int) -> tuple[int, int]:
+    """Where the document's posting is or would be, from the bits before its own, and whether it is there."""
+    at = np.uint64(row), np.uint64(doc >> 6)
+    word = postings.dense_bits[at]
+    return postings.dense_ranks[at] + popcount(word & ~(-1 << (doc & 63))), word >> (doc & 63) & 1
 
 
 @step
@@ -80,25 +91,23 @@ def first_at_or_after(docs: Array, start: int, end: int, doc: int) -> int:
 
 
 @step
-def score_document(
-    part: Part, scorer: Scorer, lists: Array, doc: int, tfs: Array, tf_weights: Array
-) -> tuple[float, bool]:
-    """The one exact score, and whether any term matched. Leaves each list's tf and each term's tf_weight."""
+def score_document(part: Part, scorer: Scorer, lists: Lists, doc: int) -> tuple[float, bool]:
+    """The one exact score, and whether any term matched."""
     score, matched = 0.0, False
     fields = len(scorer.fields)
     for term in range(len(scorer.coefficients)):
         normalized_tf = 0.0
         for index in range(term * fields, (term + 1) * fields):
-            own = lists[index]
-            tfs[index] = tf = _exact_tf(part, own, doc)
+            own = lists.cursors[index]
+            own.tf = tf = _exact_tf(part, own, doc)
             if tf:
                 normalized_tf += (
                     own.weight * tf / length_norm(own.b, part.lengths[own.field, doc] / own.average)
                 )
-        tf_weights[term] = 0.0
+        lists.tf_weights[term] = 0.0
         if normalized_tf:
-            tf_weights[term] = tf_weight(scorer.curve, normalized_tf, 1.0)
-            score += scorer.coefficients[term] * tf_weights[term]
+            lists.tf_weights[term] = tf_weight(scorer.curve, normalized_tf, 1.0)
+            score += scorer.coefficients[term] * lists.tf_weights[term]
             matched = True
     return score, matched
 
@@ -119,10 +128,11 @@ def is_word(postings: Postings, word: int, token: int) -> bool:
 def _exact_tf(part: Part, own: Record, doc: int) -> int:
     postings = part.postings
     if own.dense_row != SPARSE:
-        tf = dense_tf(postings, own.dense_row, doc)
+        posting, held = dense_posting(postings, own.dense_row, doc)
     else:
         posting = first_at_or_after(postings.docs, own.start, own.end, doc)
-        tf = postings.tfs[posting] if posting < own.end and postings.docs[posting] == doc else 0
+        held = posting < own.end and postings.docs[posting] == doc
+    tf = postings.tfs[posting] if held else 0
     if tf == MANY:
         tokens, tf = field_tokens(part, doc, own.field), 0
         for at in range(len(tokens)):

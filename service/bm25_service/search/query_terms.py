@@ -14,7 +14,7 @@ _HEAVIEST = 1e15  # many spellings of one word in `term_weights` must not multip
 def weighted_terms(query: Query, analyzer: Analyzer) -> dict[str, float]:
     """Each distinct term, in query order."""
     forms = analyzer.forms(query.query)
-    terms = analyzer.fold(forms, query.case_sensitive)
+    terms = analyzer.terms_of(forms, query.case_sensitive)
     if query.stopwords:
         stopwords = _stopwords(query.stopwords, analyzer)
         words = _unstemmed(forms, analyzer)

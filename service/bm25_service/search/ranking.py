@@ -15,11 +15,11 @@ from bm25_service.search.filters import passing
 from bm25_service.search.formulas import BASELINES, IDF, Curve
 from bm25_service.search.lists import Scorer
 from bm25_service.search.matching import apply_operator, apply_phrases
-from bm25_service.search.topk import Goal, top_k
 from bm25_service.search.phrases import NO_PHRASES
 from bm25_service.search.query import Query, SearchedField
 from bm25_service.search.query_terms import weighted_terms
 from bm25_service.search.terms import document_frequencies, holding_at_least, look_up
+from bm25_service.search.topk import Goal, top_k
 
 
 @dataclass(slots=True)

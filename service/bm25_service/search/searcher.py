@@ -9,6 +9,7 @@ import msgspec
 
 from bm25_service.config import Config
 from bm25_service.index.layout import Layout
+from bm25_service.jit import Array
 from bm25_service.model import TEXT, Json, Row
 from bm25_service.search.collection import Collection
 from bm25_service.search.explanation import explain, identify
@@ -65,7 +66,8 @@ class Searcher:
 
     def _hits(self, query: Query, ranking: Ranking) -> list[Json]:
         parts = self.collection.parts(query.case_sensitive)
-        seqs, lengths = identify(parts, ranking.hits).T.tolist()
+        table = identify(parts, ranking.hits)
+        seqs, lengths, _ = table.tolist()
         rows, hits = self.documents.rows(seqs), []
         ceiling = None if query.formula in BASELINES else ranking.ceiling
         for place, (row, score, length) in enumerate(
@@ -78,35 +80,10 @@ class Searcher:
             hit["length"] = length
             hits.append(hit)
         if "contributions" in query.include:
-            self._add_contributions(hits, query, ranking)
+            _add_contributions(hits, ranking, *explain(parts, ranking.scorer, ranking.hits, table[2]))
         if "highlights" in query.include:
             self._add_highlights(hits, rows, query, ranking)
         return hits
-
-    def _add_contributions(self, hits: list[Json], query: Query, ranking: Ranking) -> None:
-        counts, tf_weights = explain(
-            self.collection.parts(query.case_sensitive), ranking.scorer, ranking.hits
-        )
-        terms, idfs, coefficients = list(ranking.weights), ranking.idfs, ranking.scorer.coefficients.tolist()
-        owners, numbers, tfs, *by_field = counts.T.tolist()
-        contributions = [
-            {
-                "term": terms[term],
-                "tf": tf,
-                "idf": idfs[term],
-                "tf_weight": weight,
-                "score": coefficients[term] * weight,
-            }
-            for term, tf, weight in zip(numbers, tfs, tf_weights.tolist(), strict=True)
-        ]
-        if len(ranking.fields) > 1:
-            names = [field.name for field in ranking.fields]
-            for contribution, *own in zip(contributions, *by_field, strict=True):
-                contribution["tf_by_field"] = dict(zip(names, own, strict=True))
-        for hit in hits:
-            hit["contributions"] = []
-        for owner, contribution in zip(owners, contributions, strict=True):
-            hits[owner]["contributions"].append(contribution)
 
     def _add_highlights(self, hits: list[Json], rows: list[Row], query: Query, ranking: Ranking) -> None:
         gains = dict(zip(ranking.weights, ranking.scorer.coefficients.clip(0).tolist(), strict=True))
@@ -121,6 +98,29 @@ class Searcher:
             ):
                 if found:
                     hit["highlights"][name] = found
+
+
+def _add_contributions(hits: list[Json], ranking: Ranking, counts: Array, tf_weights: Array) -> None:
+    terms, idfs, coefficients = list(ranking.weights), ranking.idfs, ranking.scorer.coefficients.tolist()
+    owners, numbers, tfs, *by_field = counts.tolist()
+    contributions = [
+        {
+            "term": terms[term],
+            "tf": tf,
+            "idf": idfs[term],
+            "tf_weight": weight,
+            "score": coefficients[term] * weight,
+        }
+        for term, tf, weight in zip(numbers, tfs, tf_weights.tolist(), strict=True)
+    ]
+    if len(ranking.fields) > 1:
+        names = [field.name for field in ranking.fields]
+        for contribution, *own in zip(contributions, *by_field, strict=True):
+            contribution["tf_by_field"] = dict(zip(names, own, strict=True))
+    for hit in hits:
+        hit["contributions"] = []
+    for owner, contribution in zip(owners, contributions, strict=True):
+        hits[owner]["contributions"].append(contribution)
 
 
 def _params(query: Query, ranking: Ranking) -> Json:

@@ -16,7 +16,7 @@ from bm25_service.search import heap
 from bm25_service.search.bounds import BAR, add_list, tighten
 from bm25_service.search.collection import Part, own_words
 from bm25_service.search.lanes import FULL, at_least
-from bm25_service.search.lists import LIST, Scorer, first_at_or_after, open_lists, score_document
+from bm25_service.search.lists import Lists, Scorer, first_at_or_after, new_lists, open_lists, score_document
 from bm25_service.search.phrases import Phrases, satisfies
 
 _SLACK = 1e-9  # far above the rounding error of a bound; it also keeps ties, which write order decides
@@ -32,7 +32,15 @@ class Goal(NamedTuple):
     window: int  # the most documents that are bounded together, a multiple of 64
 
 
-class _Scratch(NamedTuple):
+class _Search(NamedTuple):
+    """One query, with the memory that it works in."""
+
+    scorer: Scorer
+    phrases: Phrases
+    goal: Goal
+    best: Array
+    lists: Lists
+    order: Array  # the terms, heaviest first, since those rule out the most
     sums: Array  # for each document of the window; all 0 between windows
     reached: Array  # a bitmap of the window
     docs: Array  # the candidates
@@ -40,87 +48,111 @@ class _Scratch(NamedTuple):
 
 
 @kernel
-def top_k(parts: Sequence[Part], scorer: Scorer, allowed: Array, phrases: Phrases, goal: Goal) -> tuple[Array, int]:
+def top_k(
+    parts: Sequence[Part], scorer: Scorer, allowed: Array, phrases: Phrases, goal: Goal
+) -> tuple[Array, int]:
     """The best of the allowed documents, best first, and how many hits were scored on the way."""
-    best, scored = np.empty(goal.size, heap.HIT), 0
+    best, widest = np.empty(goal.size, heap.HIT), min(goal.window, 64 * len(allowed))
     heap.fill(best, goal.floor)
-    lists = np.empty(len(scorer.coefficients) * len(scorer.fields), LIST)
-    tfs, tf_weights = np.empty(len(lists), np.int64), np.empty(len(lists))
-    order = np.argsort(-scorer.coefficients)  # the heaviest terms rule out the most
-    widest = min(goal.window, 64 * len(allowed))
-    scratch = _Scratch(_aligned_zeros(widest), np.empty(widest >> 6, np.int64), np.empty(widest, np.uint32), np.empty(widest))
-
-    width = 64  # windows start narrow, since nothing can be pruned until some hits are known
+    search = _Search(
+        scorer,
+        phrases,
+        goal,
+        best,
+        new_lists(scorer),
+        order=np.argsort(-scorer.coefficients),
+        sums=_aligned_zeros(widest),
+        reached=np.empty(widest >> 6, np.int64),
+        docs=np.empty(widest, np.uint32),
+        bounds=np.empty(widest),
+    )
+    scored = 0
     for index, part in enumerate(parts):
-        open_lists(part, index, scorer, lists)
-        start = 0
-        while start < part.lengths.shape[1]:
-            window = own_words(part, allowed)[start >> 6 : (start + width) >> 6]
-            bar = _bar(best, goal)
-            count = _find_candidates(part, scorer, lists, order, window, start, bar, goal.unmatched_too, scratch)
-            for candidate in range(count):
-                doc = scratch.docs[candidate]
-                if scratch.bounds[candidate] >= bar and satisfies(phrases, part, index, scorer.fields, doc):
-                    score, matched = score_document(part, scorer, lists, doc, tfs, tf_weights)
-                    if (matched or goal.unmatched_too) and score >= goal.floor:
-                        heap.offer(best, score, part.positions[doc], 64 * part.first_word + doc)
-                        bar = _bar(best, goal)
-                        scored += 1
-            for own in lists:
-                own.start = own.end
-            start, width = start + width, min(2 * width, widest)
+        scored += _search_part(search, part, index, own_words(part, allowed))
     return best[: heap.sort(best)], scored
 
 
 @step
-def _bar(best: Array, goal: Goal) -> float:
+def _search_part(search: _Search, part: Part, index: int, allowed: Array) -> int:
+    open_lists(part, index, search.scorer, search.lists)
+    start = scored = 0
+    while start < part.lengths.shape[1]:
+        # Windows start narrow and double, since little can be pruned until good hits are known.
+        width = min(max(64, 64 * part.first_word + start), len(search.sums))
+        count = _find_candidates(search, part, allowed[start >> 6 : (start + width) >> 6], start)
+        scored += _score_candidates(search, part, index, count)
+        for own in search.lists.cursors:
+            own.start = own.end
+        start += width
+    return scored
+
+
+@step
+def _bar(search: _Search) -> float:
     """A document whose bound is under this cannot matter."""
-    threshold = goal.floor if goal.count_all else best[0].score
+    threshold = search.goal.floor if search.goal.count_all else search.best[0].score
     return float(threshold * (1 - _SLACK) if threshold > _TINY else 0.0)
 
 
 @step
-def _find_candidates(
-    part: Part,
-    scorer: Scorer,
-    lists: Array,
-    order: Array,
-    allowed: Array,
-    start: int,
-    bar: float,
-    unmatched_too: bool,
-    scratch: _Scratch,
-) -> int:
+def _find_candidates(search: _Search, part: Part, allowed: Array, start: int) -> int:
     """List the window's allowed documents that may reach the bar, each with a bound on its score."""
-    width = 64 * len(allowed)
-    if bitmaps.count_common(allowed, allowed) * _FEW <= width or (unmatched_too and not bar):
-        for own in lists:
-            if own.dense_row == SPARSE:
-                own.end = first_at_or_after(part.postings.docs, own.start, own.last, start + width)
-        count = bitmaps.list_members(allowed, start, scratch.docs)
-        scratch.bounds[:count] = np.inf
-        return count
+    width, bar = 64 * len(allowed), _bar(search)
+    if bitmaps.count_common(allowed, allowed) * _FEW <= width or (search.goal.unmatched_too and not bar):
+        return _take_all(search, part, allowed, start)
 
-    sums, scale = scratch.sums[:width], BAR / bar if bar else 0.0
-    for own in lists:
+    sums, scale = search.sums[:width], BAR / bar if bar else 0.0
+    for own in search.lists.cursors:
         if own.peak_tf:
-            add_list(part, scorer.curve, own, start, scale, sums)
+            add_list(part, search.scorer.curve, own, start, scale, sums)
     for group in range(len(allowed)):
-        scratch.reached[group] = at_least(sums, group, BAR if bar else 1) & allowed[group]
-    count = bitmaps.list_members(scratch.reached[: len(allowed)], start, scratch.docs)
+        search.reached[group] = at_least(sums, group, BAR if bar else 1) & allowed[group]
+    count = bitmaps.list_members(search.reached[: len(allowed)], start, search.docs)
     for candidate in range(count):
-        units = sums[np.uint64(scratch.docs[candidate] - start)]
-        scratch.bounds[candidate] = units if bar and units < FULL else np.inf
+        units = sums[np.uint64(search.docs[candidate] - start)]
+        search.bounds[candidate] = units if bar and units < FULL else np.inf
     sums[:] = 0
-    if bar:
-        fields = len(scorer.fields)
-        for term in order:
-            for own in lists[term * fields : (term + 1) * fields]:
-                if own.dense_row != SPARSE:
-                    count = tighten(part, scorer.curve, own, scale, scratch.docs[:count], scratch.bounds)
-        for candidate in range(count):
-            scratch.bounds[candidate] /= scale
+    return _tighten_all(search, part, scale, count) if bar else count
+
+
+@step
+def _take_all(search: _Search, part: Part, allowed: Array, start: int) -> int:
+    for own in search.lists.cursors:
+        if own.dense_row == SPARSE:
+            own.end = first_at_or_after(part.postings.docs, own.start, own.last, start + 64 * len(allowed))
+    count = bitmaps.list_members(allowed, start, search.docs)
+    search.bounds[:count] = np.inf
     return count
+
+
+@step
+def _tighten_all(search: _Search, part: Part, scale: float, count: int) -> int:
+    """Tighten the bounds by each dense list, then turn them from units into scores."""
+    fields = len(search.scorer.fields)
+    for term in search.order:
+        for own in search.lists.cursors[term * fields : (term + 1) * fields]:
+            if own.dense_row != SPARSE:
+                count = tighten(part, search.scorer.curve, own, scale, search.docs[:count], search.bounds)
+    for candidate in range(count):
+        search.bounds[candidate] /= scale
+    return count
+
+
+@step
+def _score_candidates(search: _Search, part: Part, index: int, count: int) -> int:
+    scored, bar = 0, _bar(search)
+    for candidate in range(count):
+        doc = search.docs[candidate]
+        if search.bounds[candidate] >= bar and satisfies(
+            search.phrases, part, index, search.scorer.fields, doc
+        ):
+            score, matched = score_document(part, search.scorer, search.lists, doc)
+            if (matched or search.goal.unmatched_too) and score >= search.goal.floor:
+                scored += 1
+                if score >= search.best[0].score:  # saves the cache miss on the position
+                    heap.offer(search.best, score, part.positions[doc], 64 * part.first_word + doc)
+                    bar = _bar(search)
+    return scored
 
 
 @kernel

@@ -141,7 +141,7 @@ class QuerySchema(RankingSchema):
         validate=short_enough,
         metadata=about("Texts whose words a hit must hold side by side in one field. They do not score."),
     )
-    exclude = List(
+    exclude = List(  # type: ignore[assignment]
         fields.String(),
         "max_phrases",
         validate=short_enough,

@@ -1,0 +1,87 @@
+"""Indexing speed for each byte, by analyzer and script, against plain English.
+
+The Russian and Chinese are made from the English, word for word, so all have its spread of frequencies.
+"""
+
+import re
+import string
+import tempfile
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import accumulate, islice
+from pathlib import Path
+from random import Random
+from uuid import uuid4
+
+import msgspec
+
+from benchmarks.inputs import Inputs
+from benchmarks.measuring import cpu_seconds, here, print_table
+from benchmarks.service import LOAD_BATCH, MIB, Connection, cpu_time
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment
+from bm25_service.model import Json, Row
+from tests.support.server import Server
+
+_PASSAGES = 40_000
+_CYRILLIC = str.maketrans(string.ascii_letters, "абцдефгхийклмнопярстувшжызАБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ")
+_HAN = [chr(0x4E00 + number) for number in range(3500)]  # about as many as are in everyday use
+_HAN_WEIGHTS = list(accumulate(1 / (rank + 10) for rank in range(len(_HAN))))
+
+
+@cache
+def _han_word(word: str) -> str:
+    return "".join(Random(word.lower()).choices(_HAN, cum_weights=_HAN_WEIGHTS, k=1 if len(word) < 4 else 2))
+
+
+def _chinese(text: str) -> str:
+    return re.sub(r"\w+ ?", lambda match: _han_word(match[0].strip()), text).replace(",", "，")
+
+
+_KINDS: dict[str, tuple[Callable[[str], str], Json]] = {
+    "English": (str, {}),
+    "English, stemmed": (str, {"language": "english"}),
+    "English, with identifiers": (str, {"identifiers": True}),
+    "Russian": (lambda text: text.translate(_CYRILLIC), {}),
+    "Russian, stemmed": (lambda text: text.translate(_CYRILLIC), {"language": "russian"}),
+    "Chinese": (_chinese, {}),
+}
+
+
+def run(inputs: Inputs) -> None:
+    passages = list(islice(inputs.passages(), _PASSAGES))
+    with tempfile.TemporaryDirectory(dir=inputs.work) as folder, Server(Path(folder)) as server:
+        sizes, runs = {}, {}
+        for name, (rewrite, analyzer) in _KINDS.items():
+            documents = [{**passage, "text": rewrite(passage["text"])} for passage in passages]
+            rows = [
+                Row(0, 0, "", each["text"], "{}", msgspec.json.encode(each["metadata"]).decode())
+                for each in documents
+            ]
+            lines = [msgspec.json.encode(each) + b"\n" for each in documents]
+            sizes[name] = sum(len(each["text"].encode()) for each in documents) / MIB
+            runs[f"{name} engine"] = here(partial(_build, rows, Layout(analyzer=Analyzer(**analyzer))))
+            runs[f"{name} HTTP"] = partial(_load, server, analyzer, lines), partial(cpu_time, server)
+        seconds = cpu_seconds(runs)
+
+    def cell(name: str, way: str) -> str:
+        speed, english = (sizes[each] / seconds[f"{each} {way}"] for each in (name, "English"))
+        return f"{speed:.1f} MiB/s, {speed / english:.2f}x"
+
+    print_table(
+        ("Text", "Load over HTTP", "Indexing alone"),
+        *((name, cell(name, "HTTP"), cell(name, "engine")) for name in _KINDS),
+    )
+
+
+def _build(rows: list[Row], layout: Layout) -> None:
+    for start in range(0, len(rows), LOAD_BATCH):
+        build_segment(rows[start : start + LOAD_BATCH], layout)
+
+
+def _load(server: Server, analyzer: Json, lines: list[bytes]) -> None:
+    connection, name = Connection(server), uuid4().hex
+    connection.post("", {"name": name, "analyzer": analyzer})
+    connection.load(name, lines)
+    connection.send(f"/{name}", b"", method="DELETE")  # or its merges would count against the next run
