@@ -19,6 +19,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       description: A hit is a document that shares a term with the query. Results are never padded.
       requestBody:
         required: true
@@ -40,6 +43,10 @@ paths:
                 $ref: '#/components/schemas/Result'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '413':
@@ -65,6 +72,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       requestBody:
         required: true
         content:
@@ -84,6 +94,10 @@ paths:
                 $ref: '#/components/schemas/BatchResult'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '413':
@@ -109,6 +123,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       requestBody:
         required: true
         content:
@@ -126,6 +143,10 @@ paths:
                 $ref: '#/components/schemas/Analysis'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '413':
@@ -143,6 +164,9 @@ paths:
       - search
       summary: Rank the given documents against each other, and store nothing.
       parameters: []
+      security:
+      - key: []
+      - {}
       description: Every document is ranked, also one that shares no term with the query.
       requestBody:
         required: true
@@ -164,12 +188,18 @@ paths:
                 $ref: '#/components/schemas/Result'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '413':
           $ref: '#/components/responses/413'
         '415':
           $ref: '#/components/responses/415'
         '422':
           $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/corpora:
     post:
       operationId: create_corpus
@@ -177,6 +207,9 @@ paths:
       - corpora
       summary: Create a corpus.
       parameters: []
+      security:
+      - key: []
+      - {}
       requestBody:
         required: true
         content:
@@ -196,6 +229,10 @@ paths:
                 $ref: '#/components/schemas/Corpus'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '409':
           $ref: '#/components/responses/409'
         '413':
@@ -204,6 +241,8 @@ paths:
           $ref: '#/components/responses/415'
         '422':
           $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
         '507':
           $ref: '#/components/responses/507'
     get:
@@ -212,6 +251,9 @@ paths:
       - corpora
       summary: List the corpora, by name.
       parameters: []
+      security:
+      - key: []
+      - {}
       responses:
         '200':
           description: OK
@@ -219,6 +261,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/CorpusList'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/corpora/{name}:
     get:
       operationId: get_corpus
@@ -234,6 +282,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       responses:
         '200':
           description: OK
@@ -241,6 +292,10 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Corpus'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '503':
@@ -259,6 +314,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       description: A new analyzer or list of fields reindexes the stored text. The answer comes when that is done;
         until then, queries go on under the old settings.
       requestBody:
@@ -280,6 +338,10 @@ paths:
                 $ref: '#/components/schemas/Corpus'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '413':
@@ -306,9 +368,16 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       responses:
         '204':
           description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '503':
@@ -339,6 +408,9 @@ paths:
           - replace
           - skip
           - fail
+      security:
+      - key: []
+      - {}
       description: 'Send JSON, or JSON Lines with one document a line, and `Content-Encoding: gzip` if you like.
         The request is all or nothing. Once it is answered, the documents are on disk and every query sees them.'
       requestBody:
@@ -374,6 +446,10 @@ paths:
                 $ref: '#/components/schemas/Added'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '409':
@@ -411,6 +487,9 @@ paths:
           type: string
           minLength: 1
         example: d1
+      security:
+      - key: []
+      - {}
       responses:
         '200':
           description: OK
@@ -418,6 +497,10 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Document'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '503':
@@ -444,9 +527,16 @@ paths:
           type: string
           minLength: 1
         example: d1
+      security:
+      - key: []
+      - {}
       responses:
         '204':
           description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '503':
@@ -468,6 +558,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       requestBody:
         required: true
         content:
@@ -488,6 +581,10 @@ paths:
                 $ref: '#/components/schemas/Page'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '413':
@@ -513,6 +610,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       requestBody:
         required: true
         content:
@@ -531,6 +631,10 @@ paths:
                 $ref: '#/components/schemas/Deleted'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '413':
@@ -558,6 +662,9 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
         example: demo
+      security:
+      - key: []
+      - {}
       requestBody:
         required: true
         content:
@@ -578,6 +685,10 @@ paths:
                 $ref: '#/components/schemas/Updated'
         '400':
           $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
         '413':
@@ -590,6 +701,335 @@ paths:
           $ref: '#/components/responses/503'
         '507':
           $ref: '#/components/responses/507'
+  /v1/corpora/{name}/hybrid:
+    post:
+      operationId: hybrid_query
+      tags:
+      - rag
+      summary: Fuse the keyword ranking with your vector store's hits.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      security:
+      - key: []
+      - {}
+      description: Each vector hit that shares a term with the query gets its exact BM25 score, also outside the
+        keyword top. The filter, `phrases` and `exclude` bind both legs. The service makes no outbound call.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/HybridRequest'
+            example:
+              query: reset password
+              vector_hits:
+              - id: locked
+                score: 0.81
+              - id: reset
+                score: 0.77
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HybridResult'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/vectors:
+    post:
+      operationId: vectors
+      tags:
+      - rag
+      summary: Sparse vectors whose dot products are BM25 scores.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      security:
+      - key: []
+      - {}
+      description: An index is the CRC-32 of the term's UTF-8, so two terms can collide. Vectors age as the corpus
+        changes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/VectorsRequest'
+            example:
+              queries:
+              - reset password
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Vectors'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/rerank:
+    post:
+      operationId: rerank_v1
+      tags:
+      - rag
+      summary: Rerank texts, in the shape of Cohere's v1 API.
+      parameters: []
+      security:
+      - key: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RerankRequest'
+            example:
+              model: demo
+              query: reset password
+              documents:
+              - Pay an invoice.
+              - Reset your password.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RerankResult'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v2/rerank:
+    post:
+      operationId: rerank_v2
+      tags:
+      - rag
+      summary: Rerank texts, in the shape of Cohere's v2 API.
+      parameters: []
+      security:
+      - key: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RerankRequest'
+            example:
+              model: demo
+              query: reset password
+              documents:
+              - Pay an invoice.
+              - Reset your password.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RerankResult'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/evaluate:
+    post:
+      operationId: evaluate
+      tags:
+      - tuning
+      summary: Measure the ranking on judged queries.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      security:
+      - key: []
+      - {}
+      description: The metrics are trec_eval's, on the hits in the order that `query` gives. A query without hits
+        counts as 0.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvaluateRequest'
+            example:
+              judgments:
+              - query: forgot my password
+                relevant:
+                  reset: 2
+                  locked: 1
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evaluation'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/tune:
+    post:
+      operationId: tune
+      tags:
+      - tuning
+      summary: Find the k1, b, `count_repeats`, field weights and feedback that rank best.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      security:
+      - key: []
+      - {}
+      description: The search is checked by five-fold cross-validation. Unless that shows a gain, `best` holds the
+        present settings. It can take minutes, and does not hold up other callers.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TuneRequest'
+            example:
+              judgments:
+              - query: forgot my password
+                relevant:
+                  reset: 2
+                  locked: 1
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tuning'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /metrics:
+    get:
+      operationId: metrics
+      tags:
+      - monitoring
+      summary: Prometheus metrics, summed over the workers.
+      parameters: []
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          description: OK
+          content:
+            text/plain:
+              schema:
+                type: string
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '503':
+          $ref: '#/components/responses/503'
   /healthz:
     get:
       operationId: health
@@ -604,6 +1044,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Status'
+        '503':
+          $ref: '#/components/responses/503'
   /readyz:
     get:
       operationId: readiness
@@ -676,7 +1118,7 @@ components:
           type: string
         errors:
           type: array
-          description: With status 422.
+          description: With status 422, and for a taken id.
           items:
             $ref: '#/components/schemas/Flaw'
       required:
@@ -685,6 +1127,28 @@ components:
       - status
       - title
       - type
+      additionalProperties: false
+    Feedback:
+      type: object
+      properties:
+        documents:
+          type: integer
+          default: 10
+          minimum: 1
+          maximum: 100
+          description: How many hits to read.
+        terms:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 1000
+          description: How many terms to add.
+        weight:
+          type: number
+          default: 0.3
+          minimum: 0.0
+          maximum: 1.0
+          description: Their share of the query's total weight.
       additionalProperties: false
     Query:
       type: object
@@ -793,6 +1257,10 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
         top_k:
           type: integer
           minimum: 0
@@ -1096,6 +1564,10 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
         top_k:
           type: integer
           minimum: 0
@@ -1336,6 +1808,10 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
         top_k:
           type: integer
           minimum: 0
@@ -1526,6 +2002,10 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
         top_k:
           type:
           - integer
@@ -1669,6 +2149,10 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
         top_k:
           type: integer
           minimum: 0
@@ -1949,6 +2433,1051 @@ components:
       required:
       - updated
       additionalProperties: false
+    HybridRequest:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        query:
+          type: string
+          description: Plain text, never syntax.
+          examples: *id006
+        offset:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits to skip. Default 0.
+        phrases:
+          type: array
+          description: Texts whose words a hit must hold side by side in one field. They do not score.
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Texts whose words a hit must not hold side by side in one field.
+          items:
+            type: string
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          examples: *id007
+          additionalProperties: {}
+        ids:
+          type: array
+          description: Rank just these documents, whether they match or not.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - *id008
+            - *id009
+        count:
+          type: boolean
+          description: Add the exact `total` of hits.
+        vector_hits:
+          description: From your vector store.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                id:
+                  type:
+                  - string
+                  - integer
+                score:
+                  type: number
+              required:
+              - id
+              - score
+              additionalProperties: false
+          - type: array
+            items:
+              type: object
+              properties:
+                id:
+                  type:
+                  - string
+                  - integer
+                distance:
+                  type: number
+              required:
+              - id
+              - distance
+              additionalProperties: false
+        alpha:
+          type: number
+          default: 0.5
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only.
+        fusion:
+          type: string
+          default: relative_score
+          enum:
+          - relative_score
+          - rrf
+          description: '`relative_score` scales each leg to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type: integer
+          minimum: 1
+          description: How many keyword hits compete. Default 100, or `offset` + `top_k` if that is more.
+      required:
+      - query
+      - vector_hits
+      additionalProperties: false
+    Leg:
+      type: object
+      properties:
+        rank:
+          type: integer
+        score:
+          type: number
+          description: BM25, or the score or distance as you sent it.
+      required:
+      - rank
+      - score
+      additionalProperties: false
+    HybridHit:
+      type: object
+      properties:
+        rank:
+          type: integer
+        id:
+          type: string
+        score:
+          type: number
+          description: Fused. The contributions add up to `keyword.score`.
+        text:
+          type: string
+        fields:
+          type: object
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          additionalProperties: {}
+        length:
+          type: integer
+          description: Of `text`, in terms.
+        contributions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Contribution'
+        highlights:
+          type: object
+          description: For each searched field that has a match.
+          additionalProperties:
+            $ref: '#/components/schemas/Highlight'
+        keyword:
+          anyOf:
+          - $ref: '#/components/schemas/Leg'
+          - type: 'null'
+        vector:
+          anyOf:
+          - $ref: '#/components/schemas/Leg'
+          - type: 'null'
+      required:
+      - id
+      - keyword
+      - length
+      - rank
+      - score
+      - vector
+      additionalProperties: false
+    HybridParameters:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        offset:
+          type: integer
+        alpha:
+          type: number
+        fusion:
+          type: string
+        candidates:
+          type: integer
+      required:
+      - alpha
+      - candidates
+      - fusion
+      - offset
+      additionalProperties: false
+    HybridResult:
+      type: object
+      properties:
+        hits:
+          type: array
+          items:
+            $ref: '#/components/schemas/HybridHit'
+        terms:
+          type: array
+          description: Each distinct query term in query order, unknown ones too.
+          items:
+            $ref: '#/components/schemas/Term'
+        stats:
+          $ref: '#/components/schemas/Statistics'
+        params:
+          $ref: '#/components/schemas/HybridParameters'
+        total:
+          type: integer
+          description: With `count`.
+        took_ms:
+          type: number
+        unknown_ids:
+          type: array
+          description: Vector hits that the corpus lacks.
+          items:
+            type: string
+      required:
+      - hits
+      - params
+      - stats
+      - terms
+      - took_ms
+      - unknown_ids
+      additionalProperties: false
+    VectorsRequest:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        ids:
+          type: array
+          description: Documents, whose vectors carry tf_weight.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - type: string
+              minLength: 1
+            - type: integer
+        queries:
+          type: array
+          description: Texts, whose vectors carry weight x idf.
+          items:
+            type: string
+        filter:
+          type: object
+          description: 'For `statistics: filter`. Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt
+            $gte $lt $lte $in $nin $all $exists $contains $and $or $not`, with dotted paths.'
+          additionalProperties: {}
+      additionalProperties: false
+    Vector:
+      type: object
+      properties:
+        indices:
+          type: array
+          items:
+            type: integer
+        values:
+          type: array
+          items:
+            type: number
+      required:
+      - indices
+      - values
+      additionalProperties: false
+    Vectors:
+      type: object
+      properties:
+        vectors:
+          type: array
+          description: In the order of the request.
+          items:
+            $ref: '#/components/schemas/Vector'
+      required:
+      - vectors
+      additionalProperties: false
+    RerankRequest:
+      type: object
+      properties:
+        query:
+          type: string
+        documents:
+          description: Texts or objects.
+          type: array
+          items:
+            type:
+            - string
+            - object
+        model:
+          type:
+          - string
+          - 'null'
+          description: If it names a corpus, that corpus's analyzer, defaults and statistics are used.
+        top_n:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: 'Default: all.'
+        rank_fields:
+          type:
+          - array
+          - 'null'
+          description: The keys of objects to rank by. Default `text`.
+          items:
+            type: string
+        return_documents:
+          type:
+          - boolean
+          - 'null'
+      required:
+      - documents
+      - query
+    Reranked:
+      type: object
+      properties:
+        index:
+          type: integer
+          description: The document's place in the request.
+        relevance_score:
+          type: number
+          description: Its `normalized_score`. Cohere's cut-offs do not carry over.
+        contributions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Contribution'
+        document:
+          type: object
+          description: With `return_documents`.
+          additionalProperties: {}
+      required:
+      - contributions
+      - index
+      - relevance_score
+      additionalProperties: false
+    RerankResult:
+      type: object
+      properties:
+        id:
+          type: string
+        results:
+          type: array
+          description: Best first.
+          items:
+            $ref: '#/components/schemas/Reranked'
+        meta:
+          type: object
+          additionalProperties: {}
+      required:
+      - id
+      - meta
+      - results
+      additionalProperties: false
+    Judgment:
+      type: object
+      properties:
+        query:
+          type: string
+        relevant:
+          type: object
+          description: Grades by document id. 1 or more is relevant.
+          additionalProperties:
+            type: integer
+            minimum: -1000
+            maximum: 1000
+        ignore:
+          type: array
+          description: Documents that are left out of the ranking.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - type: string
+              minLength: 1
+            - type: integer
+      required:
+      - query
+      - relevant
+      additionalProperties: false
+    EvaluateRequest:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        judgments:
+          type: array
+          minItems: 1
+          items:
+            $ref: '#/components/schemas/Judgment'
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          additionalProperties: {}
+      required:
+      - judgments
+      additionalProperties: false
+    Metrics:
+      type: object
+      properties:
+        ndcg@10:
+          type: number
+        mrr@10:
+          type: number
+        recall@100:
+          type: number
+        map:
+          type: number
+          description: To depth 1,000.
+      required:
+      - map
+      - mrr@10
+      - ndcg@10
+      - recall@100
+      additionalProperties: false
+    QueryMetrics:
+      type: object
+      properties:
+        query:
+          type: string
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+      required:
+      - metrics
+      - query
+      additionalProperties: false
+    Evaluation:
+      type: object
+      properties:
+        metrics:
+          description: The means.
+          $ref: '#/components/schemas/Metrics'
+        queries:
+          type: array
+          items:
+            $ref: '#/components/schemas/QueryMetrics'
+      required:
+      - metrics
+      - queries
+      additionalProperties: false
+    TuneRequest:
+      type: object
+      properties:
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples: *id001
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one.
+          oneOf:
+          - *id002
+          - *id003
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          examples: *id004
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, with weights. Default: all, at weight 1.'
+          examples: *id005
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        judgments:
+          type: array
+          minItems: 1
+          items:
+            $ref: '#/components/schemas/Judgment'
+        filter:
+          type: object
+          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
+            $exists $contains $and $or $not`, with dotted paths.'
+          additionalProperties: {}
+        apply:
+          type: boolean
+          description: If the search finds a gain, store `best` as the corpus's defaults.
+      required:
+      - judgments
+      additionalProperties: false
+    GridPoint:
+      type: object
+      properties:
+        k1:
+          type: number
+        b:
+          type: number
+        ndcg@10:
+          type: number
+      required:
+      - b
+      - k1
+      - ndcg@10
+      additionalProperties: false
+    Tuning:
+      type: object
+      properties:
+        best:
+          $ref: '#/components/schemas/Ranking'
+        baseline:
+          type: number
+          description: nDCG@10 with the present settings.
+        cross_validated:
+          type: number
+          description: nDCG@10 of the search, on queries that it had not seen.
+        verdict:
+          type: string
+          enum:
+          - improved
+          - no_gain
+          - too_few_judgments
+        note:
+          type: string
+          description: The verdict in words.
+        applied:
+          type: boolean
+        grid:
+          type: array
+          description: Over all the queries, with the rest of `best` but no feedback.
+          items:
+            $ref: '#/components/schemas/GridPoint'
+      required:
+      - applied
+      - baseline
+      - best
+      - cross_validated
+      - grid
+      - note
+      - verdict
+      additionalProperties: false
     Status:
       type: object
       properties:
@@ -1960,6 +3489,18 @@ components:
   responses:
     '400':
       description: The body is not valid JSON or gzip.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '401':
+      description: The key is missing or wrong.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '403':
+      description: The read key cannot write; or, with no key set, the Host or Origin is foreign.
       content:
         application/problem+json:
           schema:
@@ -2006,3 +3547,9 @@ components:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: BM25_API_KEY, or BM25_READ_KEY for all but writes. A service on loopback needs none until one
+        is set.

@@ -9,11 +9,13 @@ from benchmarks.inputs import Inputs
 from benchmarks.measuring import cpu_seconds, here, print_table
 from benchmarks.rivals import Bm25s, Pisa
 from benchmarks.service import MIB, Connection, cpu_time, memory, querying, sampling, wait_until_merged
+from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.search.explanation import identify
+from bm25_service.search.feedback import weigh_query
 from bm25_service.search.query import Query
-from bm25_service.search.ranking import rank
+from bm25_service.search.ranking import Ranker
 from tests.support.server import Server
 
 
@@ -54,11 +56,15 @@ def _compare(server: Server, inputs: Inputs, pisa: Pisa, bm25s: Bm25s) -> None:
         collection, layout = snapshot.collection, snapshot.settings.layout
         numbers = {seq: number for number, seq in enumerate(collection.in_write_order(collection.live))}
 
-    def engine() -> list[list[int]]:
-        rankings = (
-            rank(collection, layout, Query.resolve({"query": text}, {}, layout), config) for text in queries
+    def top_ten(text: str) -> list[int]:
+        ranker = Ranker(
+            collection, layout, Query.resolve({"query": text}, {}, layout), config, Budget(config.limits)
         )
-        return [identify(collection.parts(False), ranking.hits)[0].tolist() for ranking in rankings]
+        weighting, contest = weigh_query(ranker)
+        return identify(ranker.parts, ranker.best(weighting.scorer, contest, 10))[0].tolist()
+
+    def engine() -> list[list[int]]:
+        return list(map(top_ten, queries))
 
     seconds = cpu_seconds(
         {

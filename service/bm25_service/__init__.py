@@ -9,7 +9,9 @@ if TYPE_CHECKING:
 def create_app() -> "Flask":
     """The WSGI app, set up from `BM25_*` variables: `gunicorn 'bm25_service:create_app()'`."""
     # Imported late, so that the client and the command line never load the server.
+    from bm25_service.api.access import Access
     from bm25_service.api.app import build_app
     from bm25_service.config import Config
 
-    return build_app(Config.from_environment())
+    config = Config.from_environment()
+    return build_app(config, Access.from_environment(config.no_auth))

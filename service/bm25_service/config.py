@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+import click
 import platformdirs
 
 from bm25_service.errors import StartupError
@@ -23,6 +24,7 @@ class _Numbers:
 @dataclass(frozen=True)
 class Limits(_Numbers):
     max_body_bytes: int = 64 << 20
+    max_json_values: int = 4_000_000
     max_documents: int = 100_000
     max_id_bytes: int = 2048
     max_depth: int = 32
@@ -32,6 +34,11 @@ class Limits(_Numbers):
     max_results: int = 10_000
     max_batch: int = 1000
     max_fields: int = 16
+    max_judgments: int = 10_000
+    max_answer_bytes: int = 256 << 20
+    max_query_seconds: int = 10
+    max_tuning_seconds: int = 600
+    max_queued: int = 128  # requests of one kind in one worker
 
     def describe(self, name: str) -> str:
         return f"the limit of {getattr(self, name):,} (BM25_{name.upper()})"
@@ -58,6 +65,8 @@ class Config:
     data_dir: Path
     limits: Limits = field(default_factory=Limits)
     tuning: Tuning = field(default_factory=Tuning)
+    no_auth: bool = False
+    log_requests: bool = True
 
     @classmethod
     def from_environment(cls, **given: Any) -> Self:
@@ -65,8 +74,17 @@ class Config:
             "data_dir": Path(os.getenv("BM25_DATA_DIR") or default_data_dir()),
             "limits": Limits.from_environment(),
             "tuning": Tuning.from_environment(),
+            "no_auth": _switch("BM25_NO_AUTH", False),
+            "log_requests": _switch("BM25_LOG_REQUESTS", True),
         }
         return cls(**found | given)
+
+
+def _switch(variable: str, default: bool) -> bool:
+    try:
+        return bool(click.BOOL(os.getenv(variable) or default))
+    except click.BadParameter:
+        raise StartupError(f"{variable} must be true or false, not {os.getenv(variable)!r}.") from None
 
 
 def _positive(variable: str) -> int:

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 class ServiceError(Exception):
     code: ClassVar[str]
+    flaws: Sequence["Flaw"] = ()
 
 
 class Flaw(NamedTuple):
@@ -23,11 +24,23 @@ class InvalidRequestError(ServiceError):
 
     def under(self, *prefix: str | int) -> "InvalidRequestError":
         """The same error, for a value that lies deeper in the request."""
-        return InvalidRequestError(*(Flaw((*prefix, *path), detail) for path, detail in self.flaws))
+        return type(self)(*(Flaw((*prefix, *path), detail) for path, detail in self.flaws))
 
 
 def invalid(detail: str, *path: str | int) -> InvalidRequestError:
     return InvalidRequestError(Flaw(path, detail))
+
+
+class TimeLimitError(InvalidRequestError):
+    code = "time_limit"
+
+
+class UnauthorizedError(ServiceError):
+    code = "unauthorized"
+
+
+class ForbiddenError(ServiceError):
+    code = "forbidden"
 
 
 class MalformedBodyError(ServiceError):
@@ -62,8 +75,9 @@ class CorpusExistsError(ServiceError):
 class DuplicateIdError(ServiceError):
     code = "duplicate_id"
 
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, index: int) -> None:
         super().__init__(f"The id {id!r} is taken, so nothing was written.")
+        self.flaws = [Flaw(("documents", index, "id"), "Is taken.")]
 
 
 class UnavailableError(ServiceError):
@@ -72,9 +86,16 @@ class UnavailableError(ServiceError):
     code = "unavailable"
 
 
+class OverloadedError(UnavailableError):
+    code = "overloaded"
+
+    def __init__(self) -> None:
+        super().__init__("The service has too much to do. Nothing was changed.")
+
+
 class StorageFullError(ServiceError):
     code = "storage_full"
 
 
 class StartupError(Exception):
-    """The service cannot start. The message tells the operator why."""
+    """The service or a command cannot start. The message tells the operator why."""

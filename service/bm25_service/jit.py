@@ -10,9 +10,6 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -60,24 +57,3 @@ def frozen(array: Array) -> Array:
 
 def byte_array(data: bytes) -> Array:
     return np.frombuffer(data, np.uint8)
-
-
-def _popcount(_typing: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
-
-
-def _prefetch(_typing: Any, array: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        start = builder.bitcast(
-            context.make_array(array)(context, builder, arguments[0]).data, cgutils.voidptr_t
-        )
-        signature = ir.FunctionType(ir.VoidType(), [start.type, *[cgutils.int32_t] * 3])
-        reading, keep_close, data = map(cgutils.int32_t, (0, 3, 1))
-        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-        builder.call(function, [start, reading, keep_close, data])
-
-    return numba.void(array), emit
-
-
-popcount: Callable[[int], int] = intrinsic(_popcount)
-prefetch: Callable[[Array], None] = intrinsic(_prefetch)  # starts to load an array's first bytes

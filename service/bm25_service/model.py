@@ -19,3 +19,7 @@ class Row(NamedTuple):
     text: str
     fields: str
     metadata: str
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + len(self.fields) + len(self.metadata)

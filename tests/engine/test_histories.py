@@ -145,7 +145,7 @@ class History(RuleBasedStateMachine):
         with self.catalog.snapshot("c") as snapshot:
             for share in (0, 0.2, 0.2, 0.5):
                 request = generators.request(self.random, list(self.documents), self.fields, share)
-                assert comparable(snapshot.search(request)) == oracle.search(
+                assert comparable(snapshot.searcher.search(request)) == oracle.search(
                     documents, request, self.fields, self.language
                 )
             fetched = json.loads(msgspec.json.encode(snapshot.fetch(limit=len(IDS))["documents"]))

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bm25_service.config import Config, Tuning
+from bm25_service.budget import Budget
+from bm25_service.config import Config, Limits, Tuning
 from bm25_service.index import bitmaps
 from bm25_service.index.layout import Layout
 from bm25_service.index.postings import SPARSE
@@ -18,7 +19,7 @@ from bm25_service.search.collection import Collection, LiveSegment
 from bm25_service.search.filters import passing
 from bm25_service.search.phrases import NO_PHRASES
 from bm25_service.search.query import Query
-from bm25_service.search.ranking import rank
+from bm25_service.search.ranking import Ranker
 from bm25_service.search.searcher import Searcher
 from bm25_service.search.topk import Goal, top_k
 from tests.oracle import ranking as oracle
@@ -48,7 +49,7 @@ class Sample:
         )
 
     def seqs_of(self, ids):
-        return [int(id) for id in ids if id.isdigit()]
+        return {id: int(id) for id in ids if id.isdigit()}
 
     def rows(self, seqs):
         return [self._rows[seq] for seq in seqs]
@@ -64,7 +65,7 @@ def sample():
 def test_every_mix_of_options_equals_the_oracle(sample, random, window_words, share):
     request = generators.request(random, [document["id"] for document in sample.documents], share=share)
     config = Config(Path(), tuning=Tuning(window_words=window_words))
-    result = Searcher(sample.collection, sample, LAYOUT, {}, config).search(request)
+    result = Searcher(sample.collection, sample, LAYOUT, {}, config, Budget(config.limits)).search(request)
     assert comparable(result) == oracle.search(sample.documents, request, LAYOUT.fields)
 
 
@@ -73,7 +74,7 @@ def test_every_mix_of_options_equals_the_oracle(sample, random, window_words, sh
 def test_filters_equal_the_oracle(sample, random):
     filter = generators.filter(random)
     expected = [int(each["id"]) for each in sample.documents if passes(each["metadata"], filter)]
-    assert sample.collection.in_write_order(passing(sample.collection, filter)) == expected
+    assert sample.collection.in_write_order(passing(sample.collection, filter, Budget(Limits()))) == expected
 
 
 def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
@@ -81,9 +82,11 @@ def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
     rows = collection.segments[0].segment.by_term.dense_rows
     assert 0.1 < np.mean(rows == SPARSE) < 0.9
 
-    query = Query.resolve({"query": "the of cat w90 w40", "count": True}, {}, LAYOUT)
-    ranking = rank(collection, LAYOUT, query, Config(Path()))
-    goal = Goal(size=3, floor=-np.inf, count_all=False, unmatched_too=False, window=64)
-    _, scored = top_k(collection.parts(False), ranking.scorer, collection.live, NO_PHRASES, goal)
-    assert scored < ranking.total / 10
-    assert ranking.total > bitmaps.size(collection.live) / 2
+    query = Query.resolve({"query": "the of cat w90 w40"}, {}, LAYOUT)
+    ranker = Ranker(collection, LAYOUT, query, Config(Path()), Budget(Limits()))
+    scorer = ranker.weigh(ranker.own_terms()).scorer
+    total = ranker.count(scorer, ranker.matching([]), -np.inf)
+    goal = Goal(size=3, floor=-np.inf, count_all=False, unmatched_too=False, window=64, deadline=np.inf)
+    _, scored = top_k(collection.parts(False), scorer, collection.live, NO_PHRASES, goal)
+    assert scored < total / 10
+    assert total > bitmaps.size(collection.live) / 2

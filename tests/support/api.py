@@ -24,7 +24,7 @@ def check_against_specification(response):
             documented = operations[method]["responses"][str(response.status_code)]
             if "$ref" in documented:
                 documented = spec["components"]["responses"][str(response.status_code)]
-            if "content" in documented:
+            if "content" in documented and path != "/metrics":
                 schema = documented["content"][response.headers["Content-Type"]]["schema"]
                 Draft202012Validator({**schema, "components": spec["components"]}).validate(response.json())
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.analysis.scanner import NEWLINE, copy_bytes, count_lines
-from bm25_service.jit import Array, byte_array, frozen, kernel, prefetch, step
+from bm25_service.intrinsics import prefetch
+from bm25_service.jit import Array, byte_array, frozen, kernel, step
 
 ABSENT = -1
 _KEY, _NUMBER = range(2)

@@ -1,14 +1,26 @@
 """The Flask app."""
 
+import re
+from collections.abc import Callable
+from typing import Any
+
 from flask import Flask
+from flask_cors import CORS
 from werkzeug.routing import BaseConverter
 
+from bm25_service.api import hooks
+from bm25_service.api.access import Access
 from bm25_service.api.context import EXTENSION, Services
+from bm25_service.api.json_size import count_values
+from bm25_service.api.metrics import Metrics
 from bm25_service.api.problems import register_problems
-from bm25_service.api.routes import corpora, documents, probes, reference, search
+from bm25_service.api.routes import corpora, documents, monitoring, probes, rag, reference, search, studies
 from bm25_service.config import Config
-from bm25_service.corpora.lifecycle import Supervisor, compile_kernels, open_catalog
+from bm25_service.corpora.lifecycle import Supervisor, open_catalog
+from bm25_service.corpora.warming import warm_up
 from bm25_service.corpora.writer import Writer
+from bm25_service.jit import byte_array
+from bm25_service.logs import log_as_json
 
 
 class _AnyText(BaseConverter):
@@ -18,23 +30,37 @@ class _AnyText(BaseConverter):
     part_isolating = False
 
 
-def build_app(config: Config) -> Flask:
+class _Flask(Flask):
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        return func  # no view is async, and finding that out anew costs every request some microseconds
+
+
+def build_app(config: Config, access: Access) -> Flask:
     """An app that is ready to answer, and safe to fork."""
+    log_as_json("bm25_service")
     catalog = open_catalog(config)
-    compile_kernels(config)
-    services = Services(catalog, Writer(catalog), Supervisor(catalog))
+    warm_up(catalog)
+    count_values(byte_array(b""))  # the one kernel of this layer
+    services = Services(catalog, Writer(catalog), Supervisor(catalog), access, Metrics(catalog))
     app = routed_app()
     app.extensions[EXTENSION] = services
-    app.before_request(services.supervisor.ensure_started)
+    app.before_request(hooks.admit)
+    app.after_request(hooks.record)
+    if access.origins:
+        CORS(
+            app,
+            origins=[re.compile(re.escape(origin) + "$") for origin in access.origins],
+            expose_headers=["X-Request-Id"],
+        )
     return app
 
 
 def routed_app() -> Flask:
     """The routes alone, which is all that the OpenAPI document needs."""
-    app = Flask("bm25_service", static_folder=None)
+    app = _Flask("bm25_service", static_folder=None)
     app.url_map.merge_slashes = False
     app.url_map.converters["any_text"] = _AnyText
     register_problems(app)
-    for routes in (search, corpora, documents, probes, reference):
+    for routes in (search, corpora, documents, rag, studies, monitoring, probes, reference):
         app.register_blueprint(routes.blueprint)
     return app

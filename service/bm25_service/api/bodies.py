@@ -10,8 +10,10 @@ import msgspec
 from flask import Request, Response
 from werkzeug.exceptions import UnsupportedMediaType
 
+from bm25_service.api.json_size import count_values
 from bm25_service.config import Limits
 from bm25_service.errors import MalformedBodyError, TooLargeError, invalid
+from bm25_service.jit import byte_array
 
 JSON_LINES = "application/x-ndjson"
 _JSON_LINES_TYPES = {
@@ -63,6 +65,9 @@ def _read(request: Request, limits: Limits) -> bytes:
         raise UnsupportedMediaType("The only Content-Encoding that is understood is gzip.")
     if len(data) > most:
         raise TooLargeError(f"{too_large}, which counts after unzipping.")
+    if len(data) > limits.max_json_values and count_values(byte_array(data)) > limits.max_json_values:
+        problem = f"The body has more JSON values than {limits.describe('max_json_values')}"
+        raise TooLargeError(f"{problem}. Send fewer documents, within {limits.describe('max_documents')}.")
     return data.removeprefix(codecs.BOM_UTF8)
 
 

@@ -1,7 +1,7 @@
 """Runs the WSGI app under gunicorn's asyncio worker, where a stalled client costs only a socket.
 
-A short query runs right on the event loop, since handing it to a thread would add a third to its cost.
-All else runs in threads, where it may block.
+A short search runs right on the event loop, since handing it to a thread would add a third to its cost.
+All else runs in a lane of threads, by kind, so that no kind of work can crowd out another.
 """
 
 import asyncio
@@ -9,16 +9,22 @@ import io
 import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from flask import Flask
 
-from bm25_service.corpora.patience import may_wait
+from bm25_service.api.context import EXTENSION, REFUSAL, Services
+from bm25_service.budget import Deferred, in_a_hurry
+from bm25_service.errors import OverloadedError, ServiceError
 
 Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
 
-_SHORT_BODY = 2048
-_THREADS = 8
+_SHORT_BODY = 1 << 16
+_SEARCHES = ("/query", "/hybrid", "/rerank")
+_PROBES = ("/healthz", "/readyz")
+_DRAIN_SECONDS = 5
 
 
 class _Answer(NamedTuple):
@@ -27,55 +33,104 @@ class _Answer(NamedTuple):
     body: bytes
 
 
+class _Lane:
+    def __init__(self, threads: int, most_requests: int) -> None:
+        self.threads = ThreadPoolExecutor(threads)  # they start on first use, which is after the fork
+        self.room = most_requests
+
+
 class Bridge:
-    def __init__(self, app: Flask, max_body_bytes: int) -> None:
+    def __init__(self, app: Flask) -> None:
         self._app = app
-        self._max_body_bytes = max_body_bytes
-        self._threads = ThreadPoolExecutor(_THREADS)  # they start on first use, which is after the fork
+        self._services: Services = app.extensions[EXTENSION]
+        config = self._services.catalog.config
+        self._max_body_bytes = config.limits.max_body_bytes
+        self._body_room = 2 * self._max_body_bytes  # for all the long bodies in this worker together
+        queue = config.limits.max_queued
+        self._reads, self._writes, self._bulk, self._probes = (
+            _Lane(threads, queue) for threads in (4, 4, 2, 1)
+        )
+        self._studies = _Lane(1, min(queue, 4))
 
     async def __call__(
-        self,
-        scope: Message,
-        receive: Callable[[], Awaitable[Message]],
-        send: Callable[[Message], Awaitable[None]],
+        self, scope: Message, receive: Receive, send: Callable[[Message], Awaitable[None]]
     ) -> None:
         if scope["type"] != "http":
             return
-        environ = _environ(scope)
-        body = await self._receive_body(environ, receive)
-        if body is None:
-            return
-        answer = None
-        if (
-            len(body) <= _SHORT_BODY
-            and scope["path"].endswith("/query")
-            and "HTTP_CONTENT_ENCODING" not in environ
-        ):
-            may_wait.set(False)  # for this task alone: threads of the pool do not inherit it
-            answer = self._call(dict(environ), body)
-        if answer is None or answer.status == 503:
-            answer = await asyncio.get_running_loop().run_in_executor(
-                self._threads, self._call, environ, body
+        environ, body = _environ(scope), io.BytesIO()
+        try:
+            unread = await self._receive_body(environ, receive, body)
+            answer = (
+                self._call(environ, b"") if REFUSAL in environ else await self._run(environ, body.getvalue())
             )
+        except ConnectionAbortedError:
+            return
+        finally:
+            self._body_room += _long_part(body.tell())
+            body.close()
         await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
         await send({"type": "http.response.body", "body": answer.body})
+        if (
+            unread
+        ):  # closing on a client that is still sending would reset the connection, and lose the answer
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    while (await receive()).get("more_body"):
+                        pass
 
-    async def _receive_body(
-        self, environ: Message, receive: Callable[[], Awaitable[Message]]
-    ) -> bytes | None:
-        """None if the client left. Reading stops past the limit, and the app then refuses the request."""
+    async def _receive_body(self, environ: Message, receive: Receive, body: io.BytesIO) -> bool:
+        """Returns whether it stopped early, which it does where the app will refuse the request."""
         if int(environ.get("CONTENT_LENGTH", 0)) > self._max_body_bytes:
-            return b""
-        chunks, size = [], 0
-        while size <= self._max_body_bytes:
+            return True
+        while True:
             message = await receive()
             if message["type"] == "http.disconnect":
-                return None
-            chunks.append(message["body"])
-            size += len(chunks[-1])
+                raise ConnectionAbortedError
+            held = _long_part(body.tell())
+            body.write(message["body"])
+            self._body_room -= _long_part(body.tell()) - held
             if not message["more_body"]:
-                break
-        return b"".join(chunks)
+                return False
+            if body.tell() > self._max_body_bytes or (
+                body.tell() > _SHORT_BODY and self._refuses_more(environ)
+            ):
+                return True
+
+    def _refuses_more(self, environ: Message) -> bool:
+        try:
+            self._services.access.check(environ, writing=False)  # a stranger gets no memory
+            if self._body_room < 0:
+                raise OverloadedError
+        except ServiceError as error:
+            environ[REFUSAL] = error.with_traceback(None)
+        return REFUSAL in environ
+
+    async def _run(self, environ: Message, body: bytes) -> _Answer:
+        is_short = len(body) <= _SHORT_BODY and "HTTP_CONTENT_ENCODING" not in environ
+        if is_short and environ["PATH_INFO"].endswith(_SEARCHES) and environ["REQUEST_METHOD"] == "POST":
+            in_a_hurry.set(True)  # for this task alone: threads do not inherit it
+            with suppress(Deferred):
+                return self._call(dict(environ), body)
+        lane = self._lane(environ, is_short)
+        if not lane.room:
+            return self._call(environ | {REFUSAL: OverloadedError()}, b"")
+        lane.room -= 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(lane.threads, self._call, environ, body)
+        finally:
+            lane.room += 1
+
+    def _lane(self, environ: Message, is_short: bool) -> _Lane:
+        path, method = environ["PATH_INFO"], environ["REQUEST_METHOD"]
+        if path in _PROBES:
+            return self._probes
+        if path.endswith(("/evaluate", "/tune")) and method == "POST":
+            return self._studies
+        if method in ("PATCH", "DELETE") or path.endswith(
+            ("/corpora", "/documents", "/delete", "/update-metadata")
+        ):
+            return self._writes if is_short else self._bulk
+        return self._bulk if path.endswith("/batch") and not is_short else self._reads
 
     def _call(self, environ: Message, body: bytes) -> _Answer:
         started: list[Any] = []
@@ -89,12 +144,17 @@ class Bridge:
         return _Answer(int(started[0][:3]), headers, content)
 
 
+def _long_part(size: int) -> int:
+    return max(0, size - _SHORT_BODY)
+
+
 def _environ(scope: Message) -> Message:
     host, port = scope["server"]
     environ = {
         "REQUEST_METHOD": scope["method"],
         "PATH_INFO": scope["path"].encode().decode("latin-1"),
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "REMOTE_ADDR": (scope["client"] or ("unknown",))[0],
         "SERVER_NAME": host,
         "SERVER_PORT": str(port),
         "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",

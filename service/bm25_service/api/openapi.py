@@ -28,6 +28,9 @@ _DESCRIPTION = (
     "Exact, explainable BM25 over named corpora. k1, b, IDF and case are chosen for each request, "
     "and every hit shows what each term contributed."
 )
+_KEYS = (
+    "BM25_API_KEY, or BM25_READ_KEY for all but writes. A service on loopback needs none until one is set."
+)
 _PATH_PARAMETERS = {
     "name": {
         "description": "The corpus.",
@@ -42,6 +45,8 @@ _PATH_PARAMETERS = {
 }
 _PROBLEMS = {
     400: "The body is not valid JSON or gzip.",
+    401: "The key is missing or wrong.",
+    403: "The read key cannot write; or, with no key set, the Host or Origin is foreign.",
     404: "There is no such corpus or document.",
     409: "The name or id is taken.",
     413: "The body is over its limit.",
@@ -59,6 +64,7 @@ def openapi_yaml(app: Flask) -> str:
     )
     assert plugin.converter is not None
     plugin.converter.add_attribute_function(_alternatives)
+    spec.components.security_scheme("key", {"type": "http", "scheme": "bearer", "description": _KEYS})
     spec.components.schema("DocumentInput", schema=DocumentInputSchema)
     for status, description in _PROBLEMS.items():
         spec.components.response(
@@ -95,12 +101,19 @@ def _describe(operation: Operation, endpoint: str, path: str, docstring: str) ->
     success: Json = {"description": HTTPStatus(operation.status).phrase}
     if operation.gives:
         success["content"] = {"application/json": {"schema": operation.gives}}
-    problems = {
-        *operation.problems,
-        *([404, 503] if names else []),
-        *([400, 413, 415, 422] if operation.takes else []),
-    }
+    problems = {503, *operation.problems}
+    for applies, statuses in (
+        (names, [404]),
+        (operation.takes, [400, 413, 415, 422]),
+        (operation.writes, [507]),
+        (tag != "probes", [401, 403]),
+    ):
+        problems.update(statuses if applies else [])
     described: Json = {"operationId": identifier, "tags": [tag], "summary": summary, "parameters": parameters}
+    if tag != "probes":
+        described["security"] = [{"key": []}, {}]
+    if operation.gives_text:
+        success["content"] = {"text/plain": {"schema": {"type": "string"}}}
     if description:
         described["description"] = " ".join(description.split())
     if operation.takes:

@@ -3,7 +3,7 @@
 import logging
 from http import HTTPStatus
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from bm25_service import errors
@@ -15,32 +15,38 @@ MAX_FLAWS = 20  # listed in one answer
 
 _STATUS: dict[type[errors.ServiceError], int] = {
     errors.MalformedBodyError: 400,
+    errors.UnauthorizedError: 401,
+    errors.ForbiddenError: 403,
     errors.CorpusNotFoundError: 404,
     errors.DocumentNotFoundError: 404,
     errors.CorpusExistsError: 409,
     errors.DuplicateIdError: 409,
     errors.TooLargeError: 413,
     errors.InvalidRequestError: 422,
+    errors.TimeLimitError: 422,
     errors.UnavailableError: 503,
+    errors.OverloadedError: 503,
     errors.StorageFullError: 507,
 }
 
 
 def register_problems(app: Flask) -> None:
-    app.register_error_handler(errors.ServiceError, service_problem)
+    app.register_error_handler(errors.ServiceError, _service_problem)
     app.register_error_handler(HTTPException, _http_problem)
     app.register_error_handler(Exception, _bug)
 
 
-def service_problem(error: errors.ServiceError) -> Response:
+def _service_problem(error: errors.ServiceError) -> Response:
     extra = {}
-    if isinstance(error, errors.InvalidRequestError):
+    if error.flaws:
         extra["errors"] = [
             {"pointer": _pointer(flaw), "detail": flaw.detail} for flaw in error.flaws[:MAX_FLAWS]
         ]
     response = _problem(_STATUS[type(error)], error.code, str(error), extra)
     if isinstance(error, errors.UnavailableError):
         response.headers["Retry-After"] = "1"
+    if isinstance(error, errors.UnauthorizedError):
+        response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
@@ -52,7 +58,8 @@ def _http_problem(error: HTTPException) -> Response:
 
 
 def _bug(error: Exception) -> Response:
-    logging.getLogger(__name__).error("A request failed", exc_info=error)
+    request_id = request.environ.get("bm25.request_id")
+    logging.getLogger(__name__).error("A request failed", exc_info=error, extra={"request_id": request_id})
     return _problem(500, "internal_error", "The service failed. Its log has the cause.", {})
 
 

@@ -4,19 +4,112 @@ import gc
 import math
 import os
 import socket
-from collections.abc import Callable
+import sys
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from flask import Flask
 from gunicorn.app.base import BaseApplication
 
+from bm25_service.api.access import Access, generated_key, is_loopback
+from bm25_service.api.app import build_app
 from bm25_service.api.bridge import Bridge
 from bm25_service.api.context import EXTENSION, Services
+from bm25_service.api.worker import Worker
+from bm25_service.config import Config
+from bm25_service.corpora.demo import add_demo
+from bm25_service.corpora.lifecycle import make_data_dir
 from bm25_service.errors import StartupError
+from bm25_service.logs import log_as_json
 
 _MOST_WORKERS = 8  # unless more are asked for
+# A query lets go of the GIL some dozens of times, and a busy thread keeps it this long each time.
+_SWITCH_SECONDS = 0.0001
+
+
+@dataclass(frozen=True)
+class Server:
+    config: Config
+    host: str
+    port: int
+
+    def run(self, workers: int | None, demo: bool) -> None:
+        self._check_port()
+        access = self._access()
+        print(
+            "Starting. The first start compiles the search kernels, which takes up to a minute.", flush=True
+        )
+        app = build_app(self.config, access)
+        self._check_port()  # again, since compiling may have taken a while
+        services: Services = app.extensions[EXTENSION]
+        if demo:
+            add_demo(services.catalog)
+
+        def start_worker(worker: Any) -> None:
+            services.supervisor.ensure_started()
+            if worker.age == 1:
+                self._announce(access, demo)
+
+        options = {
+            "bind": self._address,
+            "workers": workers or min(_usable_cpus(), _MOST_WORKERS),
+            "worker_class": Worker,
+            "asgi_lifespan": "off",
+            "preload_app": True,
+            "reuse_port": True,  # or clients that keep their connections pile up on one worker
+            "control_socket_disable": True,
+            "worker_tmp_dir": str(self.config.data_dir),  # the root may be read-only
+            "keepalive": 75,
+            "limit_request_line": 8190,  # room for the longest id, percent-encoded
+            "loglevel": "warning",
+            "on_starting": lambda _: log_as_json("gunicorn.error"),
+            "post_worker_init": start_worker,
+            "on_exit": lambda _: services.metrics.remove(),
+        }
+        services.metrics.reset()
+        services.catalog.database.close()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.freeze()  # the collector would otherwise write to the pages that workers share
+        _Gunicorn(Bridge(app), options).run()
+
+    @property
+    def _address(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    def _access(self) -> Access:
+        access = Access.from_environment(self.config.no_auth)
+        if access.full_key or (not access.read_key and (is_loopback(self.host) or access.any_host)):
+            return access
+        make_data_dir(self.config)
+        key, is_new = generated_key(self.config.data_dir)
+        path = self.config.data_dir / "api-key"
+        print(
+            f"Made an API key, kept in {path}: {key}" if is_new else f"The API key is in {path}.", flush=True
+        )
+        return replace(access, full_key=key)
+
+    def _announce(self, access: Access, demo: bool) -> None:
+        url = f"http://{self._address}".replace("//0.0.0.0:", "//127.0.0.1:")
+        print(f"Serving {self.config.data_dir} at {url}, with the API reference at {url}/docs", flush=True)
+        if demo:
+            key = ' -H "Authorization: Bearer $BM25_API_KEY"' if access.has_keys else ""
+            print(
+                f"""Try:  curl{key} {url}/v1/corpora/demo/query -d '{{"query": "reset password"}}'""",
+                flush=True,
+            )
+
+    def _check_port(self) -> None:
+        """Workers bind with SO_REUSEPORT, which would let them share the port with another service."""
+        try:
+            socket.create_server(
+                (self.host, self.port), family=socket.AF_INET6 if ":" in self.host else socket.AF_INET
+            ).close()
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise StartupError(
+                f"Cannot listen on {self._address}: {reason}. See --host and --port."
+            ) from error
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
@@ -30,47 +123,6 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Bridge:
         return self._app
-
-
-def run(app: Flask, host: str, port: int, workers: int | None, on_ready: Callable[[], None]) -> None:
-    services: Services = app.extensions[EXTENSION]
-
-    def start_worker(worker: Any) -> None:
-        services.supervisor.ensure_started()
-        if worker.age == 1:
-            on_ready()
-
-    options = {
-        "bind": address(host, port),
-        "workers": workers or min(_usable_cpus(), _MOST_WORKERS),
-        "worker_class": "asgi",
-        "asgi_lifespan": "off",
-        "preload_app": True,
-        "reuse_port": True,  # or clients that keep their connections pile up on one worker
-        "control_socket_disable": True,
-        "keepalive": 75,
-        "limit_request_line": 8190,  # room for the longest id, percent-encoded
-        "loglevel": "warning",
-        "post_worker_init": start_worker,
-    }
-    services.catalog.database.close()
-    gc.freeze()  # the collector would otherwise write to the pages that workers share
-    _Gunicorn(Bridge(app, services.catalog.config.limits.max_body_bytes), options).run()
-
-
-def address(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-
-
-def check_port(host: str, port: int) -> None:
-    """Workers bind with SO_REUSEPORT, which would let them share the port with another service in silence."""
-    try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except OSError as error:
-        reason = error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
-        raise StartupError(
-            f"Cannot listen on {address(host, port)}: {reason}. See --host and --port."
-        ) from error
 
 
 def _usable_cpus() -> int:

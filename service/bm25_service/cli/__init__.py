@@ -2,6 +2,7 @@
 
 import click
 
+from .backup import backup
 from .export import export
 from .ingest import ingest
 from .query import query
@@ -9,7 +10,7 @@ from .serve import serve
 
 
 @click.group(
-    commands=[serve, ingest, query, export], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[serve, ingest, query, export, backup], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="bm25-service")
 def main() -> None:

@@ -1,6 +1,5 @@
 """`serve`: run the service."""
 
-import logging
 from pathlib import Path
 
 import click
@@ -8,7 +7,13 @@ import click
 from bm25_service.config import Config, default_data_dir
 from bm25_service.errors import StartupError
 
-_TRY_IT = """Try:  curl {url}/v1/corpora/demo/query -d '{{"query": "reset password", "top_k": 2}}'"""
+data_dir_option = click.option(
+    "--data-dir",
+    default=default_data_dir(),
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    show_envvar=True,
+    help="Where the corpora are kept.",
+)
 
 
 @click.command(context_settings={"auto_envvar_prefix": "BM25", "show_default": True})
@@ -16,13 +21,7 @@ _TRY_IT = """Try:  curl {url}/v1/corpora/demo/query -d '{{"query": "reset passwo
 @click.option(
     "--port", default=8000, type=click.IntRange(1, 65535), show_envvar=True, help="The port to listen on."
 )
-@click.option(
-    "--data-dir",
-    default=default_data_dir(),
-    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    show_envvar=True,
-    help="Where the corpora are kept.",
-)
+@data_dir_option
 @click.option(
     "--workers",
     type=click.IntRange(1),
@@ -33,30 +32,14 @@ _TRY_IT = """Try:  curl {url}/v1/corpora/demo/query -d '{{"query": "reset passwo
 @click.option(
     "--demo", is_flag=True, show_envvar=True, help="Create a small corpus named demo, unless there is one."
 )
-def serve(host: str, port: int, data_dir: Path, workers: int | None, demo: bool) -> None:
+@click.option(
+    "--no-auth", is_flag=True, show_envvar=True, help="Where no key is set, let in all who can connect."
+)
+def serve(host: str, port: int, data_dir: Path, workers: int | None, demo: bool, no_auth: bool) -> None:
     """Run the service."""
-    # Imported late, so that the other commands start fast.
-    from bm25_service.api import server
-    from bm25_service.api.app import build_app
-    from bm25_service.api.context import EXTENSION
-    from bm25_service.corpora.demo import add_demo
+    from bm25_service.api.server import Server  # late, so that the other commands start fast
 
-    url = f"http://{server.address(host, port)}"
-
-    def announce() -> None:
-        click.echo(f"Serving {data_dir} at {url}, with the API reference at {url}/docs")
-        if demo:
-            click.echo(_TRY_IT.format(url=url))
-
-    logging.basicConfig(level=logging.WARNING)
     try:
-        config = Config.from_environment(data_dir=data_dir)
-        server.check_port(host, port)
-        click.echo("Starting. The first start compiles the search kernels, which takes up to a minute.")
-        app = build_app(config)
-        server.check_port(host, port)  # again, since compiling may have taken a while
+        Server(Config.from_environment(data_dir=data_dir, no_auth=no_auth), host, port).run(workers, demo)
     except StartupError as error:
         raise click.ClickException(str(error)) from error
-    if demo:
-        add_demo(app.extensions[EXTENSION].catalog)
-    server.run(app, host, port, workers, announce)

@@ -1,5 +1,6 @@
 """The corpora of one data folder: the single entrance for everything that the API does."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -77,6 +78,9 @@ class Catalog:
         return (
             size_between(self.folder(corpus, layout).sealed(), corpus.head) <= self.config.tuning.tail_bytes
         )
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.config.data_dir).free
 
     def waiting(self, reason: str) -> Iterator[None]:
         return attempts(self.config.tuning.patience_seconds, reason)

@@ -19,6 +19,7 @@ from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import index_root
 from bm25_service.corpora.settings import decode_settings
 from bm25_service.errors import CorpusNotFoundError
+from bm25_service.logs import log_as_json
 from bm25_service.store.transaction import Corpus
 
 _QUIET_SECONDS = 2.0  # without a write, before a corpus's segments are merged as far as is useful
@@ -124,6 +125,7 @@ def _surviving() -> Iterator[None]:
 def main(data_dir: str, tuning: str) -> None:
     """Run until standard input closes, which it does when the worker that started this process ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    log_as_json("bm25_service")
     os.nice(5)  # queries come first
     config = Config(Path(data_dir), tuning=msgspec.json.decode(tuning, type=Tuning))
     for draft in index_root(config.data_dir).glob("*/*.draft"):

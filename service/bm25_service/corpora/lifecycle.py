@@ -1,4 +1,4 @@
-"""Starting up: check the data folder, compile the kernels, and keep one indexer running."""
+"""Starting up: check the data folder, and keep one indexer running."""
 
 import fcntl
 import logging
@@ -11,33 +11,38 @@ from contextlib import suppress
 
 import msgspec
 
-from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.settings import decode_settings
 from bm25_service.errors import StartupError
 from bm25_service.index import files
-from bm25_service.index.layout import Layout
-from bm25_service.index.segment import build_segment, merge_segments
-from bm25_service.model import Row
-from bm25_service.search import calculator
-from bm25_service.search.collection import Collection, LiveSegment
-from bm25_service.search.filters import passing
-from bm25_service.search.query import INCLUDES
 
 
 def open_catalog(config: Config) -> Catalog:
     """Leaves no connection open, so the caller may fork."""
+    make_data_dir(config)
     catalog = Catalog(config)
     try:
-        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         catalog.database.prepare()
         _check_segments(catalog)
     except OSError as error:
-        raise StartupError(f"Cannot use the data folder {config.data_dir}: {error.strerror}.") from error
+        raise _unusable(config, error) from error
     finally:
         catalog.database.close()
     return catalog
+
+
+def make_data_dir(config: Config) -> None:
+    try:
+        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unusable(config, error) from error
+
+
+def _unusable(config: Config, error: OSError) -> StartupError:
+    return StartupError(
+        f"Cannot write to the data folder {config.data_dir}: {error.strerror}. See --data-dir."
+    )
 
 
 def _check_segments(catalog: Catalog) -> None:
@@ -52,22 +57,6 @@ def _check_segments(catalog: Catalog) -> None:
                         folder.file(span).unlink()
                     else:
                         files.check(folder.file(span))
-
-
-def compile_kernels(config: Config) -> None:
-    """Run every kernel once, so that no request waits for the compiler and forked workers share the code."""
-    document = ("1", "one two 三四", "{}", '{"key": 1}')
-    base = {"query": "one two", "filter": {"key": 1}, "statistics": "filter", "include": INCLUDES}
-    calculator.score([document], Analyzer(), base, config)
-    matching = {**base, "ids": None, "phrases": ["one two"], "minimum_match": 2}
-    calculator.score([document], Analyzer(), matching, config)
-    whole = LiveSegment.whole(build_segment([Row(1, 1, *document)], Layout()))
-    collection = Collection(
-        [whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))]
-    )
-    collection.in_write_order(collection.live)
-    collection.parts(case_sensitive=False)
-    passing(collection, {"key": 1})
 
 
 class Supervisor:

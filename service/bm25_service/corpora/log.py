@@ -53,11 +53,11 @@ def addition(
     stored = transaction.seqs_by_id(corpus, ids, at=corpus.head)
     written: dict[str, tuple[None, Document]] = {}
     duplicates = 0
-    for id, document in zip(ids, documents, strict=True):
+    for index, (id, document) in enumerate(zip(ids, documents, strict=True)):
         if id in stored or id in written:
             duplicates += 1
             if on_duplicate == "fail":
-                raise DuplicateIdError(id)
+                raise DuplicateIdError(id, index)
             if on_duplicate == "skip":
                 continue
             written.pop(id, None)  # so that it moves to the end

@@ -26,7 +26,8 @@ def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
     files = [piece for piece in view.pieces if piece.file] if view else []
     dead_shares = [piece.live.dead_share for piece in files]
     sizes = [byte_size(piece.live.segment) * (1 - piece.live.dead_share) for piece in files]
-    run = files[choose_run(sizes, dead_shares, catalog.config.tuning.segment_bytes, quiet)]
+    largest = min(catalog.config.tuning.segment_bytes, catalog.free_bytes() // 2)  # leave room for writes
+    run = files[choose_run(sizes, dead_shares, largest, quiet)]
     if not run:
         return False
     merged = merge_segments([(piece.live.segment, piece.live.live) for piece in run], layout)
@@ -50,7 +51,9 @@ def choose_run(sizes: Sequence[float], dead_shares: Sequence[float], largest_siz
         if chosen:
             return chosen
     for index, dead_share in enumerate(dead_shares):
-        if dead_share > (DEAD_SHARE_WHILE_QUIET if quiet else DEAD_SHARE_WHILE_BUSY):
+        if sizes[index] <= largest_size and dead_share > (
+            DEAD_SHARE_WHILE_QUIET if quiet else DEAD_SHARE_WHILE_BUSY
+        ):
             return slice(index, index + 1)
     return slice(0)
 

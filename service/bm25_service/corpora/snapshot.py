@@ -1,8 +1,9 @@
 """A corpus at one moment. Statistics, scores and text all come from it, whatever is written meanwhile."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.settings import Settings
 from bm25_service.errors import DocumentNotFoundError, InvalidRequestError
@@ -11,6 +12,7 @@ from bm25_service.model import Json, Row
 from bm25_service.search.collection import Collection
 from bm25_service.search.filters import passing
 from bm25_service.search.query import DEFAULT_INCLUDE
+from bm25_service.search.results import present
 from bm25_service.search.searcher import Searcher
 from bm25_service.store.transaction import Corpus, Transaction
 
@@ -20,10 +22,10 @@ class _StoredDocuments:
         self._transaction = transaction
         self._corpus = corpus
 
-    def seqs_of(self, ids: Sequence[str]) -> list[int]:
-        return list(self._transaction.seqs_by_id(self._corpus, ids, at=self._corpus.visible).values())
+    def seqs_of(self, ids: Iterable[str]) -> dict[str, int]:
+        return self._transaction.seqs_by_id(self._corpus, ids, at=self._corpus.visible)
 
-    def rows(self, seqs: Sequence[int]) -> list[Row]:
+    def rows(self, seqs: Sequence[int]) -> Iterable[Row]:
         return self._transaction.rows(seqs)
 
 
@@ -40,26 +42,25 @@ class Snapshot:
         self.settings = settings
         self.collection = collection
         self._documents = _StoredDocuments(transaction, corpus)
-        self._searcher = Searcher(collection, self._documents, settings.layout, settings.defaults, config)
+        self.searcher = Searcher(
+            collection, self._documents, settings.layout, settings.defaults, config, Budget(config.limits)
+        )
 
     def describe(self) -> Json:
         documents, (avgdl, *_) = self.collection.statistics
         return {"name": self.corpus.name, **self.settings.as_json(), "documents": documents, "avgdl": avgdl}
 
-    def search(self, request: Mapping[str, Any]) -> Json:
-        return self._searcher.search(request)
-
     def search_all(self, requests: Sequence[Mapping[str, Any]]) -> list[Json]:
         results = []
         for index, request in enumerate(requests):
             try:
-                results.append(self.search(request))
+                results.append(self.searcher.search(request))
             except InvalidRequestError as error:
                 raise error.under("queries", index) from None
         return results
 
     def document(self, id: str) -> Json:
-        rows = self._documents.rows(self._documents.seqs_of([id]))
+        rows = list(self._documents.rows(list(self._documents.seqs_of([id]).values())))
         if not rows:
             raise DocumentNotFoundError(id)
         return self._present(rows[0])
@@ -68,16 +69,20 @@ class Snapshot:
         self, limit: int, cursor: int = 0, ids: Sequence[str] | None = None, filter: Json | None = None
     ) -> Json:
         """A page in write order. The cursor is the last position seen, so writes cannot shift it."""
-        selected = passing(self.collection, filter)
+        selected = passing(self.collection, filter, self.searcher.budget)
         if ids is not None:
-            selected = selected & self.collection.bitmap_of(self._documents.seqs_of(ids))
+            selected = selected & self.collection.bitmap_of(list(self._documents.seqs_of(ids).values()))
         seqs = self.collection.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
-        rows = self._documents.rows(seqs[:limit])
+        rows, room = [], self.searcher.config.limits.max_answer_bytes // 4
+        for row in self._documents.rows(seqs[:limit]):
+            rows.append(row)
+            if (room := room - row.size) < 0:
+                break  # a shorter page, since its cursor leads to the rest
         return {
             "documents": list(map(self._present, rows)),
             "total": bitmaps.size(selected),
-            "cursor": str(rows[-1].position - self.corpus.origin) if len(seqs) > limit else None,
+            "cursor": str(rows[-1].position - self.corpus.origin) if len(seqs) > len(rows) else None,
         }
 
     def _present(self, row: Row) -> Json:
-        return self._searcher.present(row, DEFAULT_INCLUDE, {"id": row.id})
+        return present(row, DEFAULT_INCLUDE, self.settings.layout, {"id": row.id})

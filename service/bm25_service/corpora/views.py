@@ -17,7 +17,7 @@ from bm25_service.index.segment import build_segment
 from bm25_service.search.collection import Collection, LiveSegment
 from bm25_service.store.transaction import Corpus, Transaction
 
-_MAX_MAPPED_FILES = 400  # each holds a descriptor
+MAX_MAPPED_FILES = 400  # each holds a descriptor
 
 
 class Piece(NamedTuple):
@@ -102,7 +102,7 @@ class Views:
         sizes = ((byte_size(piece.live.segment), piece.file) for piece in view.pieces)
         return min(
             budget,
-            sum(budget // _MAX_MAPPED_FILES if file and size >= SMALL_FILE else size for size, file in sizes),
+            sum(budget // MAX_MAPPED_FILES if file and size >= SMALL_FILE else size for size, file in sizes),
         )
 
 

@@ -1,19 +1,23 @@
 """Writes to documents. Each is one transaction, and returns once it is on disk and every worker sees it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 
+from bm25_service.budget import Budget
 from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.settings import decode_settings
-from bm25_service.errors import CorpusNotFoundError, invalid
+from bm25_service.errors import CorpusNotFoundError, StorageFullError, invalid
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
 from bm25_service.model import Document, Json, Row
 from bm25_service.search.collection import Collection, LiveSegment
 from bm25_service.search.filters import passing
 from bm25_service.store.transaction import Corpus, Transaction
+
+# Enough for the store and the index of most text, so that a full disk is met before the commit, not after.
+_ROOM_PER_BYTE, _LEAST_ROOM = 12, 1 << 20
 
 Plan = Callable[[Transaction, Corpus], tuple[log.Change, Json]]
 Selection = Callable[[Transaction, Corpus], list[int]]
@@ -46,7 +50,7 @@ class Writer:
         select = self._selection(name, ids, filter)
 
         def plan(transaction: Transaction, corpus: Corpus) -> tuple[log.Change, Json]:
-            rows = transaction.rows(select(transaction, corpus))
+            rows = list(transaction.rows(select(transaction, corpus)))
             return log.metadata_update(rows, metadata), {"updated": len(rows)}
 
         return self._write(name, plan)
@@ -62,6 +66,8 @@ class Writer:
                 corpus, decode_settings(corpus.settings).layout
             ):
                 corpus = corpus._replace(visible=corpus.head)
+            elif self._lacks_room(before.head, corpus.head):
+                raise StorageFullError("The disk has no room to index this, so nothing was written.")
             if corpus != before:
                 transaction.save(corpus)
         if corpus.visible < corpus.head:
@@ -75,11 +81,19 @@ class Writer:
                 raise CorpusNotFoundError(written.name)
             if corpus.visible >= written.head:
                 return
+            if self._lacks_room(0, 0):
+                raise StorageFullError(
+                    "The write is stored, but will only show once the disk has room to index it."
+                )
+
+    def _lacks_room(self, after: int, upto: int) -> bool:
+        return self._catalog.free_bytes() < _LEAST_ROOM + _ROOM_PER_BYTE * log.size_between(after, upto)
 
     def _selection(self, name: str, ids: Sequence[str] | None, filter: Json | None) -> Selection:
         """A way to find the documents' seqs under the write lock, with the slow part done before it."""
+        limits = self._catalog.config.limits
         if ids is not None:
-            return lambda transaction, corpus: _select_ids(transaction, corpus, ids, filter)
+            return lambda transaction, corpus: _select_ids(transaction, corpus, ids, filter, Budget(limits))
         if not filter:
             return lambda transaction, corpus: transaction.seqs_between(
                 corpus.origin, corpus.head, corpus.head
@@ -87,30 +101,32 @@ class Writer:
         with self._catalog.snapshot(name) as snapshot:
             seen, matches = (
                 snapshot.corpus,
-                snapshot.collection.in_write_order(passing(snapshot.collection, filter)),
+                snapshot.collection.in_write_order(
+                    passing(snapshot.collection, filter, snapshot.searcher.budget)
+                ),
             )
 
         def select(transaction: Transaction, corpus: Corpus) -> list[int]:
             if corpus.uid != seen.uid:
                 raise CorpusNotFoundError(name)
             newer = list(transaction.rows_between(seen.visible, corpus.head, corpus.head))
-            return transaction.alive_among(matches) + _passing_rows(newer, filter)
+            return transaction.alive_among(matches) + _passing_rows(newer, filter, Budget(limits))
 
         return select
 
 
 def _select_ids(
-    transaction: Transaction, corpus: Corpus, ids: Sequence[str], filter: Json | None
+    transaction: Transaction, corpus: Corpus, ids: Sequence[str], filter: Json | None, budget: Budget
 ) -> list[int]:
     seqs = sorted(transaction.seqs_by_id(corpus, ids, at=corpus.head).values())
-    return _passing_rows(transaction.rows(seqs), filter) if filter else seqs
+    return _passing_rows(transaction.rows(seqs), filter, budget) if filter else seqs
 
 
-def _passing_rows(rows: Sequence[Row], filter: Json) -> list[int]:
+def _passing_rows(rows: Iterable[Row], filter: Json, budget: Budget) -> list[int]:
     """Filter rows that no index holds yet, through an index of just their metadata."""
     segment = build_segment([row._replace(text="") for row in rows], Layout())
     collection = Collection([LiveSegment.whole(segment)])
-    return collection.in_write_order(passing(collection, filter))
+    return collection.in_write_order(passing(collection, filter, budget))
 
 
 def _check_fields(documents: Sequence[Document], layout: Layout) -> None:

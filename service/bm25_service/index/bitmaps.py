@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bm25_service.jit import Array, popcount, step
+from bm25_service.intrinsics import popcount
+from bm25_service.jit import Array, step
 
 
 def word_count(bits: int) -> int:

@@ -7,7 +7,8 @@ import numpy as np
 from bm25_service.analysis.streams import Stream, starts_of
 from bm25_service.analysis.vocabulary import Vocabulary
 from bm25_service.index import bitmaps
-from bm25_service.jit import Array, frozen, kernel, popcount
+from bm25_service.intrinsics import popcount
+from bm25_service.jit import Array, frozen, kernel
 
 MANY = 255  # a stored tf that means "at least this": the true count is then taken from the tokens
 SPARSE = -1

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from bm25_service.analysis.streams import Stream, concatenate, renumber
-from bm25_service.analysis.vocabulary import intern
+from bm25_service.analysis.vocabulary import intern, select
 from bm25_service.index import bitmaps
 from bm25_service.index.layout import Layout
 from bm25_service.index.metadata import MetadataIndex, build_metadata_index, key_stream
@@ -49,6 +49,15 @@ def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Se
         concatenate([(segment.metadata.keys, docs) for segment, docs in kept]),
         layout,
     )
+
+
+def words_in(segment: Segment, docs: Array, fields: Sequence[int], case_sensitive: bool) -> list[str]:
+    """The terms, or the forms, in some fields of some documents."""
+    postings, (_, tokens, starts) = segment.by_form if case_sensitive else segment.by_term, segment.forms
+    rows = _rows_of(docs, len(segment.lengths)).reshape(len(docs), -1)[:, fields].ravel().tolist()
+    forms = np.sort(np.concatenate([tokens[starts[row] : starts[row + 1]] for row in rows]))
+    words = np.searchsorted(postings.first_forms, forms, side="right") - 1
+    return select(postings.vocabulary, words[np.diff(words, prepend=-1) > 0]).decode().split("\n")[:-1]
 
 
 def _rows_of(docs: Array, fields: int) -> Array:

@@ -15,8 +15,9 @@ from numba.typed import List
 from bm25_service.index import bitmaps
 from bm25_service.index.metadata import MetadataIndex
 from bm25_service.index.postings import Postings
-from bm25_service.index.segment import Segment
-from bm25_service.jit import Array, kernel, popcount, slicer
+from bm25_service.index.segment import Segment, words_in
+from bm25_service.intrinsics import popcount
+from bm25_service.jit import Array, kernel, slicer
 
 
 class Part(NamedTuple):
@@ -96,12 +97,23 @@ class Collection:
         return _statistics(_totals_of_parts(self.parts(False), bitmap))
 
     def bitmap_of(self, seqs: Sequence[int]) -> Array:
+        return bitmaps.from_members(self.slots_of(seqs), len(self.live))
+
+    def slots_of(self, seqs: Sequence[int]) -> Array:
         wanted = np.array(seqs, np.int64)
         slots = [
             each.docs_of(wanted) + 64 * first_word
             for each, first_word in zip(self.segments, self.first_words, strict=False)
         ]
-        return bitmaps.from_members(np.concatenate(slots), len(self.live))
+        return np.concatenate(slots)
+
+    def terms_of(self, slots: Array, case_sensitive: bool, fields: Sequence[int]) -> list[str]:
+        """The distinct terms in some fields of some documents, sorted, so that segments leave no trace."""
+        owners, terms = np.searchsorted(self.first_words, slots >> 6, side="right") - 1, set()
+        for owner in set(owners.tolist()):
+            docs = slots[owners == owner] - 64 * self.first_words[owner]
+            terms.update(words_in(self.segments[owner].segment, docs, fields, case_sensitive))
+        return sorted(terms)
 
     def in_write_order(self, bitmap: Array, after: int = 0, limit: int | None = None) -> list[int]:
         """The seqs of the bitmap's documents whose position comes after `after`."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from bm25_service.analysis.scanner import NEWLINE
 from bm25_service.analysis.vocabulary import Vocabulary
+from bm25_service.budget import Budget
 from bm25_service.index.metadata import MetadataIndex, mark_keys
 from bm25_service.index.metadata_keys import END, VALUE_OFFSET
 from bm25_service.jit import Array, byte_array, kernel, step
@@ -15,28 +16,29 @@ from bm25_service.search.collection import Collection
 from bm25_service.search.conditions import All, AnyOf, Condition, Contains, InRanges, Not, compile_filter
 
 
-def passing(collection: Collection, filter: Json | None) -> Array:
+def passing(collection: Collection, filter: Json | None, budget: Budget) -> Array:
     """The live documents that pass."""
     if not filter:
         return collection.live
-    result: Array = _evaluate(compile_filter(filter), collection) & collection.live
+    result: Array = _evaluate(compile_filter(filter), collection, budget) & collection.live
     return result
 
 
-def _evaluate(condition: Condition, collection: Collection) -> Array:
+def _evaluate(condition: Condition, collection: Collection, budget: Budget) -> Array:
+    budget.check_time()
     match condition:
         case InRanges(ranges):
             return _mark(collection, ranges, b"")
         case Contains(prefix, needle):
             return _mark(collection, [(prefix, prefix + END)], needle)
         case Not(inner):
-            return ~_evaluate(inner, collection)
+            return ~_evaluate(inner, collection, budget)
         case All([]):
             return collection.live
         case All(conditions):
-            return reduce(np.bitwise_and, (_evaluate(each, collection) for each in conditions))
+            return reduce(np.bitwise_and, (_evaluate(each, collection, budget) for each in conditions))
         case AnyOf(conditions):
-            return reduce(np.bitwise_or, (_evaluate(each, collection) for each in conditions))
+            return reduce(np.bitwise_or, (_evaluate(each, collection, budget) for each in conditions))
 
 
 def _mark(collection: Collection, ranges: Sequence[tuple[bytes, bytes]], needle: bytes) -> Array:

@@ -4,7 +4,9 @@ import numpy as np
 
 from bm25_service.jit import Array, step
 
-HIT = np.dtype([("score", np.float64), ("position", np.int64), ("slot", np.int64)])
+HIT = np.dtype(
+    [("score", np.float64), ("position", np.int64), ("slot", np.int64), ("matched", np.bool_)], align=True
+)
 NOBODY = np.iinfo(np.int64).max  # the position of a placeholder, which loses every tie
 
 
@@ -15,9 +17,9 @@ def fill(heap: Array, floor: float) -> None:
 
 
 @step
-def offer(heap: Array, score: float, position: int, slot: int) -> None:
+def offer(heap: Array, score: float, position: int, slot: int, matched: bool) -> None:
     if _beats(score, position, heap[0].score, heap[0].position):
-        _replace_worst(heap, len(heap), score, position, slot)
+        _replace_worst(heap, len(heap), score, position, slot, matched)
 
 
 @step
@@ -26,10 +28,11 @@ def sort(heap: Array) -> int:
     count = 0
     for size in range(len(heap) - 1, -1, -1):
         count += heap[0].position != NOBODY
-        score, position, slot = heap[size].score, heap[size].position, heap[size].slot
+        last = heap[size]
+        score, position, slot, matched = last.score, last.position, last.slot, last.matched
         heap[size] = heap[0]
         if size:
-            _replace_worst(heap, size, score, position, slot)
+            _replace_worst(heap, size, score, position, slot, matched)
     return count
 
 
@@ -39,7 +42,7 @@ def _beats(score: float, position: int, other_score: float, other_position: int)
 
 
 @step
-def _replace_worst(heap: Array, size: int, score: float, position: int, slot: int) -> None:
+def _replace_worst(heap: Array, size: int, score: float, position: int, slot: int, matched: bool) -> None:
     at = 0
     while 2 * at + 1 < size:
         child = 2 * at + 1
@@ -51,4 +54,4 @@ def _replace_worst(heap: Array, size: int, score: float, position: int, slot: in
             break
         heap[at] = heap[child]
         at = child
-    heap[at].score, heap[at].position, heap[at].slot = score, position, slot
+    heap[at].score, heap[at].position, heap[at].slot, heap[at].matched = score, position, slot, matched

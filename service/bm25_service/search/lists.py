@@ -6,7 +6,8 @@ import numpy as np
 
 from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.index.postings import MANY, SPARSE, Postings
-from bm25_service.jit import Array, Record, kernel, popcount, slicer, step
+from bm25_service.intrinsics import popcount
+from bm25_service.jit import Array, Record, kernel, slicer, step
 from bm25_service.search.collection import Part
 from bm25_service.search.formulas import Curve, length_norm, tf_weight
 

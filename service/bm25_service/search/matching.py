@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from bm25_service.analysis.analyzer import Analyzer, is_cjk_pair
+from bm25_service.budget import Budget
 from bm25_service.jit import Array
 from bm25_service.search.collection import Part
 from bm25_service.search.phrases import NO_PHRASES, Phrases
@@ -15,7 +16,7 @@ from bm25_service.search.terms import holding_all, holding_at_least, look_up
 
 
 def apply_operator(
-    allowed: Array, query: Query, parts: Sequence[Part], terms: list[str], fields: Array
+    allowed: Array, query: Query, parts: Sequence[Part], terms: Sequence[str], fields: Array
 ) -> Array:
     if query.operator == "or" and query.minimum_match == 1:
         return allowed
@@ -34,12 +35,13 @@ def apply_operator(
 
 
 def apply_phrases(
-    allowed: Array, query: Query, parts: Sequence[Part], analyzer: Analyzer, fields: Array
+    allowed: Array, query: Query, parts: Sequence[Part], analyzer: Analyzer, fields: Array, budget: Budget
 ) -> tuple[Array, Phrases]:
     """Narrow as far as the posting lists can tell, and return the phrases that need a look at the tokens."""
     undecided = []
     for texts, wanted in ((query.phrases, True), (query.exclude, False)):
         for text in texts:
+            budget.check_time()
             terms = analyzer.terms(text, query.case_sensitive)
             if not terms:
                 continue

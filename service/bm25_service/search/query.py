@@ -14,7 +14,6 @@ OPERATORS = ("or", "and", "and_cross")
 STATISTICS = ("corpus", "filter")
 DEFAULT_INCLUDE = ("text", "fields", "metadata", "contributions")
 INCLUDES = (*DEFAULT_INCLUDE, "highlights")
-DEFAULT_TOP_K = 10
 
 FIELD_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}"
 WEIGHTED_FIELD = re.compile(rf"({FIELD_NAME})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?")
@@ -25,7 +24,6 @@ class SearchedField(NamedTuple):
     name: str
     number: int
     weight: float
-    b: float
 
 
 @dataclass(slots=True)
@@ -50,8 +48,9 @@ class Query:
     statistics: str = "corpus"
     ids: Sequence[str] | None = None
     min_normalized_score: float = 0.0
+    feedback: Json | None = None
     count: bool = False
-    top_k: int | None = None
+    top_k: int = 10
     offset: int = 0
     include: Sequence[str] = DEFAULT_INCLUDE
 
@@ -61,8 +60,6 @@ class Query:
         query = cls(**{**defaults, **request})
         if query.ids is not None and "top_k" not in request:
             query.top_k = len(query.ids)
-        elif query.top_k is None:
-            query.top_k = DEFAULT_TOP_K
         if query.delta is None or query.formula not in DEFAULT_DELTA:
             query.delta = DEFAULT_DELTA.get(query.formula)
         if query.stopwords is None:
@@ -80,9 +77,7 @@ class Query:
                 if name not in known:
                     raise invalid(f"There is no field {name!r}. The fields are: {', '.join(known)}.", key)
         return [
-            SearchedField(name, number, weights[name], self.field_b.get(name, self.b))
-            for number, name in enumerate(known)
-            if name in weights
+            SearchedField(name, number, weights[name]) for number, name in enumerate(known) if name in weights
         ]
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from bm25_service.analysis import folding, languages
 from bm25_service.analysis.analyzer import Analyzer
@@ -28,6 +28,18 @@ def weighted_terms(query: Query, analyzer: Analyzer) -> dict[str, float]:
         for term in weights.keys() & analyzer.terms(text, query.case_sensitive):
             weights[term] = min(weights[term] * factor, _HEAVIEST)
     return weights
+
+
+def without_stopwords(terms: Sequence[str], query: Query, analyzer: Analyzer) -> list[str]:
+    """For terms from the index. They are stemmed already, so any that a stop word could have given goes."""
+    stopwords = _stopwords(query.stopwords or (), analyzer) | _stopwords(analyzer.language or (), analyzer)
+    barred = _stemmed(stopwords, analyzer)
+    return [term for term in terms if (term.casefold() if query.case_sensitive else term) not in barred]
+
+
+@lru_cache(maxsize=16)
+def _stemmed(stopwords: frozenset[str], analyzer: Analyzer) -> frozenset[str]:
+    return stopwords.union(analyzer.terms(" ".join(stopwords)))
 
 
 def _stopwords(choice: str | Sequence[str], analyzer: Analyzer) -> frozenset[str]:

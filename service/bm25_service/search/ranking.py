@@ -1,113 +1,157 @@
-"""One query against one collection, from its text to its best documents."""
+"""One query against one collection: what its terms weigh, and which documents are best."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.errors import invalid
 from bm25_service.index import bitmaps
 from bm25_service.index.layout import Layout
 from bm25_service.jit import Array
-from bm25_service.search.collection import Collection, Statistics
+from bm25_service.search.collection import Collection
 from bm25_service.search.filters import passing
-from bm25_service.search.formulas import BASELINES, IDF, Curve
+from bm25_service.search.formulas import IDF, Curve
 from bm25_service.search.lists import Scorer
 from bm25_service.search.matching import apply_operator, apply_phrases
-from bm25_service.search.phrases import NO_PHRASES
-from bm25_service.search.query import Query, SearchedField
+from bm25_service.search.phrases import NO_PHRASES, Phrases
+from bm25_service.search.query import Query
 from bm25_service.search.query_terms import weighted_terms
 from bm25_service.search.terms import document_frequencies, holding_at_least, look_up
 from bm25_service.search.topk import Goal, top_k
 
 
-@dataclass(slots=True)
-class Ranking:
-    hits: Array  # the requested page of heap.HIT, best first
-    total: int | None
-    weights: dict[str, float]  # by term, in query order; `frequencies` and `idfs` follow it
+class Weighting(NamedTuple):
+    weights: dict[str, float]  # by term, in query order; the two lists follow it
     frequencies: list[int]
     idfs: list[float]
-    ceiling: float  # what `normalized_score` divides by
-    statistics: Statistics
-    fields: list[SearchedField]
     scorer: Scorer
 
+    @property
+    def ceiling(self) -> float:
+        """What `normalized_score` divides by."""
+        limit = self.scorer.curve.limit
+        return sum([each * limit for each in self.scorer.coefficients.tolist() if each > 0], 0.0)
 
-def rank(
-    collection: Collection, layout: Layout, query: Query, config: Config, chosen: Array | None = None
-) -> Ranking:
-    """Rank the documents that match, or else those in the bitmap `chosen`, matching or not."""
-    assert query.top_k is not None
-    fields, weights = query.searched_fields(layout), weighted_terms(query, layout.analyzer)
-    limits, wanted = config.limits, query.offset + query.top_k
-    if len(weights) > limits.max_query_terms:
-        raise invalid(f"Has more distinct terms than {limits.describe('max_query_terms')}.", "query")
-    if wanted > limits.max_results and (query.ids is None or query.top_k > len(query.ids)):
-        raise invalid(f"offset + top_k is over {limits.describe('max_results')}.", "top_k")
 
-    parts, terms = collection.parts(query.case_sensitive), list(weights)
-    words, numbers = look_up(parts, terms), np.array([field.number for field in fields])
-    allowed = passing(collection, query.filter)
-    if query.statistics == "filter" and query.filter:
-        statistics = collection.statistics_of(allowed)
-        frequencies = document_frequencies(parts, words, numbers, allowed, False).tolist()
-    else:
-        statistics = collection.statistics
+class Contest(NamedTuple):
+    """The documents that compete."""
+
+    allowed: Array
+    phrases: Phrases = NO_PHRASES
+    unmatched_too: bool = False
+
+
+class Ranker:
+    def __init__(
+        self, collection: Collection, layout: Layout, query: Query, config: Config, budget: Budget
+    ) -> None:
+        self.collection, self.layout, self.query, self.config, self.budget = (
+            collection,
+            layout,
+            query,
+            config,
+            budget,
+        )
+        self.parts = collection.parts(query.case_sensitive)
+        self.fields = query.searched_fields(layout)
+        self.passing = passing(collection, query.filter, budget)
+        self._counted = self.passing if query.statistics == "filter" else collection.live
+        self._counts_all = self._counted is collection.live
+        self.statistics = (
+            collection.statistics if self._counts_all else collection.statistics_of(self.passing)
+        )
+        self._field_numbers = np.array([field.number for field in self.fields])
+
+    def own_terms(self) -> dict[str, float]:
+        weights = weighted_terms(self.query, self.layout.analyzer)
+        if len(weights) > self.config.limits.max_query_terms:
+            raise invalid(
+                f"Has more distinct terms than {self.config.limits.describe('max_query_terms')}.", "query"
+            )
+        return weights
+
+    def weigh(self, weights: dict[str, float]) -> Weighting:
+        query, words = self.query, look_up(self.parts, list(weights))
+        whole_lists = self._counts_all and not self.collection.has_deletes
         frequencies = document_frequencies(
-            parts, words, numbers, collection.live, not collection.has_deletes
+            self.parts, words, self._field_numbers, self._counted, whole_lists
         ).tolist()
+        idf, documents = IDF[query.idf], self.statistics.documents
+        idfs = [1.0] * len(weights) if query.formula == "tf" else [idf(documents, n) for n in frequencies]
+        coefficients = [weight * idf for weight, idf in zip(weights.values(), idfs, strict=True)]
+        curve, settings = self._shape(query.k1, query.b)
+        scorer = Scorer(curve, words, np.array(coefficients, float), self._field_numbers, settings)
+        return Weighting(weights, frequencies, idfs, scorer)
 
-    idf = IDF[query.idf]
-    idfs = [1.0 if query.formula == "tf" else idf(statistics.documents, n) for n in frequencies]
-    coefficients = [weight * idf for weight, idf in zip(weights.values(), idfs, strict=True)]
-    curve = Curve.of(query.formula, query.k1, query.delta or 0)
-    settings = [_settings(field, statistics, query.formula) for field in fields]
-    scorer = Scorer(curve, words, np.array(coefficients, float), numbers, np.array(settings, float))
-    ceiling = sum([each * curve.limit for each in coefficients if each > 0], 0.0)
+    def reshaped(self, weighting: Weighting, k1: float, b: float) -> Weighting:
+        """The same terms under another k1 and b, on which no look-up depends."""
+        curve, settings = self._shape(k1, b)
+        return weighting._replace(scorer=weighting.scorer._replace(curve=curve, field_settings=settings))
 
-    phrases = NO_PHRASES
-    if chosen is None:
-        allowed = apply_operator(allowed, query, parts, terms, numbers)
-        allowed, phrases = apply_phrases(allowed, query, parts, layout.analyzer, numbers)
-    else:
-        allowed = allowed & chosen
+    def _shape(self, k1: float, b: float) -> tuple[Curve, Array]:
+        query, averages = self.query, self.statistics.averages
+        curve = Curve.of(query.formula, k1, query.delta or 0)
+        settings = [
+            (weight, query.field_b.get(name, b) * curve.saturates, averages[number])
+            for name, number, weight in self.fields
+        ]
+        return curve, np.array(settings, float)
 
-    # The lists alone can count the hits, unless that takes a look at each document.
-    visit_all = query.count and bool(chosen is not None or query.min_normalized_score or len(phrases.wanted))
-    goal = Goal(
-        size=max(1, min(wanted, statistics.documents)),
-        floor=_least_score(query.min_normalized_score, ceiling),
-        count_all=visit_all,
-        unmatched_too=chosen is not None,
-        window=64 * config.tuning.window_words,
-    )
-    hits, total = top_k(parts, scorer, allowed, phrases, goal)
-    if query.count and not visit_all:
-        total = bitmaps.size(allowed & holding_at_least(parts, words, numbers, 1, len(allowed)))
-    page = hits[query.offset : wanted]
-    return Ranking(
-        page, total if query.count else None, weights, frequencies, idfs, ceiling, statistics, fields, scorer
-    )
+    def matching(self, terms: Sequence[str]) -> Contest:
+        """What passes the filter, the operator over these terms, and the phrases."""
+        return self.with_phrases(
+            apply_operator(self.passing, self.query, self.parts, terms, self._field_numbers)
+        )
+
+    def with_phrases(self, allowed: Array) -> Contest:
+        return Contest(
+            *apply_phrases(
+                allowed, self.query, self.parts, self.layout.analyzer, self._field_numbers, self.budget
+            )
+        )
+
+    def chosen(self, seqs: Sequence[int]) -> Contest:
+        """These documents, matching or not, if they pass the filter."""
+        return Contest(self.passing & self.collection.bitmap_of(seqs), unmatched_too=True)
+
+    def best(self, scorer: Scorer, contest: Contest, size: int, floor: float = -math.inf) -> Array:
+        """The best `size` of heap.HIT, best first."""
+        return self._search(scorer, contest, size, floor, count_all=False)[0]
+
+    def count(self, scorer: Scorer, contest: Contest, floor: float) -> int:
+        if floor > -math.inf or len(contest.phrases.wanted):  # it takes a look at each document
+            return self._search(scorer, contest, 0, floor, count_all=True)[1]
+        if contest.unmatched_too:
+            return bitmaps.size(contest.allowed)
+        return bitmaps.size(
+            contest.allowed
+            & holding_at_least(self.parts, scorer.words, scorer.fields, 1, len(contest.allowed))
+        )
+
+    def floor(self, weighting: Weighting) -> float:
+        """The very float at which the normalized score, as shown, reaches the query's cut-off."""
+        if not (cut_off := self.query.min_normalized_score):
+            return -math.inf
+        if not (ceiling := weighting.ceiling):
+            return math.inf
+        low, high = 0.0, ceiling
+        while low < (middle := (low + high) / 2) < high:
+            low, high = (low, middle) if normalized(middle, ceiling) >= cut_off else (middle, high)
+        return high
+
+    def _search(
+        self, scorer: Scorer, contest: Contest, size: int, floor: float, count_all: bool
+    ) -> tuple[Array, int]:
+        room, window = max(1, min(size, self.statistics.documents)), 64 * self.config.tuning.window_words
+        goal = Goal(room, floor, count_all, contest.unmatched_too, window, self.budget.deadline)
+        hits, scored = top_k(self.parts, scorer, contest.allowed, contest.phrases, goal)
+        self.budget.check_time()  # if the kernel gave up, this raises
+        return hits[:size], scored
 
 
 def normalized(score: float, ceiling: float) -> float:
     return min(score / ceiling, 1.0) if score > 0 else 0.0
-
-
-def _settings(field: SearchedField, statistics: Statistics, formula: str) -> tuple[float, float, float]:
-    return field.weight, 0.0 if formula in BASELINES else field.b, statistics.averages[field.number]
-
-
-def _least_score(cut_off: float, ceiling: float) -> float:
-    """The very float at which the normalized score, as shown, reaches the cut-off."""
-    if not cut_off:
-        return -math.inf
-    if not ceiling:
-        return math.inf
-    # Halving the interval takes at most as many steps as there are exponents and digits in a float.
-    low, high = 0.0, ceiling
-    while low < (middle := (low + high) / 2) < high:
-        low, high = (low, middle) if normalized(middle, ceiling) >= cut_off else (middle, high)
-    return high

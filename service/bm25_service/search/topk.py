@@ -11,6 +11,7 @@ import numpy as np
 
 from bm25_service.index import bitmaps
 from bm25_service.index.postings import SPARSE
+from bm25_service.intrinsics import monotonic
 from bm25_service.jit import Array, kernel, step
 from bm25_service.search import heap
 from bm25_service.search.bounds import BAR, add_list, tighten
@@ -30,6 +31,7 @@ class Goal(NamedTuple):
     count_all: bool  # visit every hit, to count them
     unmatched_too: bool  # rank allowed documents that hold no term
     window: int  # the most documents that are bounded together, a multiple of 64
+    deadline: float  # on the monotonic clock; past it the search stops, and its result means nothing
 
 
 class _Search(NamedTuple):
@@ -76,7 +78,7 @@ def top_k(
 def _search_part(search: _Search, part: Part, index: int, allowed: Array) -> int:
     open_lists(part, index, search.scorer, search.lists)
     start = scored = 0
-    while start < part.lengths.shape[1]:
+    while start < part.lengths.shape[1] and monotonic() < search.goal.deadline:
         # Windows start narrow and double, since little can be pruned until good hits are known.
         width = min(max(64, 64 * part.first_word + start), len(search.sums))
         count = _find_candidates(search, part, allowed[start >> 6 : (start + width) >> 6], start)
@@ -142,6 +144,8 @@ def _tighten_all(search: _Search, part: Part, scale: float, count: int) -> int:
 def _score_candidates(search: _Search, part: Part, index: int, count: int) -> int:
     scored, bar = 0, _bar(search)
     for candidate in range(count):
+        if candidate & 1023 == 1023 and monotonic() >= search.goal.deadline:
+            break
         doc = search.docs[candidate]
         if search.bounds[candidate] >= bar and satisfies(
             search.phrases, part, index, search.scorer.fields, doc
@@ -150,7 +154,7 @@ def _score_candidates(search: _Search, part: Part, index: int, count: int) -> in
             if (matched or search.goal.unmatched_too) and score >= search.goal.floor:
                 scored += 1
                 if score >= search.best[0].score:  # saves the cache miss on the position
-                    heap.offer(search.best, score, part.positions[doc], 64 * part.first_word + doc)
+                    heap.offer(search.best, score, part.positions[doc], 64 * part.first_word + doc, matched)
                     bar = _bar(search)
     return scored
 

@@ -3,7 +3,7 @@
 import fcntl
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import apsw
@@ -12,6 +12,7 @@ from bm25_service.errors import StartupError, StorageFullError, UnavailableError
 from bm25_service.store import schema
 from bm25_service.store.transaction import Transaction
 
+FILE_NAME = "store.sqlite"
 _VACUUM_PAGES = 2048  # freed in one transaction, which is as long as other writers must wait
 
 
@@ -19,7 +20,7 @@ class Database:
     """Each thread has its own connection. Call `close` before a fork: a shared connection loses writes."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / "store.sqlite"
+        self._path = folder / FILE_NAME
         self._local = threading.local()
 
     def prepare(self) -> None:
@@ -38,8 +39,8 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         connection = self._connection()
-        with connection:
-            yield Transaction(connection)
+        with connection, closing(Transaction(connection)) as transaction:
+            yield transaction
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
@@ -48,10 +49,13 @@ class Database:
         with self._write_lock():
             try:
                 connection.execute("BEGIN IMMEDIATE")
-                yield Transaction(connection)
+                with closing(Transaction(connection)) as transaction:
+                    yield transaction
                 connection.execute("COMMIT")
-            except apsw.FullError as error:
-                raise StorageFullError("The disk is full, so nothing was written.") from error
+            except (apsw.FullError, apsw.IOError) as error:
+                raise StorageFullError(
+                    "The disk is full or refuses writes, so nothing was written."
+                ) from error
             finally:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")

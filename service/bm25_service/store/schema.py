@@ -46,14 +46,18 @@ _TABLES = f"""
 def prepare(connection: apsw.Connection) -> None:
     """Set up an empty database, or check that this release can read what is there."""
     found = connection.pragma("user_version")
-    if found > FORMAT:
-        raise StartupError(
-            f"{connection.filename} has storage format {found}, but this release reads up to {FORMAT}. "
-            "A newer bm25-service wrote it: upgrade, or choose another data folder. Nothing was changed."
-        )
+    check_format(found, connection.filename)
     if not found:
         connection.pragma("page_size", 8192)
         connection.pragma("auto_vacuum", "incremental")
         with connection:
             connection.execute(_TABLES)
     connection.pragma("journal_mode", "wal")
+
+
+def check_format(found: int, store: str) -> None:
+    if found > FORMAT:
+        raise StartupError(
+            f"{store} has storage format {found}, but this release reads up to {FORMAT}. "
+            "A newer bm25-service wrote it: upgrade, or choose another data folder. Nothing was changed."
+        )

@@ -34,6 +34,12 @@ _ALIVE = "(killed IS NULL OR killed > ?)"
 class Transaction:
     def __init__(self, connection: apsw.Connection) -> None:
         self._connection = connection
+        self._cursors: list[apsw.Cursor] = []
+
+    def close(self) -> None:
+        """A cursor that was not read to its end would hold the connection's later reads at this moment."""
+        for cursor in self._cursors:
+            cursor.close(force=True)
 
     def corpus(self, name: str) -> Corpus:
         found = self._run(f"{_CORPUS} WHERE name = ?", name).fetchall()
@@ -68,8 +74,8 @@ class Transaction:
         self._run("DELETE FROM documents WHERE seq > ? AND seq <= ?", corpus.origin, corpus.head)
         self._run("DELETE FROM corpora WHERE name = ?", corpus.name)
 
-    def rows(self, seqs: Sequence[int]) -> list[Row]:
-        return list(starmap(Row, self._run_many(f"{_ROW} WHERE seq = ?", zip(seqs))))
+    def rows(self, seqs: Sequence[int]) -> Iterator[Row]:
+        return starmap(Row, self._run_many(f"{_ROW} WHERE seq = ?", zip(seqs)))
 
     def rows_between(self, after: int, upto: int, alive_at: int) -> Iterator[Row]:
         sql = f"{_ROW} WHERE seq > ? AND seq <= ? AND {_ALIVE} ORDER BY seq"
@@ -112,7 +118,9 @@ class Transaction:
         return self._connection.changes()
 
     def _run(self, sql: str, *values: Any) -> Any:
-        return self._connection.execute(sql, values)
+        self._cursors.append(self._connection.execute(sql, values))
+        return self._cursors[-1]
 
     def _run_many(self, sql: str, values: Iterable[Any]) -> Any:
-        return self._connection.executemany(sql, values)
+        self._cursors.append(self._connection.executemany(sql, values))
+        return self._cursors[-1]

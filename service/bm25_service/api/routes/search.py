@@ -22,7 +22,7 @@ def query(name: str, body: Json) -> Json:
     A hit is a document that shares a term with the query. Results are never padded.
     """
     with catalog().snapshot(name) as snapshot:
-        return snapshot.search(body)
+        return snapshot.searcher.search(body)
 
 
 @blueprint.post("/corpora/<name>/batch")

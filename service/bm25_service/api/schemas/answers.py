@@ -143,6 +143,93 @@ class BatchResultSchema(Schema):
     results = _many(ResultSchema)
 
 
+class LegSchema(Schema):
+    rank = f.Integer(required=True)
+    score = f.Float(required=True, metadata=about("BM25, or the score or distance as you sent it."))
+
+
+class HybridHitSchema(HitSchema):
+    class Meta:
+        exclude = ("normalized_score",)
+
+    score = f.Float(required=True, metadata=about("Fused. The contributions add up to `keyword.score`."))
+    keyword = f.Nested(LegSchema, required=True, allow_none=True)
+    vector = f.Nested(LegSchema, required=True, allow_none=True)
+
+
+class HybridParametersSchema(ParametersSchema):
+    alpha = f.Float(required=True)
+    fusion = f.String(required=True)
+    candidates = f.Integer(required=True)
+
+
+class HybridResultSchema(ResultSchema):
+    hits = _many(HybridHitSchema)
+    params = f.Nested(HybridParametersSchema, required=True)
+    unknown_ids = f.List(f.String(), required=True, metadata=about("Vector hits that the corpus lacks."))
+
+
+class VectorSchema(Schema):
+    indices = f.List(f.Integer(), required=True)
+    values = f.List(f.Float(), required=True)
+
+
+class VectorsSchema(Schema):
+    vectors = _many(VectorSchema, metadata=about("In the order of the request."))
+
+
+class RerankedSchema(Schema):
+    index = f.Integer(required=True, metadata=about("The document's place in the request."))
+    relevance_score = f.Float(
+        required=True, metadata=about("Its `normalized_score`. Cohere's cut-offs do not carry over.")
+    )
+    contributions = _many(ContributionSchema)
+    document = f.Dict(metadata=about("With `return_documents`."))
+
+
+class RerankResultSchema(Schema):
+    id = f.String(required=True)
+    results = _many(RerankedSchema, metadata=about("Best first."))
+    meta = f.Dict(required=True)
+
+
+class MetricsSchema(Schema):
+    ndcg = f.Float(required=True, data_key="ndcg@10")
+    mrr = f.Float(required=True, data_key="mrr@10")
+    recall = f.Float(required=True, data_key="recall@100")
+    map = f.Float(required=True, metadata=about("To depth 1,000."))
+
+
+class QueryMetricsSchema(Schema):
+    query = f.String(required=True)
+    metrics = f.Nested(MetricsSchema, required=True)
+
+
+class EvaluationSchema(Schema):
+    metrics = f.Nested(MetricsSchema, required=True, metadata=about("The means."))
+    queries = _many(QueryMetricsSchema)
+
+
+class GridPointSchema(Schema):
+    k1 = f.Float(required=True)
+    b = f.Float(required=True)
+    ndcg = f.Float(required=True, data_key="ndcg@10")
+
+
+class TuningSchema(Schema):
+    best = f.Nested(RankingSchema, required=True)
+    baseline = f.Float(required=True, metadata=about("nDCG@10 with the present settings."))
+    cross_validated = f.Float(
+        required=True, metadata=about("nDCG@10 of the search, on queries that it had not seen.")
+    )
+    verdict = f.String(required=True, metadata={"enum": ["improved", "no_gain", "too_few_judgments"]})
+    note = f.String(required=True, metadata=about("The verdict in words."))
+    applied = f.Boolean(required=True)
+    grid = _many(
+        GridPointSchema, metadata=about("Over all the queries, with the rest of `best` but no feedback.")
+    )
+
+
 class StatusSchema(Schema):
     status = f.String(required=True)
 
@@ -162,4 +249,4 @@ class ProblemSchema(Schema):
         required=True, metadata=about("Stable: programs should test this.", examples=["corpus_not_found"])
     )
     detail = f.String(required=True)
-    errors = _many(FlawSchema, required=False, metadata=about("With status 422."))
+    errors = _many(FlawSchema, required=False, metadata=about("With status 422, and for a taken id."))

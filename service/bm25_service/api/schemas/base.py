@@ -66,7 +66,7 @@ class Map(fields.Dict):
     def _deserialize(self, value: Any, *context: Any, **options: Any) -> Json:
         check_count(value, dict, self._limit)
         try:
-            return dict(super()._deserialize(value, *context, **options))
+            return dict(super()._deserialize(value, *context, **options))  # type: ignore[no-untyped-call]
         except marshmallow.ValidationError as error:
             raise marshmallow.ValidationError(
                 {key: cast(Json, each)["value"] for key, each in error.messages_dict.items()}

@@ -38,7 +38,7 @@ class Id(fields.Field[str]):
         )
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
-        return _checked_id(value, limits())
+        return checked_id(value, limits())
 
 
 class DocumentInputSchema(Schema):
@@ -84,7 +84,7 @@ class Documents(fields.Field[list[Document]]):
                 if key == TEXT:
                     text = value
                 elif key == "id":
-                    id = _checked_id(value, bounds)
+                    id = checked_id(value, bounds)
                 elif key == "metadata":
                     check_object(value, bounds.max_depth)
                     metadata = msgspec.json.encode(value).decode()
@@ -102,7 +102,7 @@ class Documents(fields.Field[list[Document]]):
         return id or self._name_unnamed(index), text, further, metadata
 
 
-def _checked_id(value: Any, bounds: Limits) -> str:
+def checked_id(value: Any, bounds: Limits) -> str:
     id = str(value) if type(value) is int else value
     if type(id) is not str or not id:
         raise ValidationError("Must be a non-empty string or an integer.")

@@ -57,6 +57,20 @@ class Stopwords(List):
         return super()._deserialize(value, *context, **options)
 
 
+class FeedbackSchema(Schema):
+    """Add the strongest terms of the best hits to the query. They show in `terms` and the contributions."""
+
+    documents = Integer(
+        load_default=10, validate=validate.Range(1, 100), metadata=about("How many hits to read.")
+    )
+    terms = Integer(
+        load_default=20, validate=validate.Range(1, 1000), metadata=about("How many terms to add.")
+    )
+    weight = Number(
+        load_default=0.3, validate=_SHARE, metadata=about("Their share of the query's total weight.")
+    )
+
+
 class RankingSchema(Schema):
     """The keys that a corpus can give defaults for."""
 
@@ -111,6 +125,7 @@ class RankingSchema(Schema):
     min_normalized_score = Number(
         validate=_SHARE, metadata=about("Leave out hits whose `normalized_score` is lower.")
     )
+    feedback = fields.Nested(FeedbackSchema, allow_none=True)
     top_k = Integer(validate=_COUNT, metadata=about("How many hits. Default 10, or all of `ids`."))
     include = List(
         fields.String(validate=validate.OneOf(INCLUDES)),

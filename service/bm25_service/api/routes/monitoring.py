@@ -1,0 +1,16 @@
+"""For Prometheus. Unlike the probes, it needs a key."""
+
+from flask import Blueprint, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from bm25_service.api.context import services
+from bm25_service.api.operations import Operation
+
+blueprint = Blueprint("monitoring", __name__)
+
+
+@blueprint.get("/metrics")
+@Operation(gives_text=True)
+def metrics() -> Response:
+    """Prometheus metrics, summed over the workers."""
+    return Response(services().metrics.report(), content_type=CONTENT_TYPE_PLAIN_0_0_4)

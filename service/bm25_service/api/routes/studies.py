@@ -1,0 +1,49 @@
+"""Measure and tune rankings on judged queries."""
+
+from flask import Blueprint
+
+from bm25_service.api.context import catalog, check_may_write
+from bm25_service.api.operations import Operation
+from bm25_service.api.schemas.answers import EvaluationSchema, TuningSchema
+from bm25_service.api.schemas.studies import EvaluateRequestSchema, TuneRequestSchema
+from bm25_service.model import Json
+from bm25_service.search import tuning
+from bm25_service.search.evaluation import Study
+
+blueprint = Blueprint("tuning", __name__, url_prefix="/v1/corpora/<name>")
+
+_EXAMPLE = {"judgments": [{"query": "forgot my password", "relevant": {"reset": 2, "locked": 1}}]}
+
+
+@blueprint.post("/evaluate")
+@Operation(EvaluateRequestSchema, EvaluationSchema, example=_EXAMPLE)
+def evaluate(name: str, body: Json) -> Json:
+    """Measure the ranking on judged queries.
+
+    The metrics are trec_eval's, on the hits in the order that `query` gives. A query without hits counts as 0.
+    """
+    return _study(name, body).evaluate()
+
+
+@blueprint.post("/tune")
+@Operation(TuneRequestSchema, TuningSchema, example=_EXAMPLE, problems=[507])
+def tune(name: str, body: Json) -> Json:
+    """Find the k1, b, `count_repeats`, field weights and feedback that rank best.
+
+    The search is checked by five-fold cross-validation. Unless that shows a gain, `best` holds the present
+    settings. It can take minutes, and does not hold up other callers.
+    """
+    if apply := body.pop("apply", False):
+        check_may_write()
+    result = tuning.tune(_study(name, body))
+    result["best"] = {key: value for key, value in body.items() if key != "filter"} | result["best"]
+    result["applied"] = apply and result["verdict"] == "improved"
+    if result["applied"]:
+        catalog().change(name, {"defaults": result["best"]})
+    return result
+
+
+def _study(name: str, body: Json) -> Study:
+    judgments = body.pop("judgments")
+    with catalog().snapshot(name) as snapshot:
+        return Study(snapshot.searcher, body, judgments)

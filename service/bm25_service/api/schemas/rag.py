@@ -1,0 +1,151 @@
+"""Requests from RAG pipelines: fusion, sparse vectors, and reranking in Cohere's shape."""
+
+from typing import Any
+
+import marshmallow
+from marshmallow import ValidationError, fields, validate, validates_schema
+
+from bm25_service.api.context import limits
+from bm25_service.api.schemas.base import (
+    Boolean,
+    Integer,
+    JsonObject,
+    List,
+    Number,
+    Schema,
+    about,
+    check_count,
+)
+from bm25_service.api.schemas.documents import FILTER_HELP, Id, checked_id
+from bm25_service.api.schemas.queries import QuerySchema, RankingSchema, short_enough
+from bm25_service.errors import invalid
+from bm25_service.model import TEXT, Json
+from bm25_service.search.hybrid import FUSIONS, VectorHits
+
+_MEASURES = ("score", "distance")
+
+
+def _hits_with(measure: str) -> Json:
+    properties = {"id": {"type": ["string", "integer"]}, measure: {"type": "number"}}
+    item = {
+        "type": "object",
+        "properties": properties,
+        "required": ["id", measure],
+        "additionalProperties": False,
+    }
+    return {"type": "array", "items": item}
+
+
+class _VectorHits(fields.Field[VectorHits]):
+    """One loop, since a nested schema for a hundred hits would cost more than the search."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> VectorHits:
+        check_count(value, list, "max_results")
+        measure = "distance" if value and type(value[0]) is dict and "distance" in value[0] else "score"
+        ids, values, bounds = [], [], limits()
+        for index, hit in enumerate(value):
+            try:
+                if (
+                    type(hit) is not dict
+                    or len(hit) != 2
+                    or "id" not in hit
+                    or type(hit.get(measure)) not in (int, float)
+                ):
+                    raise ValidationError("Must be {id, score} or {id, distance}, the same for all hits.")
+                ids.append(checked_id(hit["id"], bounds))
+                values.append(float(hit[measure]))
+            except (ValidationError, OverflowError) as error:
+                raise ValidationError({index: [str(error)]}) from None
+        return VectorHits(ids, values, measure == "distance")
+
+
+class HybridRequestSchema(QuerySchema):
+    vector_hits = _VectorHits(
+        required=True, metadata=about("From your vector store.", anyOf=list(map(_hits_with, _MEASURES)))
+    )
+    alpha = Number(
+        load_default=0.5, validate=validate.Range(0, 1), metadata=about("0 is keywords only, 1 vectors only.")
+    )
+    fusion = fields.String(
+        load_default="relative_score",
+        validate=validate.OneOf(list(FUSIONS)),
+        metadata=about("`relative_score` scales each leg to 0..1. `rrf` gives weight/(60+rank)."),
+    )
+    candidates = Integer(
+        validate=validate.Range(min=1),
+        metadata=about("How many keyword hits compete. Default 100, or `offset` + `top_k` if that is more."),
+    )
+
+    @validates_schema
+    def _within_limit(self, data: Json, **_: Any) -> None:
+        if data.get("candidates", 0) > limits().max_results:
+            raise ValidationError(f"Is over {limits().describe('max_results')}.", "candidates")
+
+
+class VectorsRequestSchema(RankingSchema):
+    """Give `ids` or `queries`."""
+
+    ids = List(Id(), "max_results", metadata=about("Documents, whose vectors carry tf_weight."))
+    queries = List(
+        fields.String(validate=short_enough),
+        "max_batch",
+        metadata=about("Texts, whose vectors carry weight x idf."),
+    )
+    filter = JsonObject(metadata=about(f"For `statistics: filter`. {FILTER_HELP}"))
+
+    @validates_schema
+    def _has_one_kind(self, data: Json, **_: Any) -> None:
+        if ("ids" in data) == ("queries" in data):
+            raise ValidationError("Give either `ids` or `queries`.")
+
+
+class _Candidates(fields.Field[list[Any]]):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> list[Any]:
+        check_count(value, list, "max_results")
+        for index, document in enumerate(value):
+            if type(document) is not str:
+                try:
+                    JsonObject().deserialize(document)
+                except ValidationError as error:
+                    raise ValidationError({index: error.messages}) from None
+        return list(value)
+
+
+class RerankRequestSchema(Schema):
+    """Cohere's request. Keys that are not listed here are ignored."""
+
+    class Meta:
+        unknown = marshmallow.EXCLUDE
+
+    query = fields.String(required=True, validate=short_enough)
+    documents = _Candidates(
+        required=True, metadata=about("Texts or objects.", type="array", items={"type": ["string", "object"]})
+    )
+    model = fields.String(
+        allow_none=True,
+        metadata=about("If it names a corpus, that corpus's analyzer, defaults and statistics are used."),
+    )
+    top_n = Integer(allow_none=True, validate=validate.Range(min=1), metadata=about("Default: all."))
+    rank_fields = List(
+        fields.String(),
+        "max_fields",
+        allow_none=True,
+        metadata=about("The keys of objects to rank by. Default `text`."),
+    )
+    return_documents = Boolean(allow_none=True)
+
+
+def texts_to_rank(body: Json) -> list[str]:
+    names, texts = body.get("rank_fields") or [TEXT], []
+    for index, document in enumerate(body["documents"]):
+        values = (
+            [document] if type(document) is str else [document[name] for name in names if name in document]
+        )
+        if not values or any(type(value) is not str for value in values):
+            raise invalid(
+                f"Must have text under {' or '.join(map(repr, names))}. See `rank_fields`.",
+                "documents",
+                index,
+            )
+        texts.append("\n".join(values))
+    return texts

@@ -1,0 +1,58 @@
+"""gunicorn's asyncio worker, made to let go of connections that have no request under way.
+
+The stock worker keeps a connection that never finishes its first request, takes connections until it has
+no descriptor left for the store, and waits for idle ones at shutdown. This leans on its internals, which
+is why gunicorn is held to one major version.
+"""
+
+import resource
+from typing import Any
+
+from gunicorn.asgi.protocol import ASGIProtocol
+from gunicorn.workers import gasgi
+
+from bm25_service.corpora.views import MAX_MAPPED_FILES
+
+_MOST_CONNECTIONS = 4096
+_RESERVED_DESCRIPTORS = MAX_MAPPED_FILES + 100
+
+
+class _Connection(ASGIProtocol):  # type: ignore[misc]
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._arm_keepalive_timer()
+        self.worker.admit(self)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.worker.connections.pop(self, None)
+        super().connection_lost(error)
+
+    def is_idle(self) -> bool:
+        return self._current_request is None
+
+    def is_waiting_for_body(self) -> bool:
+        return self._body_receiver is not None and not self._body_receiver._complete
+
+    def let_go(self) -> None:
+        self.worker.connections.pop(self, None)
+        self._keepalive_timeout()
+
+
+class Worker(gasgi.ASGIWorker):  # type: ignore[misc]
+    def init_process(self) -> None:
+        gasgi.ASGIProtocol = _Connection
+        self.connections: dict[_Connection, None] = {}  # oldest first
+        descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        self._room = min(_MOST_CONNECTIONS, max(descriptors // 4, descriptors - _RESERVED_DESCRIPTORS))
+        super().init_process()
+
+    def admit(self, connection: _Connection) -> None:
+        self.connections[connection] = None
+        if len(self.connections) > self._room:
+            # The newcomer is idle too, so it goes if every other connection is being answered.
+            next(each for each in self.connections if each.is_idle() or each.is_waiting_for_body()).let_go()
+
+    async def _shutdown(self) -> None:
+        for connection in [each for each in self.connections if each.is_idle()]:
+            connection.let_go()
+        await super()._shutdown()

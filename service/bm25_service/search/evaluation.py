@@ -1,0 +1,70 @@
+"""Judged queries, run against a corpus."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from bm25_service.budget import Budget
+from bm25_service.errors import InvalidRequestError
+from bm25_service.jit import Array
+from bm25_service.model import Json
+from bm25_service.search.feedback import weigh_query
+from bm25_service.search.metrics import DEPTH, measure
+from bm25_service.search.ranking import Ranker
+from bm25_service.search.searcher import Searcher
+
+
+class Judged(NamedTuple):
+    text: str
+    grades: dict[int, int]  # of the relevant documents, by slot
+    ideal: list[int]  # also counts the relevant documents that the corpus lacks
+    ignored: set[int]
+
+    def grades_of(self, hits: Array) -> list[int]:
+        return [self.grades.get(slot, 0) for slot in hits["slot"].tolist() if slot not in self.ignored]
+
+
+class Study:
+    """Reads the store only when it is made, so that a long study does not keep a transaction open."""
+
+    def __init__(self, searcher: Searcher, request: Mapping[str, Any], judgments: Sequence[Json]) -> None:
+        self.searcher = replace(searcher, budget=Budget(searcher.config.limits, "max_tuning_seconds"))
+        self.request = request
+        self.first_ranker = self.searcher.ranker(request)  # a bad request fails here, and not in a judgment
+        self.judged = list(map(self._resolve, judgments))
+
+    def rankers(self, changes: Mapping[str, Any]) -> Iterator[tuple[Judged, Ranker]]:
+        for index, judged in enumerate(self.judged):
+            ranker = self.searcher.ranker({**self.request, **changes, "query": judged.text})
+            try:
+                ranker.own_terms()
+            except InvalidRequestError as error:
+                raise error.under("judgments", index) from None
+            yield judged, ranker
+
+    def evaluate(self) -> Json:
+        each: list[Json] = []
+        for judged, ranker in self.rankers({}):
+            weighting, contest = weigh_query(ranker)
+            hits = ranker.best(
+                weighting.scorer, contest, DEPTH + len(judged.ignored), ranker.floor(weighting)
+            )
+            each.append({"query": judged.text, "metrics": measure(judged.grades_of(hits), judged.ideal)})
+        return {
+            "metrics": {name: fmean(one["metrics"][name] for one in each) for name in each[0]["metrics"]},
+            "queries": each,
+        }
+
+    def _resolve(self, judgment: Json) -> Judged:
+        relevant = {id: grade for id, grade in judgment["relevant"].items() if grade > 0}
+        grades = {slot: relevant[id] for id, slot in self._slots(list(relevant)).items()}
+        ignored = set(self._slots(judgment.get("ignore", [])).values())
+        return Judged(judgment["query"], grades, sorted(relevant.values(), reverse=True), ignored)
+
+    def _slots(self, ids: Sequence[str]) -> dict[str, int]:
+        seqs = self.searcher.documents.seqs_of(ids)
+        in_log_order = sorted(seqs, key=seqs.__getitem__)  # which is the order of slots
+        return dict(
+            zip(in_log_order, self.searcher.collection.slots_of(sorted(seqs.values())).tolist(), strict=True)
+        )

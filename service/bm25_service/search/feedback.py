@@ -1,0 +1,45 @@
+"""Expand a query with the strongest terms of its best hits, after RM3 (Abdul-Jaleel et al., 2004)."""
+
+import numpy as np
+
+from bm25_service.jit import Array
+from bm25_service.search.explanation import explain, identify
+from bm25_service.search.query_terms import without_stopwords
+from bm25_service.search.ranking import Contest, Ranker, Weighting
+
+
+def weigh_query(ranker: Ranker) -> tuple[Weighting, Contest]:
+    """The query's terms, with those of feedback if it asks for them. Operators count its own terms alone."""
+    own = ranker.own_terms()
+    weighting, contest, feedback = ranker.weigh(own), ranker.matching(list(own)), ranker.query.feedback
+    if feedback and feedback["weight"]:
+        hits = ranker.best(weighting.scorer, contest, feedback["documents"])
+        weighting = ranker.weigh(
+            expanded(own, strongest_terms(ranker, own, hits, feedback["terms"]), feedback["weight"])
+        )
+    return weighting, contest
+
+
+def strongest_terms(ranker: Ranker, own: dict[str, float], hits: Array, count: int) -> dict[str, float]:
+    """By the BM25 score that each would give the hits, summed. A better hit has more say."""
+    held = ranker.collection.terms_of(
+        hits["slot"], ranker.query.case_sensitive, [each.number for each in ranker.fields]
+    )
+    terms = without_stopwords(
+        [term for term in held if term not in own], ranker.query, ranker.layout.analyzer
+    )
+    scorer = ranker.weigh(dict.fromkeys(terms, 1.0)).scorer
+    (owners, numbers, *_), tf_weights = explain(ranker.parts, scorer, hits, identify(ranker.parts, hits)[2])
+    say = 1 / np.arange(1, len(hits) + 1)
+    strengths = scorer.coefficients * np.bincount(numbers, (say[owners] * tf_weights), len(terms))
+    strongest = np.argsort(-strengths, kind="stable")[:count]
+    return {terms[term]: float(strengths[term]) for term in strongest if strengths[term] > 0}
+
+
+def expanded(own: dict[str, float], strengths: dict[str, float], share: float) -> dict[str, float]:
+    """The total weight stays, and the new terms get `share` of it."""
+    if not strengths:
+        return own
+    scale = share * sum(own.values()) / sum(strengths.values())
+    kept = {term: (1 - share) * weight for term, weight in own.items()}
+    return kept | {term: scale * strength for term, strength in strengths.items()}

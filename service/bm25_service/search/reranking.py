@@ -1,0 +1,55 @@
+"""Order given texts by BM25, with a corpus's settings and statistics if one is named."""
+
+from collections.abc import Sequence
+
+from bm25_service.budget import Budget
+from bm25_service.config import Config
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment
+from bm25_service.model import TEXT, Json, Row
+from bm25_service.search.collection import Collection, LiveSegment
+from bm25_service.search.explanation import identify
+from bm25_service.search.formulas import BASELINES
+from bm25_service.search.query import Query
+from bm25_service.search.ranking import Contest, Ranker, normalized
+from bm25_service.search.results import contributions
+from bm25_service.search.searcher import Searcher
+from bm25_service.search.terms import look_up
+
+
+def rerank(
+    text: str, texts: Sequence[str], count: int, corpus: Searcher | None, config: Config
+) -> list[Json]:
+    layout, defaults = (
+        (Layout(analyzer=corpus.layout.analyzer), corpus.defaults) if corpus else (Layout(), {})
+    )
+    request: Json = {"query": text, "fields": [TEXT], "field_b": {}, "min_normalized_score": 0}
+    if TEXT in defaults.get("field_b", {}):
+        request["b"] = defaults["field_b"][TEXT]
+    if defaults.get("formula") in BASELINES:  # they have no normalized score
+        request["formula"] = "bm25"
+    rows = [Row(index, index, "", each, "{}", "{}") for index, each in enumerate(texts)]
+    given = Collection([LiveSegment.whole(build_segment(rows, layout))])
+    ranker = Ranker(given, layout, Query.resolve(request, defaults, layout), config, Budget(config.limits))
+
+    terms = ranker.own_terms()
+    if corpus and corpus.collection.statistics.averages[0]:
+        # The corpus's IDFs and average length, applied to the given texts' postings.
+        weighting = corpus.ranker(request).weigh(terms)
+        weighting = weighting._replace(
+            scorer=weighting.scorer._replace(words=look_up(ranker.parts, list(terms)))
+        )
+    else:
+        weighting = ranker.weigh(terms)
+    hits = ranker.best(weighting.scorer, Contest(given.live, unmatched_too=True), count)
+    ceiling = weighting.ceiling
+    indexes, _, lengths = identify(ranker.parts, hits)
+    return [
+        {"index": index, "relevance_score": normalized(score, ceiling), "contributions": own}
+        for index, score, own in zip(
+            indexes.tolist(),
+            hits["score"].tolist(),
+            contributions(ranker, weighting, hits, lengths),
+            strict=True,
+        )
+    ]

@@ -1,0 +1,56 @@
+"""BM25 as sparse vectors: a query's dot product with a document is that document's score."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bm25_service.errors import DocumentNotFoundError
+from bm25_service.model import Json
+from bm25_service.search import heap
+from bm25_service.search.explanation import explain, identify
+from bm25_service.search.feedback import weigh_query
+from bm25_service.search.searcher import Searcher
+
+_ENTRY_BYTES = 32
+
+
+def query_vectors(searcher: Searcher, request: Mapping[str, Any], texts: Sequence[str]) -> list[Json]:
+    """Each term carries weight x idf."""
+    weightings = (weigh_query(searcher.ranker({**request, "query": text}))[0] for text in texts)
+    return [_vector(searcher, each.weights, each.scorer.coefficients.tolist()) for each in weightings]
+
+
+def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequence[str]) -> list[Json]:
+    """Each term carries its tf_weight."""
+    ranker, seqs, vectors = searcher.ranker(request), searcher.documents.seqs_of(ids), []
+    fields = [field.number for field in ranker.fields]
+    for id in ids:
+        slots = searcher.collection.slots_of([seqs[id]] if id in seqs else [])
+        if not any(ranker.passing[slots >> 6] >> (slots & 63) & 1):
+            raise DocumentNotFoundError(id)
+        terms, hit = (
+            searcher.collection.terms_of(slots, ranker.query.case_sensitive, fields),
+            np.zeros(1, heap.HIT),
+        )
+        hit["slot"] = slots
+        scorer = ranker.weigh(dict.fromkeys(terms, 1.0)).scorer
+        vectors.append(
+            _vector(
+                searcher,
+                terms,
+                explain(ranker.parts, scorer, hit, identify(ranker.parts, hit)[2])[1].tolist(),
+            )
+        )
+    return vectors
+
+
+def _vector(searcher: Searcher, terms: Iterable[str], values: Sequence[float]) -> Json:
+    searcher.budget.spend_bytes(_ENTRY_BYTES * len(values))
+    by_index: defaultdict[int, float] = defaultdict(float)  # stores refuse an index that occurs twice
+    for term, value in zip(terms, values, strict=True):
+        by_index[zlib.crc32(term.encode())] += value
+    indices = sorted(by_index)
+    return {"indices": indices, "values": [by_index[index] for index in indices]}
