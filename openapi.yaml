@@ -913,8 +913,8 @@ paths:
       security:
       - key: []
       - {}
-      description: The metrics are trec_eval's, on the hits in the order that `query` gives. A query without hits
-        counts as 0.
+      description: The metrics are trec_eval's, on hits in the order that `query` gives. A query without hits counts
+        as 0.
       requestBody:
         required: true
         content:
@@ -1051,7 +1051,7 @@ paths:
       operationId: readiness
       tags:
       - probes
-      summary: 'Whether queries can be answered: the kernels are compiled and the store can be read.'
+      summary: 'Whether queries can be answered: the store answers, and the index has caught up with it.'
       parameters: []
       responses:
         '200':

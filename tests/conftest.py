@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.api import Api
 from tests.support.needs import need
+from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 settings.register_profile(
@@ -22,9 +23,21 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def api(server):
     return Api(server.url)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def new_database(request):
+    """Runs a test on both stores. It gives the URL of an empty database, or None for SQLite."""
+    return request.getfixturevalue("postgres").new_database if request.param == "postgresql" else lambda: None
 
 
 @pytest.fixture

@@ -65,6 +65,7 @@ class Config:
     data_dir: Path
     limits: Limits = field(default_factory=Limits)
     tuning: Tuning = field(default_factory=Tuning)
+    database_url: str | None = field(default=None, repr=False)  # it may hold a password
     no_auth: bool = False
     log_requests: bool = True
 
@@ -74,6 +75,7 @@ class Config:
             "data_dir": Path(os.getenv("BM25_DATA_DIR") or default_data_dir()),
             "limits": Limits.from_environment(),
             "tuning": Tuning.from_environment(),
+            "database_url": os.getenv("BM25_DATABASE_URL") or None,
             "no_auth": _switch("BM25_NO_AUTH", False),
             "log_requests": _switch("BM25_LOG_REQUESTS", True),
         }

@@ -138,11 +138,11 @@ def test_nesting_beyond_the_parser_is_refused_like_any_other(corpus):
     assert "BM25_MAX_DEPTH" in flaws(corpus.call("query", data=b"[" * 1_000_000))[""]
 
 
-def test_the_body_limit_is_a_setting_and_holds_however_the_body_comes(tmp_path):
+def test_the_body_limit_is_a_setting_and_holds_however_the_body_comes(tmp_path, new_database):
     def body(size):
         return b'{"documents": ["a"]}'.ljust(size)
 
-    with Server(tmp_path, workers=1, max_body_bytes=1000) as server:
+    with Server(tmp_path, workers=1, max_body_bytes=1000, database_url=new_database()) as server:
         corpus = Api(server.url).create("c")
         for size, status in ((1000, 200), (1001, 413)):
             assert corpus.call("documents", data=body(size)).status_code == status

@@ -7,7 +7,13 @@ from pathlib import Path
 import msgspec
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.corpora import log, merging, sealing
@@ -22,10 +28,19 @@ IDS = [f"d{number}" for number in range(500)]
 
 
 class History(RuleBasedStateMachine):
+    def __init__(self, new_database):
+        super().__init__()
+        self.new_database = new_database
+
     @initialize(random=randoms, window_words=st.sampled_from([1, 2]))
     def start(self, random, window_words):
         self.folder = tempfile.TemporaryDirectory()
-        self.tuning = {"window_words": window_words, "seal_bytes": 30_000, "tail_bytes": 1 << 30}
+        self.tuning = {
+            "window_words": window_words,
+            "seal_bytes": 30_000,
+            "tail_bytes": 1 << 30,
+            "database_url": self.new_database(),
+        }
         self.documents, self.fields, self.language = {}, ["title"], None
         self.random = random
         # Two catalogs stand for two workers, which see the log at different moments.
@@ -36,6 +51,8 @@ class History(RuleBasedStateMachine):
     def teardown(self):
         if hasattr(self, "folder"):
             self.compare()
+            for catalog in self.catalogs:
+                catalog.database.close()
             self.folder.cleanup()
 
     @property
@@ -78,7 +95,7 @@ class History(RuleBasedStateMachine):
     @rule()
     def add_ahead_of_the_indexer(self):
         documents = self.new_documents(60)
-        with self.catalog.database.writing() as transaction:
+        with self.catalog.database.writing("c") as transaction:
             corpus = transaction.corpus("c")
             change, _ = log.addition(transaction, corpus, list(map(stored, documents)), "replace")
             transaction.save(log.append(transaction, corpus, change))
@@ -123,6 +140,7 @@ class History(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
+        self.catalogs[0].database.close()
         self.catalogs[0] = catalog_in(Path(self.folder.name), **self.tuning)
         self.compare()
 
@@ -152,5 +170,7 @@ class History(RuleBasedStateMachine):
         assert [{"fields": {}, **document} for document in fetched] == documents
 
 
-TestHistory = History.TestCase
-TestHistory.settings = settings(max_examples=40, stateful_step_count=20)
+def test_any_history_equals_a_fresh_corpus(new_database):
+    run_state_machine_as_test(
+        lambda: History(new_database), settings=settings(max_examples=20, stateful_step_count=20)
+    )

@@ -6,8 +6,10 @@ from bm25_service.config import Config, Tuning
 from bm25_service.corpora.lifecycle import open_catalog
 
 
-def catalog_in(folder, **tuning):
-    return open_catalog(Config(folder, tuning=Tuning(**{"patience_seconds": 1, **tuning})))
+def catalog_in(folder, database_url=None, **tuning):
+    return open_catalog(
+        Config(folder, tuning=Tuning(**{"patience_seconds": 1, **tuning}), database_url=database_url)
+    )
 
 
 def stored(document):

@@ -1,6 +1,7 @@
 """The service as users run it: `bm25-service serve`, in a process group of its own."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -11,6 +12,8 @@ from contextlib import suppress
 
 import psutil
 import requests
+
+from bm25_service.api.metrics import shared_folder
 
 
 def free_port():
@@ -29,7 +32,18 @@ def wait_until(condition, seconds=30):
 def clean_environment(**settings):
     """The developer's own BM25_* variables must not reach the service."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("BM25_")}
-    return inherited | {f"BM25_{key.upper()}": str(value) for key, value in settings.items()}
+    return inherited | {
+        f"BM25_{key.upper()}": str(value) for key, value in settings.items() if value is not None
+    }
+
+
+def command(*arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "bm25_service.cli", *arguments],
+        env=clean_environment(),
+        capture_output=True,
+        text=True,
+    )
 
 
 class Server:
@@ -40,6 +54,7 @@ class Server:
         self.command = [sys.executable, "-m", "bm25_service.cli", "serve", *options]
         self.environment = clean_environment(data_dir=data_dir, port=self.port, workers=workers, **settings)
         self._workers = workers
+        self.wrapper = []  # a command that runs the service's, such as prlimit
 
     def __enter__(self):
         return self.start()
@@ -50,7 +65,11 @@ class Server:
     def start(self):
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 (read after the process has ended)
         self.process = subprocess.Popen(
-            self.command, env=self.environment, stdout=self._log, stderr=self._log, start_new_session=True
+            [*self.wrapper, *self.command],
+            env=self.environment,
+            stdout=self._log,
+            stderr=self._log,
+            start_new_session=True,
         )
         wait_until(self._is_ready, seconds=300)
         return self
@@ -61,6 +80,16 @@ class Server:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         wait_until(lambda: not self._answers())
+        shutil.rmtree(shared_folder(self.data_dir))  # a killed service cannot tidy up
+
+    def refusal(self):
+        """What a service that cannot start says."""
+        ended = subprocess.run(
+            self.command, env=self.environment, capture_output=True, text=True, timeout=300
+        )
+        assert ended.returncode != 0
+        assert "Traceback" not in ended.stderr
+        return ended.stderr
 
     def log(self):
         self._log.seek(0)

@@ -20,7 +20,7 @@ _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30)
 class Metrics:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._folder = _shared_folder(catalog.config.data_dir)
+        self._folder = shared_folder(catalog.config.data_dir)
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(self._folder)
         values.ValueClass = values.get_value_class()  # it was chosen on import, before the folder was known
         requests = Counter("bm25_requests", "Requests answered.", ["endpoint", "status"], registry=None)
@@ -63,7 +63,7 @@ class Metrics:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def _shared_folder(data_dir: Path) -> Path:
+def shared_folder(data_dir: Path) -> Path:
     """Named after the data folder, but not in it: on a full disk, a write to a mapped file crashes."""
     parent = "/dev/shm" if os.access("/dev/shm", os.W_OK) else tempfile.gettempdir()
     folder = Path(parent, f"bm25-metrics-{hashlib.sha256(bytes(data_dir.resolve())).hexdigest()[:16]}")

@@ -2,15 +2,16 @@
 
 import click
 
-from .backup import backup
 from .export import export
 from .ingest import ingest
 from .query import query
 from .serve import serve
+from .storage import backup, migrate
 
 
 @click.group(
-    commands=[serve, ingest, query, export, backup], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[serve, ingest, query, export, backup, migrate],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bm25-service")
 def main() -> None:

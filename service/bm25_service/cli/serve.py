@@ -30,16 +30,31 @@ data_dir_option = click.option(
     help="Processes that answer.",
 )
 @click.option(
+    "--database-url",
+    show_envvar=True,
+    help="Keep the corpora in this PostgreSQL database, shared with other replicas.",
+)
+@click.option(
     "--demo", is_flag=True, show_envvar=True, help="Create a small corpus named demo, unless there is one."
 )
 @click.option(
     "--no-auth", is_flag=True, show_envvar=True, help="Where no key is set, let in all who can connect."
 )
-def serve(host: str, port: int, data_dir: Path, workers: int | None, demo: bool, no_auth: bool) -> None:
+def serve(
+    host: str,
+    port: int,
+    data_dir: Path,
+    workers: int | None,
+    database_url: str | None,
+    demo: bool,
+    no_auth: bool,
+) -> None:
     """Run the service."""
     from bm25_service.api.server import Server  # late, so that the other commands start fast
 
     try:
-        Server(Config.from_environment(data_dir=data_dir, no_auth=no_auth), host, port).run(workers, demo)
+        Server(
+            Config.from_environment(data_dir=data_dir, database_url=database_url, no_auth=no_auth), host, port
+        ).run(workers, demo)
     except StartupError as error:
         raise click.ClickException(str(error)) from error

@@ -12,6 +12,7 @@ from bm25_service.corpora.patience import attempts
 from bm25_service.corpora.settings import Settings, decode_settings
 from bm25_service.corpora.snapshot import Snapshot
 from bm25_service.corpora.views import Views
+from bm25_service.errors import UnavailableError
 from bm25_service.index.layout import Layout
 from bm25_service.model import Json
 from bm25_service.store.database import Database
@@ -21,12 +22,13 @@ from bm25_service.store.transaction import Corpus
 class Catalog:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.database = Database(config.data_dir)
+        self.database = Database(config.data_dir, config.database_url)
         self.views = Views(config)
+        self._has_caught_up = False
 
     def create(self, name: str, choices: Mapping[str, Any]) -> Json:
         settings = Settings().changed(choices)
-        with self.database.writing() as transaction:
+        with self.database.writing("") as transaction:
             corpus = transaction.create_corpus(name, settings.encode())
         return {**_summary(corpus), "avgdl": 0.0}
 
@@ -43,7 +45,7 @@ class Catalog:
 
     def change(self, name: str, changes: Mapping[str, Any]) -> None:
         """Returns when the new settings are in force. Until their index is built, the old ones answer."""
-        with self.database.writing() as transaction:
+        with self.database.writing(name) as transaction:
             corpus = transaction.corpus(name)
             settings = decode_settings(corpus.next_settings or corpus.settings).changed(changes)
             if settings.layout == decode_settings(corpus.settings).layout or self.is_indexed(
@@ -57,7 +59,7 @@ class Catalog:
                 return
 
     def drop(self, name: str) -> None:
-        with self.database.writing() as transaction:
+        with self.database.writing(name) as transaction:
             transaction.drop_corpus(transaction.corpus(name))
 
     @contextmanager
@@ -78,6 +80,18 @@ class Catalog:
         return (
             size_between(self.folder(corpus, layout).sealed(), corpus.head) <= self.config.tuning.tail_bytes
         )
+
+    def check_ready(self) -> None:
+        """Once ready, it stays so while the store answers: one slow corpus must not take replicas out."""
+        with self.database.reading() as transaction:
+            corpora = transaction.corpora_behind() if self._has_caught_up else transaction.corpora()
+        if not self._has_caught_up:
+            for corpus in corpora:
+                if not self.is_indexed(
+                    corpus._replace(head=corpus.visible), decode_settings(corpus.settings).layout
+                ):
+                    raise UnavailableError("The index is still being built from the store.")
+            self._has_caught_up = True
 
     def free_bytes(self) -> int:
         return shutil.disk_usage(self.config.data_dir).free

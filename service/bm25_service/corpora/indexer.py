@@ -18,7 +18,7 @@ from bm25_service.corpora import merging, sealing
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import index_root
 from bm25_service.corpora.settings import decode_settings
-from bm25_service.errors import CorpusNotFoundError
+from bm25_service.errors import CorpusNotFoundError, UnavailableError
 from bm25_service.logs import log_as_json
 from bm25_service.store.transaction import Corpus
 
@@ -117,6 +117,9 @@ def _surviving() -> Iterator[None]:
         yield
     except CorpusNotFoundError:
         pass
+    except UnavailableError:
+        _logger.warning("The store cannot be reached")
+        time.sleep(1)
     except Exception:
         _logger.exception("Indexing failed and will be tried again")
         time.sleep(1)
@@ -127,7 +130,11 @@ def main(data_dir: str, tuning: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     log_as_json("bm25_service")
     os.nice(5)  # queries come first
-    config = Config(Path(data_dir), tuning=msgspec.json.decode(tuning, type=Tuning))
+    config = Config(
+        Path(data_dir),
+        tuning=msgspec.json.decode(tuning, type=Tuning),
+        database_url=os.getenv("BM25_DATABASE_URL"),
+    )
     for draft in index_root(config.data_dir).glob("*/*.draft"):
         draft.unlink()
     indexer = Indexer(Catalog(config))

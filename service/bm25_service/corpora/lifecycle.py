@@ -17,12 +17,15 @@ from bm25_service.corpora.settings import decode_settings
 from bm25_service.errors import StartupError
 from bm25_service.index import files
 
+_INDEXER_LOCK = "indexer.lock"
+
 
 def open_catalog(config: Config) -> Catalog:
     """Leaves no connection open, so the caller may fork."""
     make_data_dir(config)
     catalog = Catalog(config)
     try:
+        (config.data_dir / _INDEXER_LOCK).touch()  # fails now if the folder is not writable
         catalog.database.prepare()
         _check_segments(catalog)
     except OSError as error:
@@ -84,11 +87,13 @@ class Supervisor:
 
     def _start_indexer(self) -> subprocess.Popen[bytes] | None:
         config = self._catalog.config
-        with (config.data_dir / "indexer.lock").open("w") as lock:
+        with (config.data_dir / _INDEXER_LOCK).open("w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 return None
             arguments = [str(config.data_dir), msgspec.json.encode(config.tuning).decode()]
             command = [sys.executable, "-P", "-m", "bm25_service.corpora.indexer", *arguments]
-            return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[lock.fileno()])
+            # Not an argument, which every user of the machine could read.
+            environment = os.environ | {"BM25_DATABASE_URL": config.database_url or ""}
+            return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, pass_fds=[lock.fileno()])

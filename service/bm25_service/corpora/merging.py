@@ -62,7 +62,7 @@ def purge(catalog: Catalog, name: str) -> None:
     """Remove killed rows from the store. A view that has not seen them die must then scan for the living."""
     removed = _PURGE_ROWS
     while removed == _PURGE_ROWS:
-        with catalog.database.writing() as transaction:
+        with catalog.database.writing(name) as transaction:
             corpus = transaction.corpus(name)
             removed = transaction.purge(corpus, _PURGE_ROWS)
             transaction.save(corpus._replace(purged=corpus.visible, dead=corpus.dead - removed))

@@ -23,7 +23,7 @@ def seal(catalog: Catalog, corpus: Corpus) -> None:
     """Cover the log up to the given head with files, and make it visible."""
     _cover(catalog, corpus, decode_settings(corpus.settings).layout)
     if corpus.visible < corpus.head:
-        with catalog.database.writing() as transaction:
+        with catalog.database.writing(corpus.name) as transaction:
             now = transaction.corpus(corpus.name)
             if now.uid == corpus.uid:
                 transaction.save(now._replace(visible=max(now.visible, corpus.head)))
@@ -36,7 +36,7 @@ def reindex(catalog: Catalog, corpus: Corpus) -> None:
     _cover(catalog, corpus, layout)
     corpus = catalog.record(corpus.name)
     _cover(catalog, corpus, layout)  # what was written meanwhile
-    with catalog.database.writing() as transaction:
+    with catalog.database.writing(corpus.name) as transaction:
         now = transaction.corpus(corpus.name)
         if (
             now.uid == corpus.uid

@@ -56,7 +56,7 @@ class Writer:
         return self._write(name, plan)
 
     def _write(self, name: str, plan: Plan) -> Json:
-        with self._catalog.database.writing() as transaction:
+        with self._catalog.database.writing(name) as transaction:
             before = transaction.corpus(name)
             change, answer = plan(transaction, before)
             corpus = log.append(transaction, before, change)

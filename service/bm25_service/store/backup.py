@@ -9,15 +9,18 @@ import apsw
 
 from bm25_service.errors import StartupError
 from bm25_service.store import schema
-from bm25_service.store.database import FILE_NAME
+from bm25_service.store.sqlite import FILE_NAME
+
+
+def existing_store(data_dir: Path) -> Path:
+    if not (data_dir / FILE_NAME).is_file():
+        raise StartupError(f"There is no store in {data_dir}. See --data-dir.")
+    return data_dir / FILE_NAME
 
 
 def back_up(data_dir: Path, out: Path) -> tuple[int, int]:
     """Make `out` a data folder, whole or not at all. Returns how many corpora and documents it holds."""
-    source = data_dir / FILE_NAME
-    if not source.is_file():
-        raise StartupError(f"There is no store in {data_dir}. See --data-dir.")
-    draft = None
+    source, draft = existing_store(data_dir), None
     try:
         if out.exists() and not (out.is_dir() and not any(out.iterdir())):
             raise StartupError(f"{out} exists. Name a new or empty folder.")
@@ -41,6 +44,8 @@ def _copy(source: Path, target: Path) -> tuple[int, int]:
     target.chmod(0o600)
     with closing(apsw.Connection(str(target))) as copy:
         # New uids, since the copy's log will part from the original's and must never meet its segments.
-        copy.execute("UPDATE corpora SET uid = lower(hex(randomblob(16))), visible = head")
-        corpora, documents = copy.execute("SELECT count(*), coalesce(sum(documents), 0) FROM corpora").get
+        copy.execute("UPDATE bm25_corpora SET uid = lower(hex(randomblob(16))), visible = head")
+        corpora, documents = copy.execute(
+            "SELECT count(*), coalesce(sum(documents), 0) FROM bm25_corpora"
+        ).get
     return corpora, documents

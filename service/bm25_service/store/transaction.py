@@ -1,14 +1,13 @@
 """Every statement that the service runs. All reads in one transaction see the same moment."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import starmap
+from itertools import chain, islice, starmap
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-import apsw
-
 from bm25_service.errors import CorpusExistsError, CorpusNotFoundError
 from bm25_service.model import Row
+from bm25_service.store.session import Session
 
 LOG_RANGE = 1 << 40  # the seqs that each corpus owns
 
@@ -26,101 +25,113 @@ class Corpus(NamedTuple):
     dead: int  # killed rows that are still stored
 
 
-_CORPUS = f"SELECT {', '.join(Corpus._fields)} FROM corpora"
-_ROW = f"SELECT {', '.join(Row._fields)} FROM documents"
+_CORPORA = f"SELECT {', '.join(Corpus._fields)} FROM bm25_corpora"
+_ROWS = f"SELECT {', '.join(Row._fields)} FROM bm25_documents"
+_SEQS = "SELECT seq FROM bm25_documents"
+_BETWEEN = "seq > ? AND seq <= ?"
 _ALIVE = "(killed IS NULL OR killed > ?)"
+
+# How much one statement reads, so that a caller can stop before it has too much in memory.
+_KEYS_AT_ONCE, _ROWS_AT_ONCE, _SEQS_AT_ONCE = 500, 32, 1 << 15
 
 
 class Transaction:
-    def __init__(self, connection: apsw.Connection) -> None:
-        self._connection = connection
-        self._cursors: list[apsw.Cursor] = []
-
-    def close(self) -> None:
-        """A cursor that was not read to its end would hold the connection's later reads at this moment."""
-        for cursor in self._cursors:
-            cursor.close(force=True)
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def corpus(self, name: str) -> Corpus:
-        found = self._run(f"{_CORPUS} WHERE name = ?", name).fetchall()
+        found = self._run(f"{_CORPORA} WHERE name = ?", name)
         if not found:
             raise CorpusNotFoundError(name)
         return Corpus._make(found[0])
 
     def corpora(self) -> list[Corpus]:
-        return list(starmap(Corpus, self._run(f"{_CORPUS} ORDER BY name")))
+        return sorted(starmap(Corpus, self._run(_CORPORA)))
 
     def corpora_behind(self) -> list[Corpus]:
         """Those with committed writes that reads do not see yet."""
-        return list(starmap(Corpus, self._run(f"{_CORPUS} INDEXED BY corpora_behind WHERE visible < head")))
+        return list(starmap(Corpus, self._run(f"{_CORPORA} WHERE visible < head")))
 
     def create_corpus(self, name: str, settings: str) -> Corpus:
-        if self._run("SELECT 1 FROM corpora WHERE name = ?", name).fetchall():
+        if self._run(f"{_CORPORA} WHERE name = ?", name):
             raise CorpusExistsError(name)
-        first_free = """SELECT min(origin) FROM (SELECT 0 AS origin UNION ALL SELECT origin + ? FROM corpora)
-            WHERE origin NOT IN (SELECT origin FROM corpora)"""
-        origin = self._run(first_free, LOG_RANGE).get
+        first_free = """SELECT min(origin)
+            FROM (SELECT 0 AS origin UNION ALL SELECT origin + ? FROM bm25_corpora) AS starts
+            WHERE origin NOT IN (SELECT origin FROM bm25_corpora)"""
+        ((origin,),) = self._run(first_free, LOG_RANGE)
         corpus = Corpus(name, uuid4().hex, settings, None, origin, origin, origin, origin, 0, 0)
-        self.save(corpus)
+        self._session.insert("bm25_corpora", Corpus._fields, [corpus])
         return corpus
 
     def save(self, corpus: Corpus) -> None:
-        self._run(
-            f"REPLACE INTO corpora ({', '.join(Corpus._fields)}) VALUES ({', '.join('?' * len(corpus))})",
-            *corpus,
-        )
+        changing = "settings", "next_settings", "head", "visible", "purged", "documents", "dead"
+        sql = f"UPDATE bm25_corpora SET {', '.join(f'{column} = ?' for column in changing)} WHERE name = ?"
+        self._run(sql, *(getattr(corpus, column) for column in changing), corpus.name)
 
     def drop_corpus(self, corpus: Corpus) -> None:
-        self._run("DELETE FROM documents WHERE seq > ? AND seq <= ?", corpus.origin, corpus.head)
-        self._run("DELETE FROM corpora WHERE name = ?", corpus.name)
+        self._run(f"DELETE FROM bm25_documents WHERE {_BETWEEN}", corpus.origin, corpus.head)
+        self._run("DELETE FROM bm25_corpora WHERE name = ?", corpus.name)
 
     def rows(self, seqs: Sequence[int]) -> Iterator[Row]:
-        return starmap(Row, self._run_many(f"{_ROW} WHERE seq = ?", zip(seqs)))
+        """In the order given."""
+        for start in range(0, len(seqs), _ROWS_AT_ONCE):
+            some = seqs[start : start + _ROWS_AT_ONCE]
+            found = {row[0]: row for row in self._run_for(some, f"{_ROWS} WHERE seq IN")}
+            yield from (Row._make(found[seq]) for seq in some)
 
     def rows_between(self, after: int, upto: int, alive_at: int) -> Iterator[Row]:
-        sql = f"{_ROW} WHERE seq > ? AND seq <= ? AND {_ALIVE} ORDER BY seq"
-        return starmap(Row, self._run(sql, after, upto, alive_at))
+        while after < upto:
+            end = min(upto, after + _SEQS_AT_ONCE)
+            rows = self._run(f"{_ROWS} WHERE {_BETWEEN} AND {_ALIVE} ORDER BY seq", after, end, alive_at)
+            yield from starmap(Row, rows)
+            if not rows and end < upto:  # skip what has been purged
+                ((following,),) = self._run(
+                    f"SELECT min(seq) FROM bm25_documents WHERE {_BETWEEN}", end, upto
+                )
+                end = following - 1 if following else upto
+            after = end
 
     def seqs_between(self, after: int, upto: int, alive_at: int) -> list[int]:
-        sql = f"SELECT seq FROM documents WHERE seq > ? AND seq <= ? AND {_ALIVE}"
-        return [seq for (seq,) in self._run(sql, after, upto, alive_at)]
+        return _column(self._run(f"{_SEQS} WHERE {_BETWEEN} AND {_ALIVE}", after, upto, alive_at))
 
     def seqs_killed_between(self, after: int, upto: int) -> list[int]:
-        return [
-            seq
-            for (seq,) in self._run("SELECT seq FROM documents WHERE killed > ? AND killed <= ?", after, upto)
-        ]
+        return _column(self._run(f"{_SEQS} WHERE killed > ? AND killed <= ?", after, upto))
 
     def alive_among(self, seqs: Iterable[int]) -> list[int]:
-        return [
-            seq
-            for (seq,) in self._run_many(
-                "SELECT seq FROM documents WHERE seq = ? AND killed IS NULL", zip(seqs)
-            )
-        ]
+        return _column(self._run_for(seqs, f"{_SEQS} WHERE killed IS NULL AND seq IN"))
 
     def seqs_by_id(self, corpus: Corpus, ids: Iterable[str], at: int) -> dict[str, int]:
         """The seq of each of the documents that existed at a moment."""
-        sql = f"""SELECT id, seq FROM documents INDEXED BY documents_by_id
-            WHERE id = ? AND seq > ? AND seq <= ? AND {_ALIVE}"""
-        return dict(self._run_many(sql, ((id, corpus.origin, at, at) for id in ids)))
+        sql = f"""SELECT id, seq FROM bm25_documents {self._session.by_id_hint}
+            WHERE {_BETWEEN} AND {_ALIVE} AND id IN"""
+        return dict(self._run_for(ids, sql, corpus.origin, at, at))
 
     def insert(self, rows: Iterable[tuple[int, int, str, str, str, str]]) -> None:
-        self._run_many(f"INSERT INTO documents ({', '.join(Row._fields)}) VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._session.insert("bm25_documents", Row._fields, rows)
 
     def kill(self, seqs: Iterable[int], at: int) -> None:
-        self._run_many("UPDATE documents SET killed = ? WHERE seq = ?", ((at, seq) for seq in seqs))
+        self._run_for(seqs, "UPDATE bm25_documents SET killed = ? WHERE seq IN", at)
 
     def purge(self, corpus: Corpus, most: int) -> int:
         """Remove rows that no read can see any more, and return how many."""
-        killed = "SELECT seq FROM documents WHERE killed > ? AND killed <= ? LIMIT ?"
-        self._run(f"DELETE FROM documents WHERE seq IN ({killed})", corpus.origin, corpus.visible, most)
-        return self._connection.changes()
+        seqs = _column(
+            self._run(
+                f"{_SEQS} WHERE killed > ? AND killed <= ? LIMIT ?", corpus.origin, corpus.visible, most
+            )
+        )
+        self._run_for(seqs, "DELETE FROM bm25_documents WHERE seq IN")
+        return len(seqs)
 
-    def _run(self, sql: str, *values: Any) -> Any:
-        self._cursors.append(self._connection.execute(sql, values))
-        return self._cursors[-1]
+    def _run(self, sql: str, *values: Any) -> list[Any]:
+        return self._session.run(sql, values)
 
-    def _run_many(self, sql: str, values: Iterable[Any]) -> Any:
-        self._cursors.append(self._connection.executemany(sql, values))
-        return self._cursors[-1]
+    def _run_for(self, keys: Iterable[Any], sql: str, *values: Any) -> list[Any]:
+        """Run a statement that ends in `IN`, for any number of keys."""
+        rows, remaining = [], iter(keys)
+        while some := tuple(islice(remaining, _KEYS_AT_ONCE)):
+            rows += self._session.run(f"{sql} ({'?,' * (len(some) - 1)}?)", values + some)
+        return rows
+
+
+def _column(rows: list[Any]) -> list[int]:
+    return list(chain.from_iterable(rows))

@@ -20,6 +20,6 @@ def health() -> Json:
 @blueprint.get("/readyz")
 @Operation(gives=StatusSchema, problems=[503])
 def readiness() -> Json:
-    """Whether queries can be answered: the kernels are compiled and the store can be read."""
-    catalog().database.ping()
+    """Whether queries can be answered: the store answers, and the index has caught up with it."""
+    catalog().check_ready()
     return {"status": "ready"}

@@ -20,7 +20,7 @@ _EXAMPLE = {"judgments": [{"query": "forgot my password", "relevant": {"reset": 
 def evaluate(name: str, body: Json) -> Json:
     """Measure the ranking on judged queries.
 
-    The metrics are trec_eval's, on the hits in the order that `query` gives. A query without hits counts as 0.
+    The metrics are trec_eval's, on hits in the order that `query` gives. A query without hits counts as 0.
     """
     return _study(name, body).evaluate()
 

@@ -8,6 +8,7 @@ from statistics import mean
 
 import bm25s
 import pytest
+import pytrec_eval
 
 from bm25_service.analysis.analyzer import Analyzer
 from tests.support.api import Api, ids
@@ -33,6 +34,7 @@ FIGURES = [
 
 class Judged:
     def __init__(self, folder):
+        self.name = folder.name
         self.texts = {
             each["_id"]: f"{each.get('title', '')} {each['text']}"
             for each in self._lines(folder / "corpus.jsonl")
@@ -51,9 +53,23 @@ class Judged:
     def _lines(path):
         return map(json.loads, path.read_bytes().splitlines())
 
-    def hits(self, server, name, language=None, **options):
+    def load(self, server, name, language=None):
         corpus = Api(server.url, checked=False).create(name, analyzer={"language": language})
         corpus.put(**self.texts)
+        return corpus
+
+    def judgments(self):
+        return [
+            {"query": text, "relevant": self.grades[id], "ignore": self.ignored(id)}
+            for id, text in self.queries.items()
+        ]
+
+    def ignored(self, query):
+        """ArguAna's queries are documents of its corpus, and by convention do not count as their own hits."""
+        return [query] if self.name == "arguana" else []
+
+    def hits(self, server, name, language=None, **options):
+        corpus = self.load(server, name, language)
         queries = [{"query": text, "top_k": 11, "include": [], **options} for text in self.queries.values()]
         pages = (
             corpus.post("batch", queries=queries[start : start + 500])
@@ -74,9 +90,8 @@ def ndcg(ranked, grades):
 @pytest.mark.parametrize(("collection", "language", "options", "figure"), FIGURES)
 def test_ranking_quality(server, name, collections, collection, language, options, figure):
     judged = Judged(collections / collection)
-    # ArguAna's queries are documents of its corpus, and by convention do not count as their own hits.
     measured = mean(
-        ndcg([id for id in ids(hits) if id != query or collection != "arguana"], judged.grades[query])
+        ndcg([id for id in ids(hits) if id not in judged.ignored(query)], judged.grades[query])
         for query, hits in judged.hits(server, name, language, **options).items()
     )
     print(f"{collection} {language} {options}: {measured:.4f}")
@@ -98,3 +113,30 @@ def test_scores_agree_with_bm25s(server, name, collections):
         assert [hit["score"] for hit in hits] == pytest.approx(
             sorted(scores.values(), reverse=True)[:11], rel=1e-9
         )
+
+
+@pytest.mark.parametrize("collection", ["scifact", "arguana"])
+def test_metrics_equal_pytrec_evals(server, name, collections, collection):
+    judged = Judged(collections / collection)
+    corpus, judgments = judged.load(server, name), judged.judgments()[:300]
+    measured = corpus.post("evaluate", judgments=judgments)["queries"]
+    for id, judgment, ours in zip(judged.queries, judgments, measured, strict=False):
+        hits = corpus.query(judgment["query"], top_k=1001, include=[])["hits"]
+        # Ranks stand in for scores, since trec_eval would reorder ties by id.
+        ranked = [each for each in ids(hits) if each not in judgment["ignore"]][:1000]
+        runs = [{id: {each: -rank for rank, each in enumerate(ranked[:depth])}} for depth in (1000, 10)]
+        evaluator = pytrec_eval.RelevanceEvaluator(
+            {id: judgment["relevant"]}, {"ndcg_cut.10", "recip_rank", "recall.100", "map"}
+        )
+        deep, top = (evaluator.evaluate(run)[id] for run in runs)
+        assert list(ours["metrics"].values()) == pytest.approx(
+            [deep["ndcg_cut_10"], top["recip_rank"], deep["recall_100"], deep["map"]]
+        )
+
+
+@pytest.mark.parametrize(("collection", "least"), [("scifact", 0.685), ("arguana", 0.515)])
+def test_tuning_beats_the_best_published_figures(server, name, collections, collection, least):
+    judged = Judged(collections / collection)
+    result = judged.load(server, name, "english").post("tune", judgments=judged.judgments())
+    print(f"{collection}: {result['note']} {result['best']}")
+    assert result["cross_validated"] >= least

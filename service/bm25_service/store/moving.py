@@ -1,0 +1,18 @@
+"""Copy every corpus from one store to another, with its settings, documents and order."""
+
+from bm25_service.store.database import Database
+
+
+def copy_corpora(source: Database, target: Database) -> tuple[int, int]:
+    """As of one moment, and all or nothing. Returns how many corpora and documents were copied."""
+    with source.reading() as reading, target.writing("") as writing:
+        corpora = reading.corpora()
+        for old in corpora:
+            new = writing.create_corpus(old.name, old.next_settings or old.settings)
+            shift = new.origin - old.origin
+            rows = reading.rows_between(old.origin, old.head, alive_at=old.head)
+            writing.insert(row._replace(seq=row.seq + shift, position=row.position + shift) for row in rows)
+            writing.save(
+                new._replace(head=old.head + shift, visible=old.head + shift, documents=old.documents)
+            )
+    return len(corpora), sum(corpus.documents for corpus in corpora)

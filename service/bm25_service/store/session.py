@@ -1,0 +1,29 @@
+"""All that differs between SQLite and PostgreSQL."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+
+class Session(Protocol):
+    """One connection, used by one thread at a time. It reports its failures as ServiceErrors."""
+
+    by_id_hint: str  # follows the table's name where rows are looked up by id
+
+    def prepare(self) -> None:
+        """Set up an empty database, or check that this release can read what is there."""
+
+    def reading(self) -> AbstractContextManager[object]:
+        """A transaction whose statements all see the same moment."""
+
+    def writing(self, name: str) -> AbstractContextManager[object]:
+        """A transaction that no other writer under this name overlaps. It is durable when the block ends."""
+
+    def run(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        """Run a statement whose placeholders are question marks, and return its rows."""
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None: ...
+
+    def release_space(self) -> None: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,10 @@
+import pytest
+
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, new_database):
+    """The API's tests run on both stores."""
+    with Server(tmp_path_factory.mktemp("data"), database_url=new_database()) as running:
+        yield running

@@ -1,0 +1,104 @@
+import os
+import subprocess
+from random import Random
+
+import pytest
+
+from tests.support import generators
+from tests.support.api import Api, Corpus
+from tests.support.needs import need
+from tests.support.server import Server, wait_until
+
+
+def documents(seed, count=3000):
+    random = Random(seed)
+    return [{"id": str(id), "text": generators.text(random, 200)} for id in range(count)]
+
+
+def disk_use(folder):
+    """Less the write-ahead log, which has a fixed limit."""
+    listing = subprocess.run(["du", "-sk", "--exclude=*-wal", folder], capture_output=True, text=True)
+    return int(listing.stdout.split()[0])
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    mounted = subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", tmp_path], capture_output=True
+    )
+    need(mounted.returncode == 0, "the right to mount a tmpfs")
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_a_full_disk_refuses_writes_and_serves_reads_until_there_is_room(small_disk):
+    with Server(small_disk / "data") as server:
+        corpus = Api(server.url).create("c")
+        corpus.put(kept="fox")
+        with pytest.raises(OSError, match="No space"):
+            (small_disk / "ballast").write_bytes(bytes(48 << 20))
+        for body in (documents(1), ["a small one" * 1000]):
+            response = corpus.call("documents", {"documents": body})
+            assert (response.status_code, response.json()["code"]) == (507, "storage_full")
+        for _ in range(8):  # on both workers
+            assert Corpus(Api(server.url), "c").find("fox") == ["kept"]
+
+        (small_disk / "ballast").unlink()
+        corpus.add(*documents(1))
+        assert corpus.info()["documents"] == 3001
+
+
+def overwrite(path):
+    with path.open("r+b") as file:
+        file.seek(2000)
+        file.write(b"\xff" * (path.stat().st_size // 2))
+
+
+def rot(path):
+    """Damage that leaves the file's size and times as they were."""
+    before = path.stat()
+    overwrite(path)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_a_lost_or_damaged_segment_is_rebuilt_from_the_store(tmp_path):
+    with Server(tmp_path) as server:
+        corpus = Api(server.url).create("c")
+        corpus.add(*documents(1))
+        expected = corpus.query("the cat w7")["hits"]
+        for harm in (
+            os.unlink,
+            lambda path: os.truncate(path, 1000),
+            lambda path: os.truncate(path, 0),
+            overwrite,
+        ):
+            (segment,) = tmp_path.rglob("*.segment")
+            harm(segment)
+            assert corpus.query("the cat w7")["hits"] == expected
+        assert "damaged and will be rebuilt" in server.log()
+        server.kill()
+        rot(*tmp_path.rglob("*.segment"))
+        server.start()
+        assert corpus.query("the cat w7")["hits"] == expected
+
+
+def test_rewrites_and_deletes_give_their_disk_space_back(tmp_path):
+    with Server(tmp_path) as server:
+        corpus = Api(server.url).create("c")
+        empty = disk_use(tmp_path)
+        corpus.add(*documents(0, 6000))
+        fresh = disk_use(tmp_path)
+        for seed in range(10):
+            corpus.add(*documents(seed, 6000))
+        wait_until(lambda: disk_use(tmp_path) < 1.2 * fresh)
+        corpus.post("delete", all=True)
+        wait_until(lambda: disk_use(tmp_path) < empty + fresh / 20)
+        corpus.api.ok("DELETE", corpus.path)
+        wait_until(lambda: not any((tmp_path / "index").iterdir()))
+        wait_until(
+            lambda: (
+                not any(
+                    "segment" in each.path for process in server.processes() for each in process.memory_maps()
+                )
+            )
+        )

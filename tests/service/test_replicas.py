@@ -1,0 +1,96 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import psycopg
+
+from tests.support import load
+from tests.support.api import Api, Corpus
+from tests.support.postgres import PASSWORD, Postgres
+from tests.support.server import Server, command, free_port, wait_until
+
+
+def replica(folder, url):
+    return Server(folder, workers=1, database_url=url, tail_bytes=8000)
+
+
+def keep_writing(writers, count=30):
+    target = sum(writer.acknowledged for writer in writers) + count
+    wait_until(lambda: sum(writer.acknowledged for writer in writers) >= target, 60)
+
+
+def test_three_replicas_lose_nothing_when_one_is_killed_and_the_database_crashes(tmp_path):
+    with Postgres() as postgres, ExitStack() as stack:
+        url = postgres.new_database()
+        with ThreadPoolExecutor() as threads:  # they start together, on an empty database
+            replicas = list(
+                threads.map(stack.enter_context, [replica(tmp_path / name, url) for name in "abc"])
+            )
+        Api(replicas[0].url).create("c")
+        writers = [load.Writer(name, [each.url for each in replicas]) for name in "xyz"]
+        with load.running(writers):
+            keep_writing(writers)
+            replicas[0].kill()
+            keep_writing(writers, 100)  # enough for the log to be purged past what it knows
+            postgres.stop()
+            for path, body in (("/readyz", None), ("/v1/corpora/c/query", {"query": "a"})):
+                response = Api(replicas[1].url).call("POST" if body else "GET", path, body)
+                assert (response.status_code, response.headers["Retry-After"]) == (503, "1")
+            postgres.start()
+            keep_writing(writers)
+            replicas[0].start()
+            keep_writing(writers)
+        held = [load.assert_nothing_lost(Corpus(Api(each.url), "c"), writers) for each in replicas]
+        assert held[0] == held[1] == held[2]
+        assert all(PASSWORD not in each.log() for each in replicas)
+
+
+def test_it_works_behind_pgbouncer_in_transaction_mode(tmp_path, postgres):
+    with postgres.behind_pgbouncer() as url, replica(tmp_path, url) as server:
+        corpus = Api(server.url).create("c")
+        writers = [load.Writer(name, [server.url]) for name in "xyz"]
+        with load.running(writers):
+            keep_writing(writers, 100)
+        load.assert_nothing_lost(corpus, writers)
+
+
+def test_moving_from_sqlite_keeps_settings_documents_and_order(tmp_path, postgres):
+    def state(server):
+        corpus = Corpus(Api(server.url), "c")
+        return corpus.info(), corpus.post("fetch", limit=10_000), corpus.query("fox")["hits"]
+
+    url = postgres.new_database()
+    with Server(tmp_path / "old") as old:
+        Api(old.url).create("first")
+        corpus = Api(old.url).create("c", fields=["title"], analyzer={"identifiers": True}, defaults={"b": 0})
+        corpus.add(
+            *(
+                {"id": id, "text": "fox\0 " * 50, "fields": {"title": "x"}, "metadata": {"z": 1, "a": 2}}
+                for id in range(5000)
+            )
+        )
+        corpus.put(**{"1": "replaced fox"})
+        corpus.post("update-metadata", ids=["0"], metadata={"patched": True})
+        corpus.post("delete", ids=["2"])
+        Api(old.url).ok("DELETE", "/v1/corpora/first")
+        expected = state(old)
+    moving = ("migrate", "--data-dir", tmp_path / "old", "--database-url", url)
+    assert "Copied 1 corpora with 4,999 documents" in command(*moving).stdout
+    assert "exists already. Nothing was copied" in command(*moving).stderr
+    with replica(tmp_path / "new", url) as new:
+        assert any(new.data_dir.rglob("*.segment")), "it said that it was ready before it had caught up"
+        assert state(new) == expected
+
+
+def test_a_bad_url_or_a_newer_database_is_refused_without_showing_the_password(tmp_path, postgres):
+    url = postgres.new_database()
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE bm25_format AS SELECT 99 AS version")
+    for bad, cause in (
+        (url, "A newer bm25-service wrote it"),
+        (url.replace(PASSWORD, PASSWORD + "x"), "password authentication failed"),
+        (url.replace(PASSWORD, PASSWORD + "%zz"), "malformed"),
+        (postgres.url("any", port=free_port()), "cannot be reached"),
+    ):
+        message = replica(tmp_path, bad).refusal()
+        assert cause in message
+        assert PASSWORD not in message
