@@ -87,6 +87,7 @@ def test_rewrites_and_deletes_give_their_disk_space_back(tmp_path):
         corpus = Api(server.url).create("c")
         empty = disk_use(tmp_path)
         corpus.add(*documents(0, 6000))
+        wait_until(lambda: (tmp_path / "store.sqlite").stat().st_size > 2 << 20)  # once checkpointed
         fresh = disk_use(tmp_path)
         for seed in range(10):
             corpus.add(*documents(seed, 6000))

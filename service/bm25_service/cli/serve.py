@@ -11,34 +11,52 @@ data_dir_option = click.option(
     "--data-dir",
     default=default_data_dir(),
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    envvar="BM25_DATA_DIR",
     show_envvar=True,
     help="Where the corpora are kept.",
 )
 
 
-@click.command(context_settings={"auto_envvar_prefix": "BM25", "show_default": True})
-@click.option("--host", default="127.0.0.1", show_envvar=True, help="The address to listen on.")
+@click.command(context_settings={"show_default": True})
 @click.option(
-    "--port", default=8000, type=click.IntRange(1, 65535), show_envvar=True, help="The port to listen on."
+    "--host", default="127.0.0.1", envvar="BM25_HOST", show_envvar=True, help="The address to listen on."
+)
+@click.option(
+    "--port",
+    default=8000,
+    type=click.IntRange(1, 65535),
+    envvar="BM25_PORT",
+    show_envvar=True,
+    help="The port to listen on.",
 )
 @data_dir_option
 @click.option(
     "--workers",
     type=click.IntRange(1),
     show_default="one a CPU, up to 8",
+    envvar="BM25_WORKERS",
     show_envvar=True,
     help="Processes that answer.",
 )
 @click.option(
     "--database-url",
+    envvar="BM25_DATABASE_URL",
     show_envvar=True,
     help="Keep the corpora in this PostgreSQL database, shared with other replicas.",
 )
 @click.option(
-    "--demo", is_flag=True, show_envvar=True, help="Create a small corpus named demo, unless there is one."
+    "--demo",
+    is_flag=True,
+    envvar="BM25_DEMO",
+    show_envvar=True,
+    help="Create a small corpus named demo, unless there is one.",
 )
 @click.option(
-    "--no-auth", is_flag=True, show_envvar=True, help="Where no key is set, let in all who can connect."
+    "--no-auth",
+    is_flag=True,
+    envvar="BM25_NO_AUTH",
+    show_envvar=True,
+    help="Where no key is set, let in all who can connect.",
 )
 def serve(
     host: str,

@@ -10,7 +10,7 @@ from bm25_service.errors import ServiceError, StartupError
 from .serve import data_dir_option
 
 
-@click.command(context_settings={"auto_envvar_prefix": "BM25", "show_default": True})
+@click.command(context_settings={"show_default": True})
 @click.argument("out", type=click.Path(path_type=Path))
 @data_dir_option
 def backup(out: Path, data_dir: Path) -> None:
@@ -31,9 +31,15 @@ def backup(out: Path, data_dir: Path) -> None:
     click.echo(f"{out} holds {corpora:,} corpora with {documents:,} documents.")
 
 
-@click.command(context_settings={"auto_envvar_prefix": "BM25", "show_default": True})
+@click.command(context_settings={"show_default": True})
 @data_dir_option
-@click.option("--database-url", required=True, show_envvar=True, help="The PostgreSQL database to copy to.")
+@click.option(
+    "--database-url",
+    required=True,
+    envvar="BM25_DATABASE_URL",
+    show_envvar=True,
+    help="The PostgreSQL database to copy to.",
+)
 def migrate(data_dir: Path, database_url: str) -> None:
     """Copy all corpora from the data folder's SQLite store to PostgreSQL.
 

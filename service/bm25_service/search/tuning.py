@@ -51,6 +51,10 @@ def tune(study: Study) -> Json:
             note = f"On held-out queries, tuning lifts nDCG@10 from {baseline:.4f} to {cross_validated:.4f}."
 
     grid = trials.grid(best).mean(axis=1).tolist()
+    if query.fields is None and best["fields"] == present["fields"]:
+        best = {
+            key: value for key, value in best.items() if key != "fields"
+        }  # so that later fields are searched too
     return {
         "best": best,
         "baseline": baseline,

@@ -24,7 +24,7 @@ class SqliteSession:
             self._connection = apsw.Connection(str(self._path))
             self._connection.set_busy_timeout(30_000)
             self._connection.pragma("synchronous", "full")
-            self._connection.pragma("journal_size_limit", 8 << 20)
+            self._connection.pragma("journal_size_limit", 4 << 20)
 
     def prepare(self) -> None:
         connection = self._connection
@@ -70,7 +70,8 @@ class SqliteSession:
             while connection.pragma("freelist_count"):
                 with self.writing(""):
                     self.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})", ())
-            connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_PASSIVE)
+        # The file only shrinks at a checkpoint, and writers are spared those that happen here.
+        connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_PASSIVE)
 
     def close(self) -> None:
         self._connection.close()
