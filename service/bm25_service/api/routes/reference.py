@@ -1,4 +1,4 @@
-"""The OpenAPI document, and a page that shows it without a CDN."""
+"""The playground, the OpenAPI document and a page that shows it, all without a CDN."""
 
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,24 @@ blueprint = Blueprint("reference", __name__)
 
 _PAGES = Path(__file__).parent.parent / "static"
 _SWAGGER_UI = Path(flask_swagger_ui.__file__).parent / "dist"
-_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
+_STRICT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_SWAGGER_UI_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
+)
+
+
+@blueprint.after_request
+def _restrict(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", _STRICT_POLICY)
+    return response
+
+
+@blueprint.get("/")
+def playground() -> Response:
+    return send_from_directory(_PAGES, "playground/index.html")
 
 
 @blueprint.get("/openapi.yaml")
@@ -23,11 +40,11 @@ def specification() -> Response:
 @blueprint.get("/docs")
 def page() -> Response:
     response = send_from_directory(_PAGES, "docs.html")
-    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["Content-Security-Policy"] = _SWAGGER_UI_POLICY
     return response
 
 
-@blueprint.get("/static/<file>")
+@blueprint.get("/static/<path:file>")
 def asset(file: str) -> Response:
     return send_from_directory(_SWAGGER_UI if file.startswith("swagger-ui") else _PAGES, file)
 

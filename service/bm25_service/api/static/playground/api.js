@@ -1,0 +1,29 @@
+// Calls to the public API. Paths are relative, so the page also works under a proxy's prefix.
+
+import { askForKey, storedKey } from "./key.js";
+
+export const corpusPath = (name) => `v1/corpora/${encodeURIComponent(name)}`;
+
+export async function call(method, path, body) {
+  const key = storedKey();
+  const response = await send(method, path, body, key);
+  if (response.ok) return response.json();
+  const reason = await reasonOf(response);
+  const wantsKey = response.status === 401 || (response.status === 403 && key);
+  if (wantsKey && (key !== storedKey() || (await askForKey(reason)))) return call(method, path, body);
+  throw new Error(reason);
+}
+
+async function send(method, path, body, key) {
+  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
+  try {
+    return await fetch(path, { method, headers, body: JSON.stringify(body) });
+  } catch (cause) {
+    throw new Error("The service cannot be reached.", { cause });
+  }
+}
+
+async function reasonOf(response) {
+  const problem = await response.json().catch(() => ({})); // a proxy's error page is not JSON
+  return problem.detail ?? `The service answered with status ${response.status}.`;
+}
