@@ -55,11 +55,10 @@ function marksOf(shown) {
   };
 }
 
-async function start() {
-  const listing = call("GET", "v1/corpora");
-  update(fromFragment(location.hash));
+function load(wanted) {
+  update(wanted);
   showCorpora([], state.corpus);
-  await listing.then(({ corpora }) => showCorpora(corpora, state.corpus), showProblem);
+  call("GET", "v1/corpora").then(({ corpora }) => showCorpora(corpora, state.corpus), showProblem);
 }
 
 byId("corpus").onchange = ({ target: { value: corpus } }) => {
@@ -77,5 +76,6 @@ byId("copy").onclick = async ({ target }) => {
   target.textContent = "Copied";
   setTimeout(() => (target.textContent = "Copy as curl"), 1500);
 };
-byId("retry").onclick = window.onhashchange = start;
-start();
+byId("retry").onclick = () => load(state);
+window.onhashchange = ({ newURL }) => load(fromFragment(new URL(newURL).hash));
+load(fromFragment(location.hash));

@@ -20,7 +20,10 @@ export function explanation(hit, result, tint) {
     html("summary", {}, "Why this score"),
     hit.contributions.map((part) =>
       html("div", { class: "working" },
-        html("div", {}, html("mark", { style: tint(part.term) }, part.term)),
+        html("div", {},
+          html("mark", { style: tint(part.term) }, part.term),
+          html("span", { class: "hint" }, ` tf\u00a0${part.tf}`),
+        ),
         html("dl", {}, steps(part, hit, result)),
       ),
     ),
