@@ -1,13 +1,10 @@
 import re
-import shutil
-import subprocess
 
 import pytest
 from openapi_spec_validator import validate
 
 from bm25_service.api.app import routed_app
 from tests.support.api import ROOT, specification
-from tests.support.needs import need
 
 
 def test_the_committed_document_is_the_one_that_is_served(api):
@@ -40,19 +37,3 @@ def test_it_is_valid_and_has_every_route():
 def test_its_examples_work(api, corpus, path, method):
     example = specification()["paths"][path][method]["requestBody"]["content"]["application/json"]["example"]
     assert api.ok(method.upper(), path.format(name=corpus.name), example)
-
-
-def test_the_reference_page_renders_from_the_service_alone(server, tmp_path):
-    chromium = need(shutil.which("chromium"), "Chromium")
-    flags = "headless no-sandbox disable-gpu disable-background-networking disable-component-update dump-dom"
-    command = [
-        chromium,
-        *(f"--{flag}" for flag in flags.split()),
-        f"--user-data-dir={tmp_path}",
-        "--virtual-time-budget=10000",
-    ]
-    page = subprocess.run(
-        [*command, f"{server.url}/docs"], capture_output=True, text=True, timeout=120
-    ).stdout
-    assert "Rank a corpus's documents" in page
-    assert not re.search(r'<(script|link|img)[^>]+(src|href)="(https?:)?//', page)

@@ -1,0 +1,34 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.playground.driver import Playground
+from tests.support.needs import need
+
+
+@pytest.fixture(scope="package")
+def browser():
+    """Not for the whole session: Playwright's event loop would be in the way of other tests."""
+    chromium = need(shutil.which("chromium"), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails its test on a script error, a breach of its policy, or a call to another host."""
+    complaints = []
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        page = context.new_page()
+        page.set_default_timeout(10_000)
+        page.on("pageerror", lambda error: complaints.append(error))
+        page.on("console", lambda message: "Security Policy" in message.text and complaints.append(message))
+        page.on("request", lambda request: "//127.0.0.1:" in request.url or complaints.append(request))
+        yield page
+    assert not complaints
+
+
+@pytest.fixture
+def playground(page, server):
+    return Playground(page, server.url)

@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import Api
+from tests.support.server import Server
+
+KEY, READ_KEY = "the-key-that-may-write", "the-key-that-only-reads"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(
+        tmp_path_factory.mktemp("data"), "--demo", workers=1, api_key=KEY, read_key=READ_KEY
+    ) as running:
+        yield running
+
+
+def give_key(page, key):
+    with page.expect_response(lambda response: key in response.request.headers.get("authorization", "")):
+        page.get_by_label("API key").fill(key)
+        page.keyboard.press("Enter")
+
+
+def test_it_asks_until_the_key_is_right_and_never_shows_it(playground, page):
+    page.goto(f"{playground.url}/#corpus=demo&query=refund")
+    give_key(page, "wrong")
+    give_key(page, READ_KEY)
+    assert playground.texts(".hit h3") == ["refund"]
+    page.reload()
+    assert playground.texts(".hit h3") == ["refund"]
+    command = playground.curl()
+    assert "Bearer $BM25_API_KEY" in command
+    assert READ_KEY not in command + page.url + page.content()
+
+
+def test_a_write_with_the_read_key_asks_for_the_other(playground, page):
+    page.goto(f"{playground.url}/#corpus=demo&query=refund&k1=2")
+    give_key(page, READ_KEY)
+    page.get_by_label("Relevant: refund").check()
+    playground.tune()
+    page.get_by_role("button", name="Apply the sliders").click()
+    give_key(page, KEY)
+    expect(page.locator("#tuning-status")).to_contain_text("Saved")
+    demo = Api(playground.url).ok("GET", "/v1/corpora/demo", headers={"Authorization": f"Bearer {KEY}"})
+    assert demo["defaults"] == {"k1": 2}

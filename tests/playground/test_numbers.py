@@ -1,0 +1,128 @@
+"""Every number on the page is the API's."""
+
+import math
+
+import pytest
+
+from tests.playground.driver import four_places, ranking
+
+QUERY = "solar battery"
+
+
+def worked_out(expression):
+    python = expression.translate(str.maketrans("−×", "-*"))
+    return eval(python, {"ln": math.log})
+
+
+def test_it_opens_on_an_example_that_raw_counts_get_wrong(playground, api):
+    playground.open()
+    assert playground.ranking() == ranking(api.score(QUERY, playground.documents()))
+    assert playground.texts(".hit h3") == ["doc-1", "doc-2", "doc-3", "doc-4"]
+    assert playground.texts(".score:last-child [title^=Its]") == ["#3", "#2", "#1", "#4"]
+
+
+def test_sliders_and_switches_rerank(playground, api):
+    page, documents = playground.open(query="Solar battery"), playground.documents()
+    moves = [
+        (lambda: playground.slide(b=0), {"b": 0}),
+        (lambda: page.locator("#k1").press("ArrowRight"), {"k1": 1.25}),
+        (lambda: playground.choose("IDF", "Classic"), {"idf": "classic"}),
+        (lambda: playground.choose("Formula", "BM25+"), {"formula": "bm25+"}),
+        (page.get_by_label("Match case").check, {"case_sensitive": True}),
+        (lambda: page.locator("#k1").press("Home"), {"k1": 0}),
+    ]
+    settings = {}
+    for move, change in moves:
+        move()
+        settings |= change
+        assert playground.ranking() == ranking(api.score("Solar battery", documents, **settings))
+    page.get_by_role("button", name="Reset").click()
+    assert playground.ranking() == ranking(api.score("Solar battery", documents))
+    assert page.locator("#k1").input_value() == "1.2"
+
+
+def test_a_corpus_is_searched_with_its_own_defaults_beside_either_baseline(playground, corpus):
+    corpus.put(one="red fox", two="red red red hen and fox", three="blue hen")
+    corpus.change(defaults={"k1": 5, "b": 0.3, "min_normalized_score": 0.01})
+    page = playground.open()
+    page.get_by_label("What to search").select_option(corpus.name)
+    page.get_by_label("Query", exact=True).fill("red hen")
+    assert playground.ranking() == ranking(corpus.query("red hen"))
+    assert playground.texts(".slider > span") == ["5", "0.3"]
+    for label, formula in [("TF-IDF", "tfidf"), ("Raw TF", "tf")]:
+        playground.choose("Compare with", label)
+        expected = corpus.query("red hen", formula=formula, min_normalized_score=0)
+        assert playground.baseline() == dict(ranking(expected))
+
+
+def test_each_formula_works_out_to_the_value_beside_it(playground, api):
+    pairs = [
+        ("bm25", "lucene"),
+        ("bm25+", "classic"),
+        ("bm25l", "atire"),
+        ("tfidf", "lucene"),
+        ("tf", "atire"),
+    ]
+    for formula, idf in pairs:
+        settings = {"formula": formula, "idf": idf, "k1": 2, "b": 0.4}
+        playground.page.goto("about:blank")
+        playground.open(**settings)
+        hit = api.score(QUERY, playground.documents(), **settings)["hits"][1]
+        values = [part[key] for part in hit["contributions"] for key in ("idf", "tf_weight", "score")]
+        shown, normalized_tf = [], ""
+        for step in playground.texts(".hit:nth-child(2) dd"):
+            expression, _, value = step.partition(" = ")
+            if value:
+                outcome = worked_out(expression.replace("T", normalized_tf))
+                assert outcome == pytest.approx(worked_out(value), abs=1e-3), step
+                shown.append(value)
+            else:
+                normalized_tf = f"({expression})"
+        assert shown == [four_places(value) for value in [*values, hit["score"]]]
+
+
+def test_several_fields_are_explained_field_by_field(playground, api, name):
+    corpus = api.create(name, fields=["title"], defaults={"fields": ["title^2", "text"]})
+    corpus.add({"text": "a fox met a fox", "fields": {"title": "Fox"}})
+    playground.open(corpus=name, query="fox")
+    assert playground.texts(".excerpt mark") == ["Fox", "fox", "fox"]
+    assert playground.texts("dd")[1] == (
+        "(2 × 1) / (1 − 0.75 + 0.75 × title length / average) + (1 × 2) / (1 − 0.75 + 0.75 × 5 / 5.0000)"
+    )
+
+
+def test_bars_are_to_scale_with_negative_parts_left_of_zero(playground, api):
+    page = playground.open(query="solar roof", idf="classic")
+    hits = api.score("solar roof", playground.documents(), idf="classic")["hits"]
+    place, hit = next((place, hit) for place, hit in enumerate(hits) if len(hit["contributions"]) == 2)
+    loss, gain = (part["score"] for part in hit["contributions"])
+    left, right = (
+        part.bounding_box()
+        for part in page.locator(".score:first-child .bar").nth(place).locator("span").all()
+    )
+    assert left["x"] + left["width"] == pytest.approx(right["x"], abs=1)
+    assert left["width"] / right["width"] == pytest.approx(-loss / gain, rel=0.01)
+
+
+def test_the_curve_follows_k1_and_b(playground):
+    playground.open()
+    playground.slide(k1=2, b=0.5)
+    for line, length in [("short", 0.5), ("average", 1), ("long", 1.5)]:
+        weights = [tf * 3 / (tf + 2 * (0.5 + 0.5 * length)) for tf in range(11)]
+        assert playground.texts(f"g.{line} title") == [
+            f"tf {tf}: {four_places(weight)}" for tf, weight in enumerate(weights)
+        ]
+
+
+def test_a_late_answer_does_not_overwrite_a_newer_one(playground, api):
+    page, held = playground.open(), []
+    page.route("**/v1/score", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/score"):
+        playground.slide(k1=0)
+    playground.slide(k1=3)
+    newer = ranking(api.score(QUERY, playground.documents(), k1=3))
+    assert playground.ranking() == newer
+    with page.expect_response(lambda response: response.request.post_data_json["query"] == "x"):
+        held[0].continue_()
+    page.wait_for_timeout(300)  # what must not happen gives nothing to wait for
+    assert playground.ranking() == newer

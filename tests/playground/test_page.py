@@ -1,0 +1,60 @@
+import re
+
+from playwright.sync_api import expect
+
+
+def test_the_url_keeps_the_state(playground):
+    page = playground.open()
+    page.get_by_text("Edit them").click()
+    page.get_by_label("Documents", exact=True).fill("Cats & dogs #1\n100% cats + Cats")
+    page.get_by_label("Query", exact=True).fill("Cats & dogs")
+    page.get_by_label("Match case").check()
+    playground.choose("Formula", "BM25+")
+    playground.choose("Compare with", "TF-IDF")
+    playground.slide(k1=0.5, b=0)
+    before = playground.texts("#results, .slider")
+    expect(page).to_have_url(re.compile(r"/#.*&b=0$"))
+    page.reload()
+    assert playground.texts("#results, .slider") == before
+    expect(page.get_by_label("Match case")).to_be_checked()
+
+
+def test_a_bad_url_is_explained_and_can_be_left(playground):
+    page = playground.open()
+    page.goto(f"{playground.url}/#corpus=absent")
+    expect(page.get_by_role("alert")).to_contain_text("absent")
+    page.goto(f"{playground.url}/#b=7")
+    expect(page.get_by_role("alert")).to_contain_text("less than or equal to 1")
+    page.get_by_role("button", name="Reset").click()
+    assert len(playground.ranking()) == 4
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_it_recovers_from_a_lost_connection(playground):
+    page = playground.open()
+    page.context.set_offline(True)
+    playground.slide(k1=2)
+    expect(page.get_by_role("alert")).to_have_text("The service cannot be reached.")
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Try again").click()
+    assert playground.texts("#k1-value") == ["2"]
+
+
+def test_an_explanation_opens_by_keyboard_and_stays_open_while_a_slider_moves(playground):
+    page = playground.open()
+    page.locator(".explanation summary").first.press("Enter")
+    playground.slide(k1=2)
+    expect(playground.settled().locator(".explanation[open]")).to_contain_text("(2 + 1)")
+
+
+def test_it_fits_a_small_phone(playground):
+    playground.page.set_viewport_size({"width": 320, "height": 640})
+    page = playground.open(query="w" * 80, documents="w" * 80)
+    page.get_by_text("Why this score").click()
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_the_api_reference_renders_from_the_service_alone(playground):
+    page = playground.open()
+    page.get_by_role("link", name="API reference").click()
+    expect(page.get_by_text("Rank a corpus's documents")).to_be_visible()
