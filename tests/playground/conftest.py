@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.playground.driver import Playground
 from tests.support.needs import need
@@ -11,6 +11,7 @@ from tests.support.needs import need
 def browser():
     """Not for the whole session: Playwright's event loop would be in the way of other tests."""
     chromium = need(shutil.which("chromium"), "Chromium")
+    expect.set_options(timeout=30_000)  # as for actions: a busy machine needs more than five seconds
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
@@ -21,7 +22,6 @@ def page(browser):
     complaints = []
     with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
         page = context.new_page()
-        page.set_default_timeout(10_000)
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: "Security Policy" in message.text and complaints.append(message))
         page.on("request", lambda request: "//127.0.0.1:" in request.url or complaints.append(request))
