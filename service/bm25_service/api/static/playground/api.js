@@ -10,7 +10,8 @@ export async function call(method, path, body) {
   if (response.ok) return response.json();
   const reason = await reasonOf(response);
   const wantsKey = response.status === 401 || (response.status === 403 && key);
-  if (wantsKey && (key !== storedKey() || (await askForKey(reason)))) return call(method, path, body);
+  const keyChanged = key !== storedKey(); // while this request was on its way
+  if (wantsKey && (keyChanged || (await askForKey(key && reason)))) return call(method, path, body);
   throw new Error(reason);
 }
 

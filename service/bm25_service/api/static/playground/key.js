@@ -8,10 +8,10 @@ let question = null;
 export const storedKey = () => sessionStorage.getItem(STORED_AS);
 
 /** Resolves to whether a key was given. Requests that are refused together share one question. */
-export function askForKey(reason) {
+export function askForKey(refusal) {
   question ??= new Promise((resolve) => {
     const [dialog, input] = [byId("key-dialog"), byId("key")];
-    byId("key-reason").textContent = reason;
+    byId("key-refusal").textContent = refusal ? `That key was refused. ${refusal}` : "";
     dialog.returnValue = "";
     dialog.onclose = () => {
       const given = dialog.returnValue === "use";

@@ -25,6 +25,7 @@ export async function search(state) {
       ids: result.hits.map((hit) => hit.id),
       formula: state.baseline,
       include: ["contributions"],
+      feedback: null, // it would add other terms than those shown
       min_normalized_score: 0, // a corpus may default to a cut-off, which the baselines refuse
     }),
     saturationCurves(result.params),

@@ -63,7 +63,7 @@ export class TuningPanel {
   #showAnswer(answer) {
     const pick = (cell) => this.#update({ settings: { ...this.#state.settings, ...cell } });
     byId("heat-map").replaceChildren(heatMap(answer.grid, pick));
-    byId("verdict").textContent = verdict(answer);
+    byId("verdict").textContent = conclusion(answer);
     byId("apply-best").disabled = answer.verdict !== "improved";
     this.show(this.#state);
   }
@@ -81,8 +81,8 @@ function premise({ corpus, settings: { k1, b, ...others } }) {
   return JSON.stringify([corpus, others]);
 }
 
-function verdict({ verdict, note, best }) {
-  const settings = Object.entries(best).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
+function conclusion({ verdict, note, best }) {
+  const settings = Object.entries(best).map(([name, value]) => `${name}\u00a0${JSON.stringify(value)}`);
   return verdict === "improved" ? `${note} Best: ${settings.join(", ")}.` : note;
 }
 

@@ -13,7 +13,8 @@ export function heatMap(grid, pick) {
 
   const cell = (k1, b) => {
     const value = grid.find((point) => point.k1 === k1 && point.b === b)[METRIC];
-    const heat = best > worst ? (value - worst) / (best - worst) : 0;
+    // Squared, to tell apart the good cells, which crowd together.
+    const heat = best > worst ? ((value - worst) / (best - worst)) ** 2 : 0;
     const radio = html("input", {
       type: "radio",
       name: "cell",

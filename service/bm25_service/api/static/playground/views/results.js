@@ -32,10 +32,11 @@ function summary({ hits, total, stats }) {
   return `${shown}${counted(total, "result")} · ${counted(stats.documents, "document")} · ${length}`;
 }
 
-function chip({ term, df, idf }, tint) {
+function chip({ term, df, idf, weight }, tint) {
+  const weighted = weight === 1 ? "" : ` · weight ${fourPlaces(weight)}`;
   return html("li", { class: "chip" },
     html("mark", { style: tint(term) }, term),
-    html("span", { class: "hint" }, ` df ${df} · idf ${fourPlaces(idf)}`),
+    html("span", { class: "hint" }, ` df ${df} · idf ${fourPlaces(idf)}`, weighted),
   );
 }
 
