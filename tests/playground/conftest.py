@@ -13,7 +13,7 @@ def browser():
     chromium = need(shutil.which("chromium"), "Chromium")
     expect.set_options(timeout=30_000)  # as for actions: a busy machine needs more than five seconds
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

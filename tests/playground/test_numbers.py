@@ -1,6 +1,7 @@
 """Every number on the page is the API's."""
 
 import math
+from itertools import cycle
 
 import pytest
 
@@ -56,17 +57,11 @@ def test_a_corpus_is_searched_with_its_own_defaults_beside_either_baseline(playg
 
 
 def test_each_formula_works_out_to_the_value_beside_it(playground, api):
-    pairs = [
-        ("bm25", "lucene"),
-        ("bm25+", "classic"),
-        ("bm25l", "atire"),
-        ("tfidf", "lucene"),
-        ("tf", "atire"),
-    ]
-    for formula, idf in pairs:
+    playground.open(k1=2, b=0.4)
+    for formula, idf in zip(["bm25", "bm25+", "bm25l", "tfidf", "tf"], cycle(["lucene", "classic", "atire"])):
         settings = {"formula": formula, "idf": idf, "k1": 2, "b": 0.4}
-        playground.page.goto("about:blank")
-        playground.open(**settings)
+        for switch in ("formula", "idf"):
+            playground.page.locator(f"[name={switch}][value='{settings[switch]}']").check()
         hit = api.score(QUERY, playground.documents(), **settings)["hits"][1]
         values = [part[key] for part in hit["contributions"] for key in ("idf", "tf_weight", "score")]
         shown, normalized_tf = [], ""
@@ -126,3 +121,14 @@ def test_a_late_answer_does_not_overwrite_a_newer_one(playground, api):
         held[0].continue_()
     page.wait_for_timeout(300)  # what must not happen gives nothing to wait for
     assert playground.ranking() == newer
+
+
+def test_terms_added_by_feedback_show_with_their_weights(playground, corpus):
+    corpus.put(one="red fox den", two="fox cub", three="blue hen")
+    corpus.change(defaults={"feedback": {"terms": 2}})
+    playground.open(corpus=corpus.name, query="red")
+    result = corpus.query("red")
+    assert playground.ranking() == ranking(result)
+    assert [chip.split()[-1] for chip in playground.texts(".chip")] == [
+        four_places(term["weight"]) for term in result["terms"]
+    ]

@@ -2,17 +2,20 @@
 
 import { askForKey, storedKey } from "./key.js";
 
+const KEY_REFUSALS = { 401: "That key is not valid.", 403: "That key cannot write." };
+
 export const corpusPath = (name) => `v1/corpora/${encodeURIComponent(name)}`;
 
 export async function call(method, path, body) {
   const key = storedKey();
   const response = await send(method, path, body, key);
   if (response.ok) return response.json();
-  const reason = await reasonOf(response);
-  const wantsKey = response.status === 401 || (response.status === 403 && key);
-  const keyChanged = key !== storedKey(); // while this request was on its way
-  if (wantsKey && (keyChanged || (await askForKey(key && reason)))) return call(method, path, body);
-  throw new Error(reason);
+  const refusal = key ? KEY_REFUSALS[response.status] : "";
+  if (response.status === 401 || refusal) {
+    const keyChanged = key !== storedKey(); // while this request was on its way
+    if (keyChanged || (await askForKey(refusal))) return call(method, path, body);
+  }
+  throw new Error(await reasonOf(response));
 }
 
 async function send(method, path, body, key) {

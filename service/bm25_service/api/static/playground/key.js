@@ -11,7 +11,7 @@ export const storedKey = () => sessionStorage.getItem(STORED_AS);
 export function askForKey(refusal) {
   question ??= new Promise((resolve) => {
     const [dialog, input] = [byId("key-dialog"), byId("key")];
-    byId("key-refusal").textContent = refusal ? `That key was refused. ${refusal}` : "";
+    byId("key-refusal").textContent = refusal;
     dialog.returnValue = "";
     dialog.onclose = () => {
       const given = dialog.returnValue === "use";

@@ -38,7 +38,8 @@ export function heatMap(grid, pick) {
       ),
     ),
     html("figcaption", { class: "hint" },
-      `nDCG@10, from ${fourPlaces(worst)} to ${fourPlaces(best)}. Choose a cell to move the sliders there.`,
+      `nDCG@10 without feedback, from ${fourPlaces(worst)} to ${fourPlaces(best)}. `,
+      "Choose a cell to move the sliders there.",
     ),
   );
 }
