@@ -434,9 +434,6 @@ paths:
               oneOf:
               - type: string
               - $ref: '#/components/schemas/DocumentInput'
-            example: '{"id": "d1", "text": "One a line."}
-
-              '
       responses:
         '200':
           description: OK
@@ -1065,6 +1062,108 @@ paths:
 openapi: 3.1.0
 components:
   schemas:
+    Filter:
+      description: Conditions on metadata, as in Mongo and Pinecone. A key is a dotted path.
+      examples:
+      - tenant: a
+        year:
+          $gte: 2020
+      type: object
+      properties:
+        $and:
+          type: array
+          items:
+            $ref: '#/components/schemas/Filter'
+          minItems: 1
+        $or:
+          type: array
+          items:
+            $ref: '#/components/schemas/Filter'
+          minItems: 1
+        $not:
+          $ref: '#/components/schemas/Filter'
+      patternProperties:
+        ^([^$]|$):
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: object
+            minProperties: 1
+            additionalProperties: false
+            properties:
+              $eq:
+                type:
+                - string
+                - number
+                - boolean
+                - 'null'
+              $ne:
+                type:
+                - string
+                - number
+                - boolean
+                - 'null'
+              $gt:
+                anyOf:
+                - type: number
+                - type: string
+                  format: date
+                - type: string
+                  format: date-time
+              $gte:
+                anyOf:
+                - type: number
+                - type: string
+                  format: date
+                - type: string
+                  format: date-time
+              $lt:
+                anyOf:
+                - type: number
+                - type: string
+                  format: date
+                - type: string
+                  format: date-time
+              $lte:
+                anyOf:
+                - type: number
+                - type: string
+                  format: date
+                - type: string
+                  format: date-time
+              $in:
+                type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                  - 'null'
+              $nin:
+                type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                  - 'null'
+              $all:
+                type: array
+                items:
+                  type:
+                  - string
+                  - number
+                  - boolean
+                  - 'null'
+                minItems: 1
+              $exists:
+                type: boolean
+              $contains:
+                type: string
+      additionalProperties: false
     DocumentInput:
       type: object
       properties:
@@ -1196,7 +1295,7 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: &id001
+          examples:
           - password: 2.0
           additionalProperties:
             type: number
@@ -1206,8 +1305,7 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - &id002
-            type: string
+          - type: string
             enum:
             - danish
             - dutch
@@ -1221,15 +1319,12 @@ components:
             - spanish
             - swedish
             - turkish
-          - &id003
-            type: array
+          - type: array
             items:
               type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: &id004
-          - title: 0.3
           additionalProperties:
             type: number
             minimum: 0.0
@@ -1280,17 +1375,16 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: &id005
-          - - title^2
-            - text
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
         query:
           type: string
           description: Plain text, never syntax.
-          examples: &id006
+          examples:
           - reset password
         offset:
           type: integer
@@ -1308,25 +1402,16 @@ components:
           items:
             type: string
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          examples: &id007
-          - tenant: a
-            year:
-              $gte: 2020
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
         ids:
           type: array
           description: Rank just these documents, whether they match or not.
           items:
             description: Any non-empty string. An integer means its decimal string.
             oneOf:
-            - &id008
-              type: string
+            - type: string
               minLength: 1
-            - &id009
-              type: integer
+            - type: integer
         count:
           type: boolean
           description: Add the exact `total` of hits.
@@ -1522,7 +1607,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -1531,12 +1617,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -1587,8 +1687,9 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
@@ -1766,7 +1867,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -1775,12 +1877,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -1831,15 +1947,17 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
         query:
           type: string
           description: Plain text, never syntax.
-          examples: *id006
+          examples:
+          - reset password
         offset:
           type: integer
           minimum: 0
@@ -1856,26 +1974,23 @@ components:
           items:
             type: string
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          examples: *id007
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
         ids:
           type: array
           description: Rank just these documents, whether they match or not.
           items:
             description: Any non-empty string. An integer means its decimal string.
             oneOf:
-            - *id008
-            - *id009
+            - type: string
+              minLength: 1
+            - type: integer
         count:
           type: boolean
           description: Add the exact `total` of hits.
         documents:
           description: A document without an id gets its position, from 0.
           type: array
-          items: &id012
+          items:
             oneOf:
             - type: string
             - $ref: '#/components/schemas/DocumentInput'
@@ -1947,7 +2062,8 @@ components:
           - object
           - 'null'
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -1956,15 +2072,29 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
           - type: 'null'
         field_b:
           type:
           - object
           - 'null'
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2031,8 +2161,9 @@ components:
           - array
           - 'null'
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
@@ -2047,13 +2178,13 @@ components:
         fields:
           type: array
           description: The searchable fields besides `text`.
-          examples: &id010
+          examples:
           - - title
           uniqueItems: true
           items:
             type: string
             pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
-            not: &id011
+            not:
               const: text
         name:
           type: string
@@ -2107,7 +2238,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2116,12 +2248,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2172,8 +2318,9 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
@@ -2248,12 +2395,14 @@ components:
         fields:
           type: array
           description: The searchable fields besides `text`.
-          examples: *id010
+          examples:
+          - - title
           uniqueItems: true
           items:
             type: string
             pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
-            not: *id011
+            not:
+              const: text
       additionalProperties: false
     AddRequest:
       type: object
@@ -2261,7 +2410,10 @@ components:
         documents:
           description: A document without an id gets a UUID.
           type: array
-          items: *id012
+          items:
+            oneOf:
+            - type: string
+            - $ref: '#/components/schemas/DocumentInput'
         on_duplicate:
           type: string
           default: replace
@@ -2322,17 +2474,11 @@ components:
           items:
             description: Any non-empty string. An integer means its decimal string.
             oneOf:
-            - &id013
-              type: string
+            - type: string
               minLength: 1
-            - &id014
-              type: integer
+            - type: integer
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          examples: *id007
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
         limit:
           type: integer
           minimum: 1
@@ -2374,20 +2520,29 @@ components:
           items:
             description: Any non-empty string. An integer means its decimal string.
             oneOf:
-            - *id013
-            - *id014
+            - type: string
+              minLength: 1
+            - type: integer
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          examples: *id007
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
         all:
           type: boolean
           enum:
           - true
           description: Every document.
       additionalProperties: false
+      oneOf:
+      - required:
+        - all
+      - anyOf:
+        - required:
+          - ids
+        - required:
+          - filter
+      allOf:
+      - properties:
+          filter:
+            minProperties: 1
     Deleted:
       type: object
       properties:
@@ -2405,14 +2560,11 @@ components:
           items:
             description: Any non-empty string. An integer means its decimal string.
             oneOf:
-            - *id013
-            - *id014
+            - type: string
+              minLength: 1
+            - type: integer
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          examples: *id007
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
         all:
           type: boolean
           enum:
@@ -2425,6 +2577,18 @@ components:
       required:
       - metadata
       additionalProperties: false
+      oneOf:
+      - required:
+        - all
+      - anyOf:
+        - required:
+          - ids
+        - required:
+          - filter
+      allOf:
+      - properties:
+          filter:
+            minProperties: 1
     Updated:
       type: object
       properties:
@@ -2479,7 +2643,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2488,12 +2653,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2544,15 +2723,17 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
         query:
           type: string
           description: Plain text, never syntax.
-          examples: *id006
+          examples:
+          - reset password
         offset:
           type: integer
           minimum: 0
@@ -2569,19 +2750,16 @@ components:
           items:
             type: string
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          examples: *id007
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
         ids:
           type: array
           description: Rank just these documents, whether they match or not.
           items:
             description: Any non-empty string. An integer means its decimal string.
             oneOf:
-            - *id008
-            - *id009
+            - type: string
+              minLength: 1
+            - type: integer
         count:
           type: boolean
           description: Add the exact `total` of hits.
@@ -2596,6 +2774,7 @@ components:
                   type:
                   - string
                   - integer
+                  minLength: 1
                 score:
                   type: number
               required:
@@ -2610,6 +2789,7 @@ components:
                   type:
                   - string
                   - integer
+                  minLength: 1
                 distance:
                   type: number
               required:
@@ -2742,7 +2922,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2751,12 +2932,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2807,8 +3002,9 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
@@ -2906,7 +3102,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2915,12 +3112,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -2971,8 +3182,9 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
@@ -2991,11 +3203,13 @@ components:
           items:
             type: string
         filter:
-          type: object
-          description: 'For `statistics: filter`. Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt
-            $gte $lt $lte $in $nin $all $exists $contains $and $or $not`, with dotted paths.'
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
       additionalProperties: false
+      oneOf:
+      - required:
+        - ids
+      - required:
+        - queries
     Vector:
       type: object
       properties:
@@ -3170,7 +3384,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -3179,12 +3394,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -3235,8 +3464,9 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
@@ -3246,10 +3476,7 @@ components:
           items:
             $ref: '#/components/schemas/Judgment'
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
       required:
       - judgments
       additionalProperties: false
@@ -3342,7 +3569,8 @@ components:
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
-          examples: *id001
+          examples:
+          - password: 2.0
           additionalProperties:
             type: number
             minimum: 0.0
@@ -3351,12 +3579,26 @@ components:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
             is the list of the corpus's language, if it has one.
           oneOf:
-          - *id002
-          - *id003
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
         field_b:
           type: object
           description: A b of their own for some fields.
-          examples: *id004
           additionalProperties:
             type: number
             minimum: 0.0
@@ -3407,8 +3649,9 @@ components:
         fields:
           type: array
           minItems: 1
-          description: 'The fields to search, with weights. Default: all, at weight 1.'
-          examples: *id005
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
@@ -3418,10 +3661,7 @@ components:
           items:
             $ref: '#/components/schemas/Judgment'
         filter:
-          type: object
-          description: 'Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all
-            $exists $contains $and $or $not`, with dotted paths.'
-          additionalProperties: {}
+          $ref: '#/components/schemas/Filter'
         apply:
           type: boolean
           description: If the search finds a gain, store `best` as the corpus's defaults.

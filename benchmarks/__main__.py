@@ -12,7 +12,10 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("name", type=click.Choice(["peers", "options", "indexing", "operations", "soak"]))
+@click.argument(
+    "name",
+    type=click.Choice(["peers", "options", "indexing", "operations", "soak", "replicas", "rerank", "client"]),
+)
 @click.argument("passages", type=_FILE)
 @click.argument("queries", type=_FILE)
 @click.option("--most-passages", type=click.IntRange(1), help="Use only the first so many.")

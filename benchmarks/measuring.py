@@ -6,9 +6,11 @@ from statistics import median
 
 ROUNDS = 5
 
+Run = tuple[Callable[[], object], Callable[[], float]]  # some work, and the clock that it is timed on
 
-def cpu_seconds(runs: Mapping[str, tuple[Callable[[], object], Callable[[], float]]]) -> dict[str, float]:
-    """For each (work, clock): the median of some rounds. The runs take turns, so drift hits all alike."""
+
+def cpu_seconds(runs: Mapping[str, Run]) -> dict[str, float]:
+    """For each run, the median of some rounds. The runs take turns, so drift hits all alike."""
     taken: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(1 + ROUNDS):
         for name, (work, clock) in runs.items():
@@ -18,7 +20,7 @@ def cpu_seconds(runs: Mapping[str, tuple[Callable[[], object], Callable[[], floa
     return {name: median(seconds[1:]) for name, seconds in taken.items()}  # the first round warms up
 
 
-def here(work: Callable[[], object]) -> tuple[Callable[[], object], Callable[[], float]]:
+def here(work: Callable[[], object]) -> Run:
     return work, time.process_time
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import cpu_seconds, print_table
-from benchmarks.service import Connection, querying, wait_until_merged
+from benchmarks.service import Connection, posting, querying, wait_until_merged
 from bm25_service.model import Json
 from bm25_service.search.query import INCLUDES
 from tests.support.server import Server
@@ -30,7 +30,7 @@ def run(inputs: Inputs) -> None:
 
 
 def compare(server: Server, queries: list[str]) -> None:
-    random = Random(1)
+    random, count = Random(1), Connection(server).post("/plain/query", {"query": ""})["stats"]["documents"]
 
     def each(**options: object) -> list[Json]:
         return [{"query": text, **options} for text in queries]
@@ -64,11 +64,18 @@ def compare(server: Server, queries: list[str]) -> None:
         name: querying(server, "titled" if "BM25F" in name else "plain", own)
         for name, own in requests.items()
     }
+    name = "`hybrid` with 100 vector hits"
+    requests[name] = [{"query": text, "vector_hits": _vector_hits(random, count)} for text in queries]
+    runs[name] = posting(server, "/v1/corpora/plain/hybrid", requests[name])
     costs = {name: seconds / len(requests[name]) for name, seconds in cpu_seconds(runs).items()}
     print_table(
         ("Query", "Server CPU", "Against plain"),
         *((name, f"{1e6 * cost:,.0f} us", f"{cost / costs['Plain']:.2f}x") for name, cost in costs.items()),
     )
+
+
+def _vector_hits(random: Random, passages: int) -> list[Json]:
+    return [{"id": f"p{random.randrange(passages)}", "score": random.random()} for _ in range(100)]
 
 
 def _with_titles(inputs: Inputs) -> Iterator[bytes]:

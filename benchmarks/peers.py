@@ -8,7 +8,16 @@ from statistics import mean
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import cpu_seconds, here, print_table
 from benchmarks.rivals import Bm25s, Pisa
-from benchmarks.service import MIB, Connection, cpu_time, memory, querying, sampling, wait_until_merged
+from benchmarks.service import (
+    MIB,
+    Connection,
+    cpu_time,
+    disk_use,
+    memory,
+    querying,
+    sampling,
+    wait_until_merged,
+)
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
@@ -38,14 +47,13 @@ def _load(server: Server, inputs: Inputs) -> None:
         connection.load("passages", inputs.lines())
         seconds = time.monotonic() - started
         wait_until_merged(server)
-    disk = sum(path.stat().st_size for path in server.data_dir.rglob("*") if path.is_file())
     print_table(
         ("Load over HTTP", "Server CPU, merges included", "Peak private memory", "Disk"),
         (
             f"{seconds:.1f} s",
             f"{cpu_time(server) - cpu:.1f} s",
             f"{max(private):,.0f} MiB",
-            f"{disk / MIB:,.0f} MiB",
+            f"{disk_use(server) / MIB:,.0f} MiB",
         ),
     )
 

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 import psutil
 
+from benchmarks.measuring import Run
 from bm25_service.model import Json
 from tests.support.server import Server
 
@@ -21,13 +22,15 @@ LOAD_BATCH = 10_000
 class Connection:
     """One keep-alive connection, on the lightest client there is, since it shares the CPUs."""
 
-    def __init__(self, server: Server) -> None:
-        self._http = http.client.HTTPConnection("127.0.0.1", server.port, timeout=300)
+    def __init__(self, server: Server | int, prefix: str = "/v1/corpora") -> None:
+        """`server` may be just a port, which another process can be given."""
+        port = server if isinstance(server, int) else server.port
+        self._http, self._prefix = http.client.HTTPConnection("127.0.0.1", port, timeout=300), prefix
 
     def send(
         self, path: str, body: bytes, content_type: str = "application/json", method: str = "POST"
     ) -> bytes:
-        self._http.request(method, f"/v1/corpora{path}", body, {"Content-Type": content_type})
+        self._http.request(method, self._prefix + path, body, {"Content-Type": content_type})
         response = self._http.getresponse()
         answer = response.read()
         if response.status >= 300:
@@ -43,18 +46,28 @@ class Connection:
             self.send(f"/{corpus}/documents", batch, "application/x-ndjson")
 
 
-def querying(
-    server: Server, corpus: str, requests: Sequence[Json]
-) -> tuple[Callable[[], object], Callable[[], float]]:
+def posting(server: Server, path: str, requests: Sequence[Json]) -> Run:
     """The work of sending the requests one by one, and a clock that shows the server's CPU time."""
     bodies = list(map(msgspec.json.encode, requests))
 
     def work() -> None:
-        connection = Connection(server)
+        connection = Connection(server, prefix="")
         for body in bodies:
-            connection.send(f"/{corpus}/query", body)
+            connection.send(path, body)
 
     return work, lambda: cpu_time(server)
+
+
+def querying(server: Server, corpus: str, requests: Sequence[Json]) -> Run:
+    return posting(server, f"/v1/corpora/{corpus}/query", requests)
+
+
+def disk_use(server: Server) -> int:
+    total = 0
+    for path in server.data_dir.rglob("*"):
+        with suppress(FileNotFoundError):
+            total += path.stat().st_size
+    return total
 
 
 def cpu_time(server: Server) -> float:

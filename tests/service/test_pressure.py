@@ -24,11 +24,11 @@ def server(tmp_path_factory):
     server = Server(
         tmp_path_factory.mktemp("data"),
         workers=1,
+        descriptors=700,
         max_query_seconds=2,
         max_queued=6,
         max_answer_bytes=8 * MIB,
     )
-    server.wrapper = ["sh", "-c", 'ulimit -n 700 && exec "$@"', "sh"]
     with server:
         Api(server.url).create("c").add(*[WORDS] * 10_000, "fox")
         yield server

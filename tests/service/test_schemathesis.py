@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -14,7 +15,11 @@ def test_generated_requests_find_nothing(tmp_path):
             f"{server.url}/openapi.yaml",
         ]
         ended = subprocess.run(
-            [sys.executable, "-m", "schemathesis.cli", *options], cwd=tmp_path, capture_output=True, text=True
+            [sys.executable, "-m", "schemathesis.cli", *options],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            capture_output=True,
+            text=True,
         )
     assert ended.returncode == 0, ended.stdout[-20_000:] + ended.stderr
     assert "✅ Stateful" in ended.stdout

@@ -47,25 +47,28 @@ def command(*arguments):
 
 
 class Server:
-    def __init__(self, data_dir, *options, workers=2, **settings):
+    def __init__(self, data_dir, *options, workers=2, descriptors=None, **settings):
         self.data_dir = data_dir
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.command = [sys.executable, "-m", "bm25_service.cli", "serve", *options]
         self.environment = clean_environment(data_dir=data_dir, port=self.port, workers=workers, **settings)
         self._workers = workers
-        self.wrapper = []  # a command that runs the service's, such as prlimit
+        if descriptors:
+            self.command = ["sh", "-c", f'ulimit -n {descriptors} && exec "$@"', "sh", *self.command]
 
     def __enter__(self):
         return self.start()
 
     def __exit__(self, *_):
         self.kill()
+        assert "SIGSEGV" not in self.log()
+        assert '"status":500' not in self.log()
 
     def start(self):
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 (read after the process has ended)
         self.process = subprocess.Popen(
-            [*self.wrapper, *self.command],
+            self.command,
             env=self.environment,
             stdout=self._log,
             stderr=self._log,

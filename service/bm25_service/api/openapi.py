@@ -1,19 +1,24 @@
 """The OpenAPI 3.1 document, made from the routes and their schemas."""
 
 import inspect
+import json
 import re
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
+import yaml
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from flask import Flask
+from marshmallow import class_registry
 
 from bm25_service.api.bodies import JSON_LINES
 from bm25_service.api.operations import Operation
 from bm25_service.api.problems import PROBLEM_JSON
+from bm25_service.api.schemas import filters
 from bm25_service.api.schemas.answers import ProblemSchema
+from bm25_service.api.schemas.base import Schema
 from bm25_service.api.schemas.corpora import CORPUS_NAME
 from bm25_service.api.schemas.documents import (
     DOCUMENT_OR_TEXT,
@@ -65,6 +70,7 @@ def openapi_yaml(app: Flask) -> str:
     assert plugin.converter is not None
     plugin.converter.add_attribute_function(_alternatives)
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer", "description": _KEYS})
+    spec.components.schema("Filter", filters.GRAMMAR)
     spec.components.schema("DocumentInput", schema=DocumentInputSchema)
     for status, description in _PROBLEMS.items():
         spec.components.response(
@@ -81,11 +87,20 @@ def openapi_yaml(app: Flask) -> str:
                     method.lower(): _describe(operation, rule.endpoint, path, inspect.getdoc(view) or "")
                 },
             )
-    return spec.to_yaml({"allow_unicode": True, "width": 110})
+    for name, described in spec.components.schemas.items():
+        if name != "Filter":
+            described |= cast(type[Schema], class_registry.get_class(f"{name}Schema")).rule
+    # Through JSON, or YAML would write each shared object as an alias.
+    return yaml.safe_dump(
+        json.loads(json.dumps(spec.to_dict())), allow_unicode=True, sort_keys=False, width=110
+    )
 
 
 def _alternatives(_converter: Any, field: Any, ret: Json) -> Json:
-    """Stop words are a list or a language, so what apispec infers from their base class must go."""
+    """For fields whose shape is not the one that apispec infers from their base class."""
+    if isinstance(field, filters.Filter):
+        ret.clear()
+        return filters.REFERENCE
     if isinstance(field, Stopwords):
         del ret["type"], ret["items"]
         if field.allow_none:
@@ -120,10 +135,7 @@ def _describe(operation: Operation, endpoint: str, path: str, docstring: str) ->
         content: Json = {"application/json": {"schema": operation.takes, "example": operation.example}}
         described["requestBody"] = {"required": True, "content": content}
         if operation.takes is AddRequestSchema:
-            content[JSON_LINES] = {
-                "schema": DOCUMENT_OR_TEXT,
-                "example": '{"id": "d1", "text": "One a line."}\n',
-            }
+            content[JSON_LINES] = {"schema": DOCUMENT_OR_TEXT}
             schema = {"type": "string", "enum": list(ON_DUPLICATE)}
             parameters.append(
                 {"name": "on_duplicate", "in": "query", "description": "For JSON Lines.", "schema": schema}

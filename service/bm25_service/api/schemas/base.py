@@ -20,6 +20,7 @@ def about(description: str, **more: Any) -> Json:
 
 
 class Schema(marshmallow.Schema):
+    rule: ClassVar[Json] = {}  # what its own validators ask for, in JSON Schema, for the OpenAPI document
     error_messages: ClassVar[dict[str, str]] = {"type": "Must be a JSON object.", "unknown": "Unknown key."}  # type: ignore[misc]
 
 

@@ -1,7 +1,8 @@
 """Documents, and the requests that write and select them."""
 
+import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 from uuid import uuid4
 
 import msgspec
@@ -18,15 +19,13 @@ from bm25_service.api.schemas.base import (
     check_count,
     check_object,
 )
+from bm25_service.api.schemas.filters import Filter
 from bm25_service.config import Limits
 from bm25_service.model import TEXT, Document, Json
+from bm25_service.search.query import FIELD_NAME
 
+_FIELD_NAME = re.compile(FIELD_NAME)
 ON_DUPLICATE = ("replace", "skip", "fail")
-FILTER_HELP = (
-    "Conditions on metadata, as in Mongo and Pinecone: `$eq $ne $gt $gte $lt $lte $in $nin $all $exists "
-    "$contains $and $or $not`, with dotted paths."
-)
-FILTER_EXAMPLES = [{"tenant": "a", "year": {"$gte": 2020}}]
 
 
 class Id(fields.Field[str]):
@@ -49,7 +48,10 @@ class DocumentInputSchema(Schema):
     further = fields.Dict(
         data_key="fields",
         values=fields.String(),
-        metadata=about("Text for the further fields that the corpus declares."),
+        metadata=about(
+            "Text for the further fields that the corpus declares.",
+            propertyNames={"pattern": f"^{FIELD_NAME}$", "not": {"const": TEXT}},
+        ),
     )
     metadata = JsonObject(metadata=about("Any JSON object. Every key can be filtered on."))
 
@@ -116,6 +118,8 @@ def _check_fields(value: Any) -> None:
     for name, text in value.items():
         if name == TEXT:
             raise ValidationError({name: ["Give `text` beside `fields`, not within it."]})
+        if not _FIELD_NAME.fullmatch(name):
+            raise ValidationError({name: [f"A field's name must match {FIELD_NAME}."]})
         if type(text) is not str:
             raise ValidationError({name: ["Must be a string."]})
 
@@ -131,7 +135,7 @@ class AddRequestSchema(Schema):
 
 class _SelectionSchema(Schema):
     ids = List(Id(), "max_documents", metadata=about("Only these documents. Unknown ids are passed over."))
-    filter = JsonObject(metadata=about(FILTER_HELP, examples=FILTER_EXAMPLES))
+    filter = Filter()
 
 
 class FetchRequestSchema(_SelectionSchema):
@@ -155,6 +159,10 @@ class DeleteRequestSchema(_SelectionSchema):
     """Give `ids`, `filter`, both (a document must then meet both), or `all`."""
 
     all = Boolean(validate=validate.Equal(True), metadata=about("Every document."))
+    rule: ClassVar[Json] = {
+        "oneOf": [{"required": ["all"]}, {"anyOf": [{"required": ["ids"]}, {"required": ["filter"]}]}],
+        "allOf": [{"properties": {"filter": {"minProperties": 1}}}],
+    }
 
     @validates_schema
     def _names_its_documents(self, data: Json, **_: Any) -> None:

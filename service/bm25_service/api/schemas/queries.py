@@ -9,7 +9,6 @@ from bm25_service.api.context import limits
 from bm25_service.api.schemas.base import (
     Boolean,
     Integer,
-    JsonObject,
     List,
     Map,
     Number,
@@ -17,7 +16,8 @@ from bm25_service.api.schemas.base import (
     about,
     load_nested,
 )
-from bm25_service.api.schemas.documents import FILTER_EXAMPLES, FILTER_HELP, Id
+from bm25_service.api.schemas.documents import Id
+from bm25_service.api.schemas.filters import Filter
 from bm25_service.model import Json
 from bm25_service.search.formulas import FORMULAS, IDF
 from bm25_service.search.query import INCLUDES, MAX_WEIGHT, OPERATORS, STATISTICS, WEIGHTED_FIELD
@@ -104,7 +104,7 @@ class RankingSchema(Schema):
     field_b = Map(
         Number(validate=_SHARE),
         "max_query_terms",
-        metadata=about("A b of their own for some fields.", examples=[{"title": 0.3}]),
+        metadata=about("A b of their own for some fields."),
     )
     operator = fields.String(
         validate=validate.OneOf(OPERATORS),
@@ -138,7 +138,7 @@ class RankingSchema(Schema):
         "max_query_terms",
         validate=validate.Length(min=1),
         metadata=about(
-            "The fields to search, with weights. Default: all, at weight 1.", examples=[["title^2", "text"]]
+            "The fields to search, such as `title^2`. Default: all, at weight 1.", examples=[["text^2"]]
         ),
     )
 
@@ -162,7 +162,7 @@ class QuerySchema(RankingSchema):
         validate=short_enough,
         metadata=about("Texts whose words a hit must not hold side by side in one field."),
     )
-    filter = JsonObject(metadata=about(FILTER_HELP, examples=FILTER_EXAMPLES))
+    filter = Filter()
     ids = List(Id(), "max_documents", metadata=about("Rank just these documents, whether they match or not."))
     count = Boolean(metadata=about("Add the exact `total` of hits."))
 

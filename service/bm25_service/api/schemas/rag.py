@@ -1,6 +1,6 @@
 """Requests from RAG pipelines: fusion, sparse vectors, and reranking in Cohere's shape."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import marshmallow
 from marshmallow import ValidationError, fields, validate, validates_schema
@@ -16,7 +16,8 @@ from bm25_service.api.schemas.base import (
     about,
     check_count,
 )
-from bm25_service.api.schemas.documents import FILTER_HELP, Id, checked_id
+from bm25_service.api.schemas.documents import Id, checked_id
+from bm25_service.api.schemas.filters import Filter
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema, short_enough
 from bm25_service.errors import invalid
 from bm25_service.model import TEXT, Json
@@ -26,7 +27,7 @@ _MEASURES = ("score", "distance")
 
 
 def _hits_with(measure: str) -> Json:
-    properties = {"id": {"type": ["string", "integer"]}, measure: {"type": "number"}}
+    properties = {"id": {"type": ["string", "integer"], "minLength": 1}, measure: {"type": "number"}}
     item = {
         "type": "object",
         "properties": properties,
@@ -91,7 +92,8 @@ class VectorsRequestSchema(RankingSchema):
         "max_batch",
         metadata=about("Texts, whose vectors carry weight x idf."),
     )
-    filter = JsonObject(metadata=about(f"For `statistics: filter`. {FILTER_HELP}"))
+    filter = Filter()
+    rule: ClassVar[Json] = {"oneOf": [{"required": ["ids"]}, {"required": ["queries"]}]}
 
     @validates_schema
     def _has_one_kind(self, data: Json, **_: Any) -> None:

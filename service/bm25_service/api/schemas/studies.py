@@ -2,8 +2,9 @@
 
 from marshmallow import fields, validate
 
-from bm25_service.api.schemas.base import Boolean, Integer, JsonObject, List, Map, Schema, about
-from bm25_service.api.schemas.documents import FILTER_HELP, Id
+from bm25_service.api.schemas.base import Boolean, Integer, List, Map, Schema, about
+from bm25_service.api.schemas.documents import Id
+from bm25_service.api.schemas.filters import Filter
 from bm25_service.api.schemas.queries import RankingSchema, short_enough
 
 
@@ -22,7 +23,7 @@ class EvaluateRequestSchema(RankingSchema):
     judgments = List(
         fields.Nested(JudgmentSchema), "max_judgments", required=True, validate=validate.Length(min=1)
     )
-    filter = JsonObject(metadata=about(FILTER_HELP))
+    filter = Filter()
 
 
 class TuneRequestSchema(EvaluateRequestSchema):

@@ -1,0 +1,42 @@
+"""The filter field, and its grammar for the OpenAPI document. `search.conditions` is what enforces it."""
+
+from bm25_service.api.schemas.base import JsonObject
+from bm25_service.model import Json
+
+REFERENCE = {"$ref": "#/components/schemas/Filter"}
+
+_SCALAR = {"type": ["string", "number", "boolean", "null"]}
+_SCALARS = {"type": "array", "items": _SCALAR}
+_BOUND = {
+    "anyOf": [
+        {"type": "number"},
+        {"type": "string", "format": "date"},
+        {"type": "string", "format": "date-time"},
+    ]
+}
+_FILTERS = {"type": "array", "items": REFERENCE, "minItems": 1}
+_COMPARISONS = {
+    "type": "object",
+    "minProperties": 1,
+    "additionalProperties": False,
+    "properties": {
+        **dict.fromkeys(("$eq", "$ne"), _SCALAR),
+        **dict.fromkeys(("$gt", "$gte", "$lt", "$lte"), _BOUND),
+        **dict.fromkeys(("$in", "$nin"), _SCALARS),
+        "$all": {**_SCALARS, "minItems": 1},
+        "$exists": {"type": "boolean"},
+        "$contains": {"type": "string"},
+    },
+}
+GRAMMAR: Json = {
+    "description": "Conditions on metadata, as in Mongo and Pinecone. A key is a dotted path.",
+    "examples": [{"tenant": "a", "year": {"$gte": 2020}}],
+    "type": "object",
+    "properties": {"$and": _FILTERS, "$or": _FILTERS, "$not": REFERENCE},
+    "patternProperties": {"^([^$]|$)": {"anyOf": [_SCALAR, _COMPARISONS]}},
+    "additionalProperties": False,
+}
+
+
+class Filter(JsonObject):
+    pass

@@ -1,0 +1,21 @@
+"""Every check runs. A schema-valid request may be refused only for these rules, which no schema can state."""
+
+import re
+
+import schemathesis
+from schemathesis.openapi.checks import RejectedPositiveData
+
+BEYOND_THE_SCHEMA = re.compile(
+    "|".join(
+        [
+            r"There is no field|The corpus has no field|is listed twice|See `rank_fields`",  # stored data
+            r"has no normalized score|with a weight from",  # another key, or a number in a string
+            r"\(BM25_MAX_\w+\)|does not fit 64 bits|too large",  # limits, most of which are settings
+        ]
+    )
+)
+
+
+@schemathesis.hook
+def filter_failure(context, failure, case, response):
+    return not (isinstance(failure, RejectedPositiveData) and BEYOND_THE_SCHEMA.search(response.text))
