@@ -2,7 +2,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
+# uv, where there is one, installs in seconds what takes pip minutes.
+UV ?= $(shell command -v uv)
+INSTALL = $(if $(UV),"$(UV)" pip install --python $(BIN)/python,$(BIN)/python -m pip install) --quiet
+
 .PHONY: run test lint openapi pins
+.NOTPARALLEL:  # the targets install into one environment
 
 run: $(VENV)/.has-service
 	$(BIN)/bm25-service serve --demo
@@ -10,23 +15,37 @@ run: $(VENV)/.has-service
 test: $(VENV)/.has-test
 	$(BIN)/pytest
 
-lint: $(VENV)/.has-lint
+# mypy reads the types of the optional packages that the tests bring.
+lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# In two steps, so that a failure leaves the old file whole.
 openapi: $(VENV)/.has-service
-	$(BIN)/python -m bm25_service.api.openapi > openapi.yaml
+	$(BIN)/python -m bm25_service.api.openapi > $(VENV)/openapi.yaml
+	mv $(VENV)/openapi.yaml openapi.yaml
+
+# The image's dependencies: the newest versions that pyproject.toml allows.
+pins: | $(BIN)/pip
+	$(INSTALL) uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --upgrade --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make pins' --output-file service/requirements.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.has-service: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/.has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[$*]'
+# With the build backend, since a test builds the wheel.
+$(VENV)/.has-test: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[test]' hatchling
+	@touch $@
+
+$(VENV)/.has-lint: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[lint]'
 	@touch $@
