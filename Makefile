@@ -30,7 +30,7 @@ openapi: $(VENV)/.has-service
 # The image's dependencies: the newest versions that pyproject.toml allows.
 pins: | $(BIN)/pip
 	$(INSTALL) uv
-	$(BIN)/uv pip compile pyproject.toml --quiet --upgrade --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra postgres --quiet --upgrade --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command 'make pins' --output-file service/requirements.txt
 
 $(BIN)/pip:

@@ -20,8 +20,9 @@ def test_the_pins_satisfy_the_declared_dependencies(pytestconfig, python):
     project = tomllib.loads((pytestconfig.rootpath / "pyproject.toml").read_text("utf-8"))["project"]
     lines = (pytestconfig.rootpath / "service/requirements.txt").read_text("utf-8").splitlines()
     pins = for_python((line for line in lines if not line.startswith("#")), python)
+    declared = project["dependencies"] + project["optional-dependencies"]["postgres"]
 
-    for name, allowed in for_python(project["dependencies"], python).items():
+    for name, allowed in for_python(declared, python).items():
         assert name in pins, f"{name} is not pinned: run `make pins`"
         (pin,) = pins[name]
         assert pin.operator == "=="
