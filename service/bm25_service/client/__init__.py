@@ -9,6 +9,9 @@ from .errors import (
     NotFoundError,
     NotJsonError,
     ServiceError,
+    StorageFullError,
+    TimeLimitError,
+    UnavailableError,
     UnreachableError,
 )
 
@@ -22,5 +25,8 @@ __all__ = [
     "NotFoundError",
     "NotJsonError",
     "ServiceError",
+    "StorageFullError",
+    "TimeLimitError",
+    "UnavailableError",
     "UnreachableError",
 ]

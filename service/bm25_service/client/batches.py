@@ -1,7 +1,8 @@
 """Cuts a stream of documents into request bodies."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from uuid import uuid4
 
 from .transport import encode
 from .types import Fault, NewDocument, OnDuplicate
@@ -11,6 +12,15 @@ BATCH_DOCUMENTS = 10_000
 BATCH_BYTES = 8 * 1024 * 1024
 
 _DOCUMENT_POINTER = re.compile(r"/documents/(\d+)(.*)", re.DOTALL)
+
+
+def with_id(document: NewDocument) -> NewDocument:
+    """An id from the service would differ on each attempt, so a retry would store the document twice."""
+    if isinstance(document, str):
+        return {"id": str(uuid4()), "text": document}
+    if isinstance(document, Mapping) and "id" not in document:
+        return {"id": str(uuid4()), **document}
+    return document
 
 
 def batches(documents: Iterable[NewDocument], max_documents: int, max_bytes: int) -> Iterator[list[bytes]]:

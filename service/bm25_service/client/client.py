@@ -1,27 +1,38 @@
 """One small method for each endpoint."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Self, Unpack, cast
 from urllib.parse import quote
 
-from .batches import BATCH_BYTES, BATCH_DOCUMENTS, batches, renumber, request_body
-from .errors import ClientError, NotFoundError, ServiceError
+from .batches import BATCH_BYTES, BATCH_DOCUMENTS, batches, renumber, request_body, with_id
+from .errors import ClientError, ConflictError, NotFoundError, ServiceError
 from .transport import Transport
 from .types import (
     Analyzer,
     Corpus,
     CorpusSummary,
     Document,
+    Evaluation,
     Filter,
+    Fusion,
+    HybridResult,
+    Judgment,
     NewDocument,
     OnDuplicate,
     Page,
     Query,
     QueryOptions,
+    RankingOptions,
+    Reranked,
     Result,
+    SearchOptions,
     Selection,
     Settings,
+    SparseVector,
     Token,
+    Tuning,
+    VectorHit,
     Written,
 )
 
@@ -29,12 +40,20 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 
 
 class Client:
-    """A connection to a running service. `timeout` is in seconds, for each request."""
+    """A connection to a running service. `timeout` is in seconds, for each attempt.
+
+    A request that meets a busy service or a broken connection is sent up to `retries` more times, where
+    that is safe. The counts in the answer to a write are those of its last attempt.
+    """
 
     def __init__(
-        self, url: str = DEFAULT_URL, api_key: str | None = None, timeout: float | None = 300
+        self,
+        url: str = DEFAULT_URL,
+        api_key: str | None = None,
+        timeout: float | None = 300,
+        retries: int = 3,
     ) -> None:
-        self._transport = Transport(url, api_key, timeout)
+        self._transport = Transport(url, api_key, timeout, retries)
         self._call = self._transport.call
 
     def close(self) -> None:
@@ -46,10 +65,26 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    # Corpora
+    def is_ready(self) -> bool:
+        """Whether the service would answer a query now."""
+        try:
+            self._call("GET", "/readyz", repeatable=False)  # asked once, since "no" is an answer
+        except ClientError:
+            return False
+        return True
+
+    # Corpora. A second attempt to create or delete one would fail because the first succeeded.
 
     def create_corpus(self, name: str, **settings: Unpack[Settings]) -> Corpus:
-        return cast(Corpus, self._call("POST", "/v1/corpora", {"name": name, **settings}))
+        return cast(Corpus, self._call("POST", "/v1/corpora", {"name": name, **settings}, repeatable=False))
+
+    def get_or_create_corpus(self, name: str, **settings: Unpack[Settings]) -> Corpus:
+        """A corpus that exists keeps the settings that it has."""
+        with suppress(NotFoundError):  # read first, which a read-only key may do
+            return self.get_corpus(name)
+        with suppress(ConflictError):
+            return self.create_corpus(name, **settings)
+        return self.get_corpus(name)
 
     def list_corpora(self) -> list[CorpusSummary]:
         return cast(list[CorpusSummary], self._call("GET", "/v1/corpora")["corpora"])
@@ -62,7 +97,7 @@ class Client:
         return cast(Corpus, self._call("PATCH", _path(name), settings))
 
     def delete_corpus(self, name: str) -> None:
-        self._call("DELETE", _path(name))
+        self._call("DELETE", _path(name), repeatable=False)
 
     # Documents. Ids travel in bodies, because a path cannot carry every id: ".." is one.
 
@@ -94,10 +129,12 @@ class Client:
         """
         if isinstance(documents, str | Mapping):  # would be stored letter by letter, or key by key
             raise TypeError("documents must be an iterable of documents, not a single one")
+        repeatable = on_duplicate != "fail"  # or a second attempt would collide with the first
         accepted = 0
         try:
-            for batch in batches(documents, max_documents, max_bytes):
-                yield self._call("POST", _path(corpus, "documents"), request_body(batch, on_duplicate))
+            for batch in batches(map(with_id, documents), max_documents, max_bytes):
+                body = request_body(batch, on_duplicate)
+                yield self._call("POST", _path(corpus, "documents"), body, repeatable=repeatable)
                 accepted += len(batch)
         except ClientError as error:
             if isinstance(error, ServiceError):
@@ -173,6 +210,67 @@ class Client:
         """Rank `documents` as a corpus of their own, and store nothing."""
         body = _given(query=text, documents=documents, analyzer=analyzer, **options)
         return cast(Result, self._call("POST", "/v1/score", body))
+
+    # Beside a vector store
+
+    def hybrid(
+        self,
+        corpus: str,
+        text: str,
+        vector_hits: Iterable[VectorHit],
+        *,
+        alpha: float | None = None,
+        fusion: Fusion | None = None,
+        candidates: int | None = None,
+        **options: Unpack[QueryOptions],
+    ) -> HybridResult:
+        """Fuse a vector store's hits with the keyword hits. `alpha` is the weight of the former."""
+        body = _given(
+            query=text, vector_hits=list(vector_hits), alpha=alpha, fusion=fusion, candidates=candidates
+        )
+        return cast(HybridResult, self._call("POST", _path(corpus, "hybrid"), {**body, **options}))
+
+    def rerank(
+        self, text: str, documents: Sequence[str], *, corpus: str | None = None, top_n: int | None = None
+    ) -> list[Reranked]:
+        """The positions of `documents`, best first, by the analyzer and statistics of `corpus` if given."""
+        body = _given(query=text, documents=documents, model=corpus, top_n=top_n)
+        return cast(list[Reranked], self._call("POST", "/v2/rerank", body)["results"])
+
+    def document_vectors(
+        self, corpus: str, ids: Sequence[str], **options: Unpack[RankingOptions]
+    ) -> list[SparseVector]:
+        """Sparse vectors whose dot products with `query_vectors` are BM25 scores."""
+        return self._vectors(corpus, {"ids": ids, **options})
+
+    def query_vectors(
+        self, corpus: str, texts: Sequence[str], **options: Unpack[RankingOptions]
+    ) -> list[SparseVector]:
+        return self._vectors(corpus, {"queries": texts, **options})
+
+    def _vectors(self, corpus: str, body: Mapping[str, object]) -> list[SparseVector]:
+        return cast(list[SparseVector], self._call("POST", _path(corpus, "vectors"), body)["vectors"])
+
+    # Relevance
+
+    def evaluate(
+        self, corpus: str, judgments: Iterable[Judgment], **options: Unpack[SearchOptions]
+    ) -> Evaluation:
+        body = {"judgments": list(judgments), **options}
+        return cast(Evaluation, self._call("POST", _path(corpus, "evaluate"), body))
+
+    def tune(
+        self,
+        corpus: str,
+        judgments: Iterable[Judgment],
+        *,
+        apply: bool = False,
+        **fixed: Unpack[SearchOptions],
+    ) -> Tuning:
+        """Search for the settings that rank best. `apply` makes them the corpus's defaults."""
+        body = {"judgments": list(judgments), "apply": apply, **fixed}
+        # After an attempt that applied its result, a second would report no gain.
+        return cast(Tuning, self._call("POST", _path(corpus, "tune"), body, repeatable=not apply))
 
 
 def _path(corpus: str, *endpoint: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import requests
 
+from .retries import retry_after
 from .types import Fault
 
 
@@ -31,6 +32,7 @@ class ServiceError(ClientError):
         self.title: str = problem.get("title", "")
         self.detail: str = problem.get("detail", self.title)
         self.errors: list[Fault] = problem.get("errors", [])
+        self.retry_after: float | None = problem.get("retry_after")  # in seconds
 
     def __str__(self) -> str:
         faults = (f"{fault['pointer']}: {fault['detail']}".removeprefix(": ") for fault in self.errors)
@@ -53,6 +55,19 @@ class ConflictError(ServiceError):
     """The corpus or the id exists already (409)."""
 
 
+class TimeLimitError(InvalidRequestError):
+    """The request needs more time than the service gives to one (422)."""
+
+
+class UnavailableError(ServiceError):
+    """The service is overloaded or not ready (429, 503). A write may have been applied all the same."""
+
+
+class StorageFullError(ServiceError):
+    """The service has no room for the write (507)."""
+
+
+_BY_CODE = {"time_limit": TimeLimitError}
 _BY_STATUS = {
     400: InvalidRequestError,
     401: AccessDeniedError,
@@ -61,13 +76,19 @@ _BY_STATUS = {
     409: ConflictError,
     413: InvalidRequestError,
     422: InvalidRequestError,
+    429: UnavailableError,
+    503: UnavailableError,
+    507: StorageFullError,
 }
 
 
 def error_from(response: requests.Response) -> ServiceError:
+    known = {"status": response.status_code, "retry_after": retry_after(response)}
+    kind = _BY_STATUS.get(response.status_code, ServiceError)
     if response.headers.get("Content-Type", "").startswith("application/problem+json"):
-        problem = {"status": response.status_code, "code": "unknown", **response.json()}
-        return _BY_STATUS.get(response.status_code, ServiceError)(problem)
+        problem = {**known, "code": "unknown", **response.json()}
+        return _BY_CODE.get(problem["code"], kind)(problem)
     # A proxy or another program answered, so its 404 says nothing about a corpus.
     detail = f"{response.url} answered {response.status_code} {response.reason}, and not as bm25-service does"
-    return ServiceError({"status": response.status_code, "code": "unexpected_answer", "detail": detail})
+    problem = {**known, "code": "unexpected_answer", "detail": detail}
+    return UnavailableError(problem) if kind is UnavailableError else ServiceError(problem)

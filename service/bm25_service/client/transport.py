@@ -1,11 +1,13 @@
 """JSON over one keep-alive HTTP session."""
 
 import json
+import time
 from typing import Any
 
 import requests
 
 from .errors import NotJsonError, UnreachableError, error_from
+from .retries import RetryPolicy
 
 # The standard encoder keeps integers of any size and refuses NaN, which orjson would turn into null.
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -19,9 +21,10 @@ def encode(value: object) -> bytes:
 
 
 class Transport:
-    def __init__(self, url: str, api_key: str | None, timeout: float | None) -> None:
+    def __init__(self, url: str, api_key: str | None, timeout: float | None, retries: int) -> None:
         self._url = url.rstrip("/")
         self._timeout = timeout
+        self._policy = RetryPolicy(retries)
         self._session = requests.Session()
         self._session.headers["Content-Type"] = "application/json"
         if api_key:
@@ -30,11 +33,14 @@ class Transport:
     def close(self) -> None:
         self._session.close()
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
-        """Send `body`, which is a JSON value or one that is encoded already, and decode the answer."""
+    def call(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Any:
+        """Send `body`, which is a JSON value or one that is encoded already, and decode the answer.
+
+        A request is `repeatable` if it does no harm to apply it twice.
+        """
         data = body if body is None or isinstance(body, bytes) else encode(body)
         try:
-            response = self._session.request(method, self._url + path, data=data, timeout=self._timeout)
+            response = self._send(method, self._url + path, data, repeatable)
         except requests.Timeout as error:
             raise UnreachableError(f"no answer from {self._url} within {self._timeout} s") from error
         except requests.ConnectionError as error:
@@ -46,6 +52,20 @@ class Transport:
         if response.ok and response.headers.get("Content-Type", "").startswith("application/json"):
             return json.loads(response.content)
         raise error_from(response)
+
+    def _send(self, method: str, url: str, data: bytes | None, repeatable: bool) -> requests.Response:
+        failures = 0
+        while True:
+            try:
+                response = self._session.request(method, url, data=data, timeout=self._timeout)
+            except requests.RequestException as error:
+                if (pause := self._policy.pause_after_error(error, failures, repeatable)) is None:
+                    raise
+            else:
+                if (pause := self._policy.pause_after_answer(response, failures, repeatable)) is None:
+                    return response
+            time.sleep(pause)
+            failures += 1
 
 
 def _root_cause(error: BaseException) -> BaseException:

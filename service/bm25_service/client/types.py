@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 Filter = Mapping[str, Any]
 OnDuplicate = Literal["replace", "skip", "fail"]
+Fusion = Literal["relative_score", "rrf"]
 NewDocument = str | Mapping[str, Any]  # a bare text, or {"id"?, "text", "fields"?, "metadata"?}
 
 
@@ -60,8 +61,14 @@ class Selection(TypedDict, total=False):
     all: bool
 
 
-class QueryOptions(TypedDict, total=False):
-    """Every key of a query but its text. A key that is left out takes the corpus's default."""
+class Feedback(TypedDict, total=False):
+    documents: int
+    terms: int
+    weight: float
+
+
+class RankingOptions(TypedDict, total=False):
+    """How a document is scored. A key that is left out takes the corpus's default."""
 
     k1: float
     b: float
@@ -74,12 +81,23 @@ class QueryOptions(TypedDict, total=False):
     stopwords: str | Sequence[str]
     fields: Sequence[str]
     field_b: Mapping[str, float]
+
+
+class SearchOptions(RankingOptions, total=False):
+    """The same, and which documents are hits."""
+
+    feedback: Feedback | None
     operator: Literal["or", "and", "and_cross"]
     minimum_match: int
     phrases: Sequence[str]
     exclude: Sequence[str]
     filter: Filter
     statistics: Literal["corpus", "filter"]
+
+
+class QueryOptions(SearchOptions, total=False):
+    """Every key of a query but its text."""
+
     ids: Sequence[str]
     min_normalized_score: float
     top_k: int
@@ -118,17 +136,20 @@ class Contribution(TypedDict):
     score: float
 
 
-class Hit(TypedDict):
+class _Hit(TypedDict):
     rank: int
     id: str
     score: float
-    normalized_score: float | None
     length: int
     text: NotRequired[str]
     fields: NotRequired[dict[str, str]]
     metadata: NotRequired[dict[str, Any]]
     contributions: NotRequired[list[Contribution]]
     highlights: NotRequired[dict[str, Highlight]]
+
+
+class Hit(_Hit):
+    normalized_score: float | None
 
 
 class QueryTerm(TypedDict):
@@ -143,13 +164,80 @@ class Statistics(TypedDict):
     avgdl: float
 
 
-class Result(TypedDict):
-    hits: list[Hit]
+class _Result(TypedDict):
     total: NotRequired[int]
     terms: list[QueryTerm]
     stats: Statistics
     params: dict[str, Any]
     took_ms: float
+
+
+class Result(_Result):
+    hits: list[Hit]
+
+
+class VectorHit(TypedDict):
+    """Has a `score` (higher is nearer) or a `distance` (lower is nearer)."""
+
+    id: str | int
+    score: NotRequired[float]
+    distance: NotRequired[float]
+
+
+class Leg(TypedDict):
+    rank: int
+    score: float
+
+
+class HybridHit(_Hit):
+    """`score` is the fused one. A leg that did not find the document is None."""
+
+    keyword: Leg | None
+    vector: Leg | None
+
+
+class HybridResult(_Result):
+    hits: list[HybridHit]
+    unknown_ids: list[str]
+
+
+class Reranked(TypedDict):
+    index: int
+    relevance_score: float
+    contributions: list[Contribution]
+
+
+class SparseVector(TypedDict):
+    indices: list[int]
+    values: list[float]
+
+
+class Judgment(TypedDict):
+    query: str
+    relevant: dict[str, int]  # grades, by document id
+    ignore: NotRequired[list[str]]
+
+
+class JudgedQuery(TypedDict):
+    query: str
+    metrics: dict[str, float]
+
+
+class Evaluation(TypedDict):
+    metrics: dict[str, float]  # ndcg@10, mrr@10, recall@100 and map
+    queries: list[JudgedQuery]
+
+
+class Tuning(TypedDict):
+    """`baseline` and `cross_validated` are nDCG@10."""
+
+    best: SearchOptions
+    baseline: float
+    cross_validated: float
+    verdict: Literal["improved", "no_gain", "too_few_judgments"]
+    note: str
+    applied: bool
+    grid: list[dict[str, float]]  # each has k1, b and ndcg@10
 
 
 class Fault(TypedDict):

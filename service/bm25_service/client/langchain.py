@@ -1,0 +1,60 @@
+"""A LangChain retriever and document index. Needs `langchain-core`."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.documents import Document
+from langchain_core.indexing import DeleteResponse, DocumentIndex, UpsertResponse
+from langchain_core.retrievers import BaseRetriever
+from pydantic import ConfigDict, Field
+
+from .client import Client
+from .types import NewDocument
+
+
+class BM25ServiceRetriever(BaseRetriever):
+    """Searches a corpus. `invoke` takes `k` and any key of a query, which override those given here."""
+
+    model_config = ConfigDict(extra="forbid")  # a misplaced `filter=` must not be dropped in silence
+
+    corpus: str
+    client: Client = Field(default_factory=Client, exclude=True)
+    k: int = 4
+    search_kwargs: dict[str, Any] = Field(default_factory=dict)
+
+    def _get_relevant_documents(self, query: str, *, run_manager: object, **kwargs: Any) -> list[Document]:
+        options: dict[str, Any] = {"include": ["text", "metadata"], **self.search_kwargs, **kwargs}
+        options.setdefault("top_k", options.pop("k", self.k))
+        return [_from_service(hit) for hit in self.client.query(self.corpus, query, **options)["hits"]]
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: object, **kwargs: Any
+    ) -> list[Document]:
+        # The inherited method uses a thread too, but takes no options.
+        return await asyncio.to_thread(self._get_relevant_documents, query, run_manager=run_manager, **kwargs)
+
+
+class BM25ServiceIndex(BM25ServiceRetriever, DocumentIndex):
+    """A retriever that also writes, so that LangChain's `index` can keep a corpus in step with its source."""
+
+    def upsert(self, items: Sequence[Document], /, **kwargs: Any) -> UpsertResponse:
+        written = self.client.add_documents(self.corpus, map(_to_service, items))
+        return UpsertResponse(succeeded=written["ids"], failed=[])
+
+    def delete(self, ids: list[str] | None = None, **kwargs: Any) -> DeleteResponse:
+        if ids is None:
+            raise ValueError("Give the ids to delete.")
+        return DeleteResponse(num_deleted=self.client.delete_documents(self.corpus, ids=ids))
+
+    def get(self, ids: Sequence[str], /, **kwargs: Any) -> list[Document]:
+        return [_from_service(document) for document in self.client.iter_documents(self.corpus, ids=ids)]
+
+
+def _to_service(document: Document) -> NewDocument:
+    content = {"text": document.page_content, "metadata": document.metadata}
+    return content if document.id is None else {"id": document.id, **content}
+
+
+def _from_service(found: Mapping[str, Any]) -> Document:
+    return Document(id=found["id"], page_content=found["text"], metadata=found.get("metadata", {}))

@@ -1,0 +1,57 @@
+"""The keyword leg of a Haystack pipeline."""
+
+import asyncio
+from typing import Any, Self
+
+from haystack import Document, component, default_from_dict, default_to_dict
+from haystack.document_stores.types import FilterPolicy, apply_filter_policy
+
+from bm25_service.client.types import QueryOptions, SearchOptions
+from haystack_integrations.document_stores.bm25_service import BM25ServiceDocumentStore
+
+
+@component
+class BM25ServiceRetriever:
+    """`options` are keys of a query. `filter_policy` says whether a run's filters replace or join these."""
+
+    def __init__(
+        self,
+        document_store: BM25ServiceDocumentStore,
+        filters: dict[str, Any] | None = None,
+        top_k: int = 10,
+        filter_policy: FilterPolicy | str = FilterPolicy.REPLACE,
+        options: SearchOptions | None = None,
+    ) -> None:
+        self.document_store = document_store
+        self.filters = filters
+        self.top_k = top_k
+        self.filter_policy = FilterPolicy(filter_policy)
+        self.options = options or SearchOptions()
+
+    def to_dict(self) -> dict[str, Any]:
+        return default_to_dict(
+            self,
+            document_store=self.document_store,
+            filters=self.filters,
+            top_k=self.top_k,
+            filter_policy=self.filter_policy.value,
+            options=self.options,
+        )
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return default_from_dict(cls, data)
+
+    @component.output_types(documents=list[Document])
+    def run(
+        self, query: str, filters: dict[str, Any] | None = None, top_k: int | None = None
+    ) -> dict[str, list[Document]]:
+        filters = apply_filter_policy(self.filter_policy, self.filters, filters)
+        options: QueryOptions = {**self.options, "top_k": self.top_k if top_k is None else top_k}
+        return {"documents": self.document_store.search(query, filters, **options)}
+
+    @component.output_types(documents=list[Document])
+    async def run_async(
+        self, query: str, filters: dict[str, Any] | None = None, top_k: int | None = None
+    ) -> dict[str, list[Document]]:
+        return await asyncio.to_thread(self.run, query, filters, top_k)

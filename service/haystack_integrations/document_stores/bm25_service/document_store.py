@@ -1,0 +1,130 @@
+"""A corpus as a Haystack document store."""
+
+import asyncio
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Self, Unpack
+
+from haystack import Document, default_from_dict, default_to_dict
+from haystack.document_stores.errors import DuplicateDocumentError
+from haystack.document_stores.types import DuplicatePolicy
+from haystack.utils import Secret
+
+from bm25_service.client import DEFAULT_URL, Client, ConflictError
+from bm25_service.client.types import NewDocument, OnDuplicate, QueryOptions, Settings
+
+from .filters import Filters, raising_filter_errors, to_filter, to_selection
+
+_KEY_FROM_ENVIRONMENT = Secret.from_env_var(["BM25_API_KEY", "BM25_READ_KEY"], strict=False)
+_ON_DUPLICATE: dict[DuplicatePolicy, OnDuplicate] = {
+    DuplicatePolicy.NONE: "replace",
+    DuplicatePolicy.OVERWRITE: "replace",
+    DuplicatePolicy.SKIP: "skip",
+    DuplicatePolicy.FAIL: "fail",
+}
+
+
+class BM25ServiceDocumentStore:
+    """Keeps the id, content and meta of documents, and no embeddings or blobs.
+
+    The first use creates the corpus with `settings`, unless it exists.
+    """
+
+    def __init__(
+        self,
+        corpus: str,
+        url: str = DEFAULT_URL,
+        api_key: Secret = _KEY_FROM_ENVIRONMENT,
+        settings: Settings | None = None,
+    ) -> None:
+        if not isinstance(api_key, Secret):  # a string would be written into saved pipelines
+            raise TypeError("api_key must be a Secret, such as Secret.from_env_var('BM25_API_KEY').")
+        self.corpus = corpus
+        self.url = url
+        self.api_key = api_key
+        self.settings = settings or Settings()
+
+    @cached_property
+    def _client(self) -> Client:
+        """Connects late, so that a pipeline can be built or loaded while the service is down."""
+        client = Client(self.url, self.api_key.resolve_value())
+        client.get_or_create_corpus(self.corpus, **self.settings)
+        return client
+
+    def to_dict(self) -> dict[str, Any]:
+        return default_to_dict(
+            self, corpus=self.corpus, url=self.url, api_key=self.api_key, settings=self.settings
+        )
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return default_from_dict(cls, data)
+
+    def count_documents(self) -> int:
+        return self._client.get_corpus(self.corpus)["documents"]
+
+    @raising_filter_errors()
+    def filter_documents(self, filters: Filters | None = None) -> list[Document]:
+        return list(map(_from_service, self._client.iter_documents(self.corpus, **to_selection(filters))))
+
+    @raising_filter_errors()
+    def search(
+        self, query: str, filters: Filters | None = None, **options: Unpack[QueryOptions]
+    ) -> list[Document]:
+        """The hits for a query, with their BM25 scores. A `filter` binds as well as `filters`."""
+        options.setdefault("include", ["text", "metadata"])
+        if filters:
+            options["filter"] = {"$and": [to_filter(filters), options.get("filter", {})]}
+        return list(map(_from_service, self._client.query(self.corpus, query, **options)["hits"]))
+
+    def write_documents(
+        self, documents: list[Document], policy: DuplicatePolicy = DuplicatePolicy.NONE
+    ) -> int:
+        """Without a policy, a document replaces one with the same id."""
+        checked = [_to_service(document) for document in documents]
+        try:
+            written = self._client.add_documents(self.corpus, checked, _ON_DUPLICATE[policy])
+        except ConflictError as error:
+            raise DuplicateDocumentError(error.detail) from error
+        return written["added"] + written["replaced"]
+
+    def delete_documents(self, document_ids: list[str]) -> None:
+        self._client.delete_documents(self.corpus, ids=document_ids)
+
+    def delete_all_documents(self) -> None:
+        self._client.delete_documents(self.corpus, all=True)
+
+    @raising_filter_errors()
+    def delete_by_filter(self, filters: Filters) -> int:
+        return self._client.delete_documents(self.corpus, **to_selection(filters))
+
+    @raising_filter_errors()
+    def update_by_filter(self, filters: Filters, meta: dict[str, Any]) -> int:
+        """`meta` is a JSON merge patch: None removes a key, and nested objects are merged."""
+        return self._client.update_metadata(self.corpus, meta, **to_selection(filters))
+
+    async def count_documents_async(self) -> int:
+        return await asyncio.to_thread(self.count_documents)
+
+    async def filter_documents_async(self, filters: Filters | None = None) -> list[Document]:
+        return await asyncio.to_thread(self.filter_documents, filters)
+
+    async def write_documents_async(
+        self, documents: list[Document], policy: DuplicatePolicy = DuplicatePolicy.NONE
+    ) -> int:
+        return await asyncio.to_thread(self.write_documents, documents, policy)
+
+    async def delete_documents_async(self, document_ids: list[str]) -> None:
+        await asyncio.to_thread(self.delete_documents, document_ids)
+
+
+def _to_service(document: Document) -> NewDocument:
+    if not isinstance(document, Document) or document.content is None:
+        raise ValueError(f"Expected a Document with text content, not {document!r}.")
+    return {"id": document.id, "text": document.content, "metadata": document.meta}
+
+
+def _from_service(found: Mapping[str, Any]) -> Document:
+    return Document(
+        id=found["id"], content=found["text"], meta=found.get("metadata", {}), score=found.get("score")
+    )
