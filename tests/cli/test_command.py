@@ -10,17 +10,19 @@ from bm25_service.cli import main
 from bm25_service.client import Client
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
+BORROWED = {"evaluate": ["query"], "tune": ["query", "evaluate"]}  # sections whose options a command shares
 
 
 def section(title):
     return MANUAL.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
 
 
-@pytest.mark.parametrize("command", ["ingest", "query", "export"])
+@pytest.mark.parametrize("command", ["ingest", "query", "export", "evaluate", "tune"])
 def test_the_manual_has_every_option(command):
     options = [option for option in main.commands[command].params if isinstance(option, click.Option)]
     flags = {flag for option in options for flag in option.opts + option.secondary_opts}
-    assert flags <= set(re.findall(r"--?[\w-]+", section("Connecting") + section(command)))
+    shared = "".join(map(section, ["Connecting", *BORROWED.get(command, [])]))
+    assert flags <= set(re.findall(r"--?[\w-]+", shared + section(command)))
 
 
 def test_the_manual_has_every_method_of_the_client():

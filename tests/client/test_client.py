@@ -1,15 +1,29 @@
 import pickle
 import socket
+import subprocess
+import sys
 
 import pytest
 
 from bm25_service.client import Client, ConflictError, InvalidRequestError, NotFoundError, UnreachableError
-from bm25_service.client.types import Contribution, Corpus, CorpusSummary, Hit, Result
+from bm25_service.client.types import (
+    Contribution,
+    Corpus,
+    CorpusSummary,
+    Evaluation,
+    Hit,
+    HybridHit,
+    HybridResult,
+    Reranked,
+    Result,
+    Tuning,
+)
 
 DOCUMENTS = [
     {"id": "a", "text": "reset the password", "metadata": {"year": 2020}},
     {"id": "b", "text": "reset the router", "metadata": {"year": 2024}},
 ]
+JUDGMENTS = [{"query": "reset", "relevant": {"b": 1}}]
 
 
 @pytest.fixture
@@ -40,6 +54,11 @@ def test_a_taken_name_is_a_conflict(client, corpus):
     with pytest.raises(ConflictError) as raised:
         client.create_corpus(corpus)
     assert pickle.loads(pickle.dumps(raised.value)).code == "corpus_exists"
+
+
+def test_a_corpus_is_created_only_if_it_is_missing(client, name):
+    for fields in (["title"], ["other"]):
+        assert client.get_or_create_corpus(name, fields=fields)["fields"] == ["title"]
 
 
 def test_the_answers_to_several_batches_are_summed(client, corpus):
@@ -96,10 +115,33 @@ def test_analysis_gives_terms_with_offsets(client, corpus):
     assert client.analyze(corpus, " Cat", case_sensitive=True) == [{"term": "Cat", "start": 1, "end": 4}]
 
 
+def test_hybrid_shows_both_legs(client, corpus):
+    result = client.hybrid(
+        corpus, "router", [{"id": "a", "distance": 0.1}, {"id": "z", "distance": 1}], alpha=0.9
+    )
+    legs = [(hit["id"], bool(hit["keyword"]), bool(hit["vector"])) for hit in result["hits"]]
+    assert (legs, result["unknown_ids"]) == ([("a", False, True), ("b", True, False)], ["z"])
+
+
+def test_reranking_gives_positions(client):
+    assert [each["index"] for each in client.rerank("b", ["a", "b", "c"], top_n=2)] == [1, 0]
+
+
+def test_evaluation_takes_query_keys(client, corpus):
+    assert client.evaluate(corpus, JUDGMENTS)["metrics"]["mrr@10"] == 0.5
+    assert client.evaluate(corpus, JUDGMENTS, filter={"year": 2024})["metrics"]["mrr@10"] == 1
+
+
 def test_the_types_describe_the_answers(client, corpus):
     result = client.query(corpus, "reset", count=True, include=["text", "contributions", "highlights"])
     hit = result["hits"][0]
+    hybrid = client.hybrid(corpus, "reset", [{"id": "a", "score": 1}])
     answers = {
+        HybridResult: hybrid,
+        HybridHit: hybrid["hits"][0],
+        Reranked: client.rerank("reset", ["reset"], corpus=corpus)[0],
+        Evaluation: client.evaluate(corpus, JUDGMENTS),
+        Tuning: client.tune(corpus, JUDGMENTS),
         Corpus: client.get_corpus(corpus),
         Result: result,
         Hit: hit,
@@ -114,3 +156,18 @@ def test_a_silent_service_times_out():
         client = Client(f"http://127.0.0.1:{silent.getsockname()[1]}", timeout=0.05)
         with client, pytest.raises(UnreachableError, match="no answer"):
             client.list_corpora()
+        assert not client.is_ready()
+
+
+def test_a_running_service_is_ready(client):
+    assert client.is_ready()
+
+
+def test_the_client_needs_only_requests():
+    code = (
+        "import sys, requests; had = {*sys.modules}; import bm25_service.client; print(*{*sys.modules} - had)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert {module.partition(".")[0] for module in loaded.split()} - sys.stdlib_module_names == {
+        "bm25_service"
+    }

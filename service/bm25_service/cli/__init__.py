@@ -5,12 +5,13 @@ import click
 from .export import export
 from .ingest import ingest
 from .query import query
+from .relevance import evaluate, tune
 from .serve import serve
 from .storage import backup, migrate
 
 
 @click.group(
-    commands=[serve, ingest, query, export, backup, migrate],
+    commands=[serve, ingest, query, export, evaluate, tune, backup, migrate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bm25-service")

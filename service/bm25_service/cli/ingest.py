@@ -1,7 +1,6 @@
 """`bm25-service ingest`."""
 
 import itertools
-import sys
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,17 +11,11 @@ from bm25_service.client.types import Analyzer, OnDuplicate, Settings
 
 from .connection import with_client
 from .loading import Load
+from .options import encoding_option
+from .progress import progress_bar
 from .readers import READERS, Layout, find_sources, read
 from .settings import combined, ensure_corpus, read_settings
 from .terminal import counted, tell
-
-
-def _encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except LookupError as error:
-        raise ValueError(f"{name!r} is not a text encoding") from error
-    return name
 
 
 @click.command()
@@ -49,7 +42,7 @@ def _encoding(name: str) -> str:
     help="Apply the settings that `export --settings` saved.",
 )
 @click.option("--format", type=click.Choice(list(READERS)), help="Read files as this, whatever their names.")
-@click.option("--encoding", type=_encoding, default="utf-8-sig", metavar="NAME", help="[default: utf-8-sig]")
+@encoding_option
 @click.option("--id-column", metavar="NAME", help="The column or key of the id.  [default: id or _id]")
 @click.option("--text-column", default="text", metavar="NAME", help="That of the text.  [default: text]")
 @click.option(
@@ -97,13 +90,11 @@ def ingest(
     load = Load(client, target, on_duplicate)
     with (
         load.reporting_how_far_it_got(),
-        click.progressbar(
+        progress_bar(
             itertools.count(),  # stands in for the length when that is unknown, as a pipe's is
             length=sum(source.size for source in sources) or None,
             item_show_func=lambda _: counted(load.accepted, "document"),
             update_min_steps=1 << 18,
-            file=sys.stderr,
-            hidden=not sys.stderr.isatty(),
         ) as bar,
     ):
         load.run(record for source in sources for record in read(source, layout, bar.update))

@@ -11,6 +11,7 @@ from bm25_service.client import (
     InvalidRequestError,
     NotJsonError,
     ServiceError,
+    UnavailableError,
     UnreachableError,
 )
 from bm25_service.client.batches import locate
@@ -56,7 +57,7 @@ class Load:
     def reporting_how_far_it_got(self) -> Iterator[None]:
         try:
             yield
-        except (UnreachableError, KeyboardInterrupt):
+        except (UnreachableError, UnavailableError, KeyboardInterrupt):
             tell(f"{self._progress()} A batch that was under way may have been stored since.")
             raise
         except Exception:

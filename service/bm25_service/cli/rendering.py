@@ -1,11 +1,11 @@
 """A query's result as text for people."""
 
 import json
-import unicodedata
 from collections.abc import Iterator
 
 from bm25_service.client.types import Contribution, Hit, Result
 
+from .columns import shortened, table
 from .terminal import counted, printable
 
 _INDENT = "    "
@@ -22,10 +22,10 @@ def _hit(hit: Hit, weights: dict[str, float], width: int) -> Iterator[str]:
     numbers = f"score {hit['score']:.4f}{normalized}  length {hit['length']}"
     yield f"{hit['rank']}. {printable(hit['id'])}  {numbers}"
     for excerpt in _excerpts(hit):
-        yield _INDENT + _shortened(printable(" ".join(excerpt.split())), width)
+        yield _INDENT + shortened(printable(" ".join(excerpt.split())), width)
     if contributions := hit.get("contributions"):
         rows = [_row(contribution, weights[contribution["term"]]) for contribution in contributions]
-        for line in _table([["term", "tf", "weight", "idf", "tf_weight", "score"], *rows]):
+        for line in table([["term", "tf", "weight", "idf", "tf_weight", "score"], *rows]):
             yield _INDENT + line
 
 
@@ -59,28 +59,3 @@ def _summary(result: Result) -> Iterator[str]:
         yield "The query holds no word to search for."
     elif unknown := [term["term"] for term in result["terms"] if term["df"] == 0]:
         yield printable(f"In no document: {', '.join(unknown)}")
-
-
-def _table(rows: list[list[str]]) -> Iterator[str]:
-    """Align the first column to the left, and the numbers to the right."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        yield "  ".join(
-            [row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))]
-        )
-
-
-def _shortened(text: str, width: int) -> str:
-    used = 0
-    for position, character in enumerate(text):
-        used += _width(character)
-        if used >= width:
-            return text[:position] + "…"
-    return text
-
-
-def _width(text: str) -> int:
-    """Columns on a terminal: two for a Han character, none for a combining mark."""
-    spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)

@@ -24,8 +24,9 @@ class BM25ServiceRetriever(BaseRetriever):
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
 
     def _get_relevant_documents(self, query: str, *, run_manager: object, **kwargs: Any) -> list[Document]:
-        options: dict[str, Any] = {"include": ["text", "metadata"], **self.search_kwargs, **kwargs}
-        options.setdefault("top_k", options.pop("k", self.k))
+        options: dict[str, Any] = {"include": ["text", "metadata"], "top_k": self.k}
+        for given in (self.search_kwargs, kwargs):
+            options |= {"top_k" if key == "k" else key: value for key, value in given.items()}
         return [_from_service(hit) for hit in self.client.query(self.corpus, query, **options)["hits"]]
 
     async def _aget_relevant_documents(

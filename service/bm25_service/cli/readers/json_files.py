@@ -28,16 +28,23 @@ def parse_json(text: str) -> Any:
         raise ValueError("the JSON is nested too deeply") from error
 
 
-def read_json_lines(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+def parse_json_lines(
+    file: str, lines: Iterator[str], first_line_advice: str = ""
+) -> Iterator[tuple[Any, Place]]:
     for number, line in enumerate(lines, start=1):
         if not line.isspace():
             place = Place(file, number)
             try:
                 value = parse_json(line.rstrip("\n"))
             except ValueError as error:
-                advice = "; if this is not JSON Lines, pass --format" if number == 1 else ""
+                advice = first_line_advice if number == 1 else ""
                 raise ReadError(place, _reason(error) + advice) from error
-            yield _record(value, place, layout)
+            yield value, place
+
+
+def read_json_lines(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+    for value, place in parse_json_lines(file, lines, "; if this is not JSON Lines, pass --format"):
+        yield _record(value, place, layout)
 
 
 def read_json(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:

@@ -36,7 +36,7 @@ class Source(NamedTuple):
     def size(self) -> int:
         return self.path.stat().st_size if self.path else 0
 
-    def lines(self, encoding: str, on_bytes_read: Callable[[int], None]) -> Iterator[str]:
+    def lines(self, encoding: str, on_bytes_read: Callable[[int], None] = lambda _: None) -> Iterator[str]:
         count = 0
         try:
             with io.BufferedReader(_MeteredFile(self.path, on_bytes_read)) as file:

@@ -11,7 +11,7 @@ from llama_index.core.schema import BaseNode, NodeWithScore, QueryBundle
 from llama_index.core.vector_stores import MetadataFilters
 
 from ..client import Client
-from ..types import QueryOptions, SearchOptions
+from ..types import SearchOptions
 from .filters import to_filter
 from .nodes import SOURCE_KEY, to_document, to_node
 
@@ -45,13 +45,14 @@ class BM25ServiceRetriever(BaseRetriever):
         self._client.delete_documents(self.corpus, filter={SOURCE_KEY: ref_doc_id})
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        options: QueryOptions = {
-            "top_k": self.similarity_top_k,
-            "include": ["text", "metadata"],
+        result = self._client.query(
+            self.corpus,
+            query_bundle.query_str,
+            top_k=self.similarity_top_k,
+            include=["text", "metadata"],
             **self._options,
-        }
-        hits = self._client.query(self.corpus, query_bundle.query_str, **options)["hits"]
-        return [NodeWithScore(node=to_node(hit), score=hit["score"]) for hit in hits]
+        )
+        return [NodeWithScore(node=to_node(hit), score=hit["score"]) for hit in result["hits"]]
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)

@@ -6,7 +6,7 @@ from typing import Any, Self
 from haystack import Document, component, default_from_dict, default_to_dict
 from haystack.document_stores.types import FilterPolicy, apply_filter_policy
 
-from bm25_service.client.types import QueryOptions, SearchOptions
+from bm25_service.client.types import SearchOptions
 from haystack_integrations.document_stores.bm25_service import BM25ServiceDocumentStore
 
 
@@ -47,8 +47,8 @@ class BM25ServiceRetriever:
         self, query: str, filters: dict[str, Any] | None = None, top_k: int | None = None
     ) -> dict[str, list[Document]]:
         filters = apply_filter_policy(self.filter_policy, self.filters, filters)
-        options: QueryOptions = {**self.options, "top_k": self.top_k if top_k is None else top_k}
-        return {"documents": self.document_store.search(query, filters, **options)}
+        top_k = self.top_k if top_k is None else top_k
+        return {"documents": self.document_store.search(query, filters, top_k=top_k, **self.options)}
 
     @component.output_types(documents=list[Document])
     async def run_async(

@@ -1,0 +1,114 @@
+"""Options that commands share. One that sets a query key bears its name; the service checks the values."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import click
+
+from .readers.json_files import parse_json
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+
+def together(*parameters: Decorator) -> Decorator:
+    def decorate(command: Command) -> Command:
+        for parameter in reversed(parameters):
+            command = parameter(command)
+        return command
+
+    return decorate
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError as error:
+        raise ValueError(f"{name!r} is not a text encoding") from error
+    return name
+
+
+def _named_number(pair: str) -> tuple[str, float]:
+    name, _, number = pair.rpartition("=")
+    if not name:
+        raise ValueError(f"expected NAME=NUMBER, not {pair!r}")
+    return name, float(number)
+
+
+def comma_list(text: str) -> list[str]:
+    return [] if text == "none" else text.replace(",", " ").split()
+
+
+def _stopwords(text: str) -> str | list[str]:
+    return comma_list(text) if "," in text or text == "none" else text
+
+
+def _feedback(text: str) -> dict[str, float]:
+    if text in ("on", "off"):
+        return {} if text == "on" else {"weight": 0}
+    settings = map(_named_number, comma_list(text))
+    return {key: int(number) if number.is_integer() else number for key, number in settings}
+
+
+encoding_option = click.option(
+    "--encoding", type=_encoding, default="utf-8-sig", metavar="NAME", help="[default: utf-8-sig]"
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+
+# Which documents are hits, and how they are scored.
+search_options = together(
+    click.option("--k1", type=float, help="How slowly repeats of a term saturate."),
+    click.option("--b", type=float, help="How much length counts, from 0 to 1."),
+    click.option("--idf", type=click.Choice(["lucene", "classic", "atire"]), help="The IDF formula."),
+    click.option(
+        "--formula", type=click.Choice(["bm25", "bm25+", "bm25l", "tfidf", "tf"]), help="The tf weight."
+    ),
+    click.option("--delta", type=float, help="The delta of bm25+ and bm25l."),
+    click.option("--case-sensitive/--no-case-sensitive", default=None, help="Match words as typed."),
+    click.option(
+        "--count-repeats/--no-count-repeats", default=None, help="Weigh a term by its count in the query."
+    ),
+    click.option(
+        "--term-weight",
+        "term_weights",
+        type=_named_number,
+        multiple=True,
+        metavar="WORD=NUMBER",
+        help="Multiply a word's weight. Repeatable.",
+    ),
+    click.option(
+        "--stopwords", type=_stopwords, metavar="LANGUAGE|WORD,...|none", help="Words to drop from the query."
+    ),
+    click.option(
+        "--field", "fields", multiple=True, metavar="NAME[^WEIGHT]", help="Search this field. Repeatable."
+    ),
+    click.option(
+        "--field-b", type=_named_number, multiple=True, metavar="NAME=B", help="A field's b. Repeatable."
+    ),
+    click.option(
+        "--feedback",
+        type=_feedback,
+        metavar="on|off|KEY=NUMBER,...",
+        help="Expand the query from its best hits. The keys are documents, terms and weight.",
+    ),
+    click.option(
+        "--operator", type=click.Choice(["or", "and", "and_cross"]), help="Which terms a hit needs."
+    ),
+    click.option("--minimum-match", type=int, help="How many terms a hit needs."),
+    click.option(
+        "--phrase", "phrases", multiple=True, help="Words a hit must hold side by side. Repeatable."
+    ),
+    click.option("--exclude", multiple=True, help="Words a hit must not hold side by side. Repeatable."),
+    click.option("--filter", type=parse_json, metavar="JSON", help='On metadata: {"year": {"$gte": 2020}}.'),
+    click.option(
+        "--statistics", type=click.Choice(["corpus", "filter"]), help="Whose N, df and lengths to use."
+    ),
+)
+
+
+def query_keys(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Just the options that were given, so that the others take the corpus's defaults."""
+    given = {key: value for key, value in options.items() if value not in (None, ())}
+    for key in given.keys() & {"term_weights", "field_b"}:
+        given[key] = dict(given[key])
+    return given
