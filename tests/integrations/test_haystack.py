@@ -22,23 +22,28 @@ def where(field, operator, value):
 
 
 @pytest.fixture
-def document_store(server, name):
+def empty(server, name):
     return BM25ServiceDocumentStore(name, server.url, settings={"analyzer": {"language": "english"}})
 
 
 @pytest.fixture
-def filled(document_store):
-    document_store.write_documents(DOCUMENTS)
-    return document_store
+def filled(empty):
+    empty.write_documents(DOCUMENTS)
+    return empty
 
 
-class WithoutEmbeddings:
+class SuiteHooks:
+    @pytest.fixture
+    def document_store(self, empty):
+        return empty
+
     @staticmethod
     def assert_documents_are_equal(received, expected):
+        """The service stores no embeddings."""
         assert received == [replace(document, embedding=None) for document in expected]
 
 
-class TestStandardStore(WithoutEmbeddings, suites.DocumentStoreBaseExtendedTests):
+class TestStandardStore(SuiteHooks, suites.DocumentStoreBaseExtendedTests):
     def test_write_documents(self, document_store):
         for content in ("old", "new"):
             assert document_store.write_documents([Document(id="a", content=content)]) == 1
@@ -46,7 +51,7 @@ class TestStandardStore(WithoutEmbeddings, suites.DocumentStoreBaseExtendedTests
 
 
 class TestStandardAsyncStore(
-    WithoutEmbeddings,
+    SuiteHooks,
     async_suites.CountDocumentsAsyncTest,
     async_suites.WriteDocumentsAsyncTest,
     async_suites.DeleteDocumentsAsyncTest,

@@ -3,6 +3,7 @@
 from llama_index.core.vector_stores import FilterCondition, FilterOperator, MetadataFilter, MetadataFilters
 
 from ..types import Filter
+from .nodes import EMPTY_LISTS_KEY
 
 # A scalar matches any element of a list, so CONTAINS and ANY need no operators of their own.
 _OPERATORS = {
@@ -33,7 +34,7 @@ def to_filter(filters: MetadataFilters | MetadataFilter) -> Filter:
 
 def _comparison(filter: MetadataFilter) -> Filter:
     if filter.operator == FilterOperator.IS_EMPTY:
-        return {filter.key: {"$in": [None, ""]}}
+        return {"$or": [{filter.key: {"$in": [None, ""]}}, {EMPTY_LISTS_KEY: filter.key}]}
     if filter.operator not in _OPERATORS:
         raise ValueError(f"bm25-service has no filter like {filter.operator.name}.")
     return {filter.key: {_OPERATORS[filter.operator]: filter.value}}
