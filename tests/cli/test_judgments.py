@@ -25,10 +25,11 @@ def read(write):
     [
         {},
         {"qrels": "\ufeff" + QRELS.replace("\n", "\r\n") + "\r\n"},
+        {"qrels": QRELS.replace("\t2", "\t2.0")},
         {"qrels": QRELS.partition("\n")[2]},
         {"qrels": gzip.compress(QRELS.encode()), "qrels_file": "test.tsv.gz"},
     ],
-    ids=["plain", "windows", "no header", "gzip"],
+    ids=["plain", "windows", "decimal point", "no header", "gzip"],
 )
 def test_the_judged_queries_are_read(read, saved):
     assert read(**saved) == {"007": {"query": "reset", "relevant": {"a": 2, "b": 0}, "ignore": []}}

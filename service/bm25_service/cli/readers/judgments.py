@@ -13,7 +13,7 @@ from .records import Place, ReadError
 from .sources import Source
 
 _COLUMNS = ["query-id", "corpus-id", "score"]
-_GRADE = re.compile(r"[+-]?[0-9]{1,9}")
+_GRADE = re.compile(r"[+-]?[0-9]{1,9}(\.0+)?")  # data frames write 1 as 1.0
 
 
 def read_judgments(
@@ -64,4 +64,4 @@ def _grades(file: str, lines: Iterator[str]) -> Iterator[tuple[str, str, int, Pl
         if len(cells) != len(_COLUMNS) or not all(cells) or not _GRADE.fullmatch(cells[2]):
             expected = "query-id, corpus-id and a whole score, with tabs between them"
             raise ReadError(place, f"expected {expected}, not {line.rstrip()[:100]!r}")
-        yield cells[0], cells[1], int(cells[2]), place
+        yield cells[0], cells[1], int(float(cells[2])), place
