@@ -7,6 +7,8 @@ import click
 
 from .readers.json_files import parse_json
 
+_OFF = "off"  # stands for null, since None means that an option was left out
+
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
@@ -43,11 +45,10 @@ def _stopwords(text: str) -> str | list[str]:
     return comma_list(text) if "," in text or text == "none" else text
 
 
-def _feedback(text: str) -> dict[str, float]:
-    if text in ("on", "off"):
-        return {} if text == "on" else {"weight": 0}
-    settings = map(_named_number, comma_list(text))
-    return {key: int(number) if number.is_integer() else number for key, number in settings}
+def _feedback(text: str) -> dict[str, float] | str:
+    if text == _OFF:
+        return _OFF
+    return {} if text == "on" else dict(map(_named_number, comma_list(text)))
 
 
 encoding_option = click.option(
@@ -111,4 +112,6 @@ def query_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in options.items() if value not in (None, ())}
     for key in given.keys() & {"term_weights", "field_b"}:
         given[key] = dict(given[key])
+    if given.get("feedback") == _OFF:
+        given["feedback"] = None
     return given
