@@ -79,9 +79,7 @@ class Load:
                 del self._in_flight[: sum(batch.values())]
         except NotJsonError as error:
             raise ReadError(self._in_flight[-1].place, str(error)) from error
-        except ConflictError as error:
-            raise ReadError(self._first_duplicate().place, error.detail) from error
-        except InvalidRequestError as error:
+        except (ConflictError, InvalidRequestError) as error:
             raise self._traced(error) from error
 
     def _admit(self, record: Record) -> dict[str, Any]:
@@ -104,18 +102,6 @@ class Load:
                 reason = f"{within[1:]}: {fault['detail']}" if within else fault["detail"]
                 return ReadError(self._in_flight[position - self.accepted].place, reason)
         return ReadError(self._in_flight[0].place, f"the batch that starts here was refused: {error}")
-
-    def _first_duplicate(self) -> Record:
-        """The record behind a conflict, which the service reports without a pointer."""
-        # The last record may have been read ahead and never checked, so it is only ever the fallback.
-        *checked, last = (record for record in self._in_flight if record.document.get("id") is not None)
-        ids = [str(record.document["id"]) for record in checked]
-        taken = {document["id"] for document in self._client.iter_documents(self._name, ids=ids)}
-        for id, record in zip(ids, checked, strict=True):
-            if id in taken:
-                return record
-            taken.add(id)
-        return last
 
     def _remove_stale_passages(self) -> None:
         """Delete what an earlier load stored past the present end of each text file."""

@@ -79,7 +79,7 @@ def tune(
 ) -> None:
     """Search for the settings with which CORPUS ranks best for the judged queries of BEIR_DIR.
 
-    A query option that is given is held fixed.
+    The query options are where the search starts, and hold for all that it does not vary.
     """
     judgments = list(read_judgments(beir_dir, split, encoding, ignore_identical_ids).values())
     _tell_of_missing_documents(client, corpus, judgments)

@@ -265,12 +265,15 @@ class Client:
         judgments: Iterable[Judgment],
         *,
         apply: bool = False,
-        **fixed: Unpack[SearchOptions],
+        **start: Unpack[SearchOptions],
     ) -> Tuning:
-        """Search for the settings that rank best. `apply` makes them the corpus's defaults."""
-        body = {"judgments": list(judgments), "apply": apply, **fixed}
+        """Search for the settings that rank best, however long that takes, beginning at `start`.
+
+        `apply` makes them the corpus's defaults if they gain on held-out queries.
+        """
+        body = {"judgments": list(judgments), "apply": apply, **start}
         # After an attempt that applied its result, a second would report no gain.
-        return cast(Tuning, self._call("POST", _path(corpus, "tune"), body, repeatable=not apply))
+        return cast(Tuning, self._call("POST", _path(corpus, "tune"), body, repeatable=not apply, slow=True))
 
 
 def _path(corpus: str, *endpoint: str) -> str:

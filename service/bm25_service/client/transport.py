@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import requests
@@ -33,14 +35,19 @@ class Transport:
     def close(self) -> None:
         self._session.close()
 
-    def call(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Any:
+    def call(
+        self, method: str, path: str, body: object = None, *, repeatable: bool = True, slow: bool = False
+    ) -> Any:
         """Send `body`, which is a JSON value or one that is encoded already, and decode the answer.
 
-        A request is `repeatable` if it does no harm to apply it twice.
+        A request is `repeatable` if it does no harm to apply it twice. If it is `slow`, the time-out
+        covers only the connecting.
         """
         data = body if body is None or isinstance(body, bytes) else encode(body)
+        timeout = (self._timeout, None if slow else self._timeout)
+        send = partial(self._session.request, method, self._url + path, data=data, timeout=timeout)
         try:
-            response = self._send(method, self._url + path, data, repeatable)
+            response = self._send(send, repeatable)
         except requests.Timeout as error:
             raise UnreachableError(f"no answer from {self._url} within {self._timeout} s") from error
         except requests.ConnectionError as error:
@@ -53,11 +60,11 @@ class Transport:
             return json.loads(response.content)
         raise error_from(response)
 
-    def _send(self, method: str, url: str, data: bytes | None, repeatable: bool) -> requests.Response:
+    def _send(self, send: Callable[[], requests.Response], repeatable: bool) -> requests.Response:
         failures = 0
         while True:
             try:
-                response = self._session.request(method, url, data=data, timeout=self._timeout)
+                response = send()
             except requests.RequestException as error:
                 if (pause := self._policy.pause_after_error(error, failures, repeatable)) is None:
                     raise
