@@ -13,7 +13,7 @@ run: $(VENV)/.has-service
 	$(BIN)/bm25-service serve --demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy reads the types of the optional packages that the tests bring.
 lint: $(VENV)/.has-test $(VENV)/.has-lint
@@ -30,7 +30,7 @@ openapi: $(VENV)/.has-service
 # The image's dependencies: the newest versions that pyproject.toml allows.
 pins: | $(BIN)/pip
 	$(INSTALL) uv
-	$(BIN)/uv pip compile pyproject.toml --extra postgres --quiet --upgrade --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra postgres --extra fast --quiet --upgrade --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command 'make pins' --output-file service/requirements.txt
 
 $(BIN)/pip:
@@ -41,11 +41,6 @@ $(VENV)/.has-service: pyproject.toml | $(BIN)/pip
 	$(INSTALL) --editable .
 	@touch $@
 
-# With the build backend, since a test builds the wheel.
-$(VENV)/.has-test: pyproject.toml | $(BIN)/pip
-	$(INSTALL) --editable '.[test]' hatchling
-	@touch $@
-
-$(VENV)/.has-lint: pyproject.toml | $(BIN)/pip
-	$(INSTALL) --editable '.[lint]'
+$(VENV)/.has-%: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[$*]'
 	@touch $@

@@ -1,9 +1,33 @@
 # docker compose up                     the service
 # docker compose --profile hybrid up    the service, and Qdrant for the vector leg
+# docker compose up proxy               the `replicas` profile: PostgreSQL and two replicas behind port 8080.
+#                                       It needs BM25_API_KEY and POSTGRES_PASSWORD.
+
+x-service: &service
+  build: .
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  init: true  # as process 1, Python would ignore a stop while the kernels compile
+  stop_grace_period: 40s  # gunicorn gives the requests in flight 30 s
+  restart: unless-stopped
+
+x-replica: &replica
+  <<: *service
+  profiles: [replicas]
+  # Without a key, each would make a different one.
+  entrypoint: [sh, -c, ': "$${BM25_API_KEY:?the replicas must share one}" && exec bm25-service serve']
+  environment:
+    BM25_API_KEY: ${BM25_API_KEY:-}
+    BM25_READ_KEY: ${BM25_READ_KEY:-}
+    BM25_DATABASE_URL: postgresql://bm25@postgres/bm25
+    PGPASSWORD: ${POSTGRES_PASSWORD:-}
+  depends_on:
+    postgres: {condition: service_healthy}
 
 services:
   bm25:
-    build: .
+    <<: *service
     ports:
       - "127.0.0.1:8000:8000"
     environment:
@@ -12,12 +36,6 @@ services:
       BM25_READ_KEY: ${BM25_READ_KEY:-}
     volumes:
       - bm25-data:/data
-    read_only: true
-    cap_drop: [ALL]
-    security_opt: ["no-new-privileges:true"]
-    init: true  # as process 1, Python would ignore a stop while the kernels compile
-    stop_grace_period: 40s  # gunicorn gives the requests in flight 30 s
-    restart: unless-stopped
 
   qdrant:
     profiles: [hybrid]
@@ -30,6 +48,57 @@ services:
       - qdrant-data:/qdrant/storage
     restart: unless-stopped
 
+  postgres:
+    profiles: [replicas]
+    image: postgres:17
+    environment:
+      POSTGRES_USER: bm25
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
+    volumes:
+      - postgres-data:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, bm25]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+
+  replica-1: *replica
+  replica-2: *replica
+
+  proxy:
+    profiles: [replicas]
+    image: nginx:1.28
+    ports:
+      - "127.0.0.1:8080:8080"
+    configs:
+      - {source: proxy, target: /etc/nginx/conf.d/default.conf}
+    depends_on:
+      replica-1: {condition: service_healthy}
+      replica-2: {condition: service_healthy}
+    restart: unless-stopped
+
+configs:
+  proxy:
+    content: |
+      upstream replicas {
+        server replica-1:8000;
+        server replica-2:8000;
+        keepalive 32;
+      }
+      server {
+        listen 8080;
+        access_log off;  # paths hold document ids
+        client_max_body_size 0;  # the service has its own limit
+        location / {
+          proxy_pass http://replicas;
+          proxy_http_version 1.1;
+          proxy_set_header Connection "";
+          proxy_connect_timeout 2s;
+          proxy_read_timeout 11m;
+        }
+      }
+
 volumes:
   bm25-data:
+  postgres-data:
   qdrant-data:

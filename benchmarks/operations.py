@@ -110,9 +110,7 @@ def _rewritten(inputs: Inputs) -> list[tuple[str, str]]:
             {"fresh": querying(fresh, "c", requests), "worn": querying(worn, "c", requests)}
         )
         cpu, disk = seconds["worn"] / seconds["fresh"], disk_use(worn) / disk_use(fresh)
-    return [
-        ("100,000 passages rewritten ten times, against fresh", f"{cpu:.2f}x the CPU, {disk:.2f}x the disk")
-    ]
+    return [("100,000 passages after ten rewrites", f"{cpu:.2f}x the CPU, {disk:.2f}x the disk")]
 
 
 def _many_corpora(inputs: Inputs) -> list[tuple[str, str]]:

@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from bm25_service.errors import ForbiddenError, StartupError, UnauthorizedError
+from bm25_service.keys import KEY_FILE, read_key_file, read_secret
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Access:
 
     @classmethod
     def from_environment(cls, any_host: bool) -> "Access":
-        full_key, read_key = _secret("BM25_API_KEY"), _secret("BM25_READ_KEY")
+        full_key, read_key = read_secret("BM25_API_KEY"), read_secret("BM25_READ_KEY")
         if full_key and full_key == read_key:
             raise StartupError("BM25_READ_KEY must differ from BM25_API_KEY.")
         return cls(
@@ -62,10 +63,10 @@ class Access:
 
 def generated_key(data_dir: Path) -> tuple[str, bool]:
     """The data folder's own key, and whether it was made just now."""
-    path = data_dir / "api-key"
+    path = data_dir / KEY_FILE
     try:
         if path.exists():
-            return _read_key(path), False
+            return read_key_file(path), False
         key, draft = secrets.token_urlsafe(32), path.with_suffix(".draft")
         with open(draft, "w", opener=lambda name, flags: os.open(name, flags | os.O_SYNC, 0o600)) as file:
             file.write(key + "\n")
@@ -96,24 +97,3 @@ def _is_key(sent: str, key: str | None) -> bool:
     return key is not None and hmac.compare_digest(
         *(hashlib.sha256(each.encode()).digest() for each in (sent, key))
     )
-
-
-def _secret(variable: str) -> str | None:
-    value, file = os.getenv(variable), os.getenv(f"{variable}_FILE")
-    if value and file:
-        raise StartupError(f"Set {variable} or {variable}_FILE, not both.")
-    return _read_key(Path(file)) if file else _checked(value, variable) if value else None
-
-
-def _read_key(path: Path) -> str:
-    try:
-        return _checked(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
-    except OSError as error:
-        raise StartupError(f"Cannot read the key file {path}: {error.strerror}.") from error
-
-
-def _checked(text: str, source: str) -> str:
-    key = text.strip()
-    if not (key and key.isascii() and key.isprintable()):
-        raise StartupError(f"The key in {source} must be one line of printable ASCII.")
-    return key

@@ -21,6 +21,7 @@ from bm25_service.config import Config
 from bm25_service.corpora.demo import add_demo
 from bm25_service.corpora.lifecycle import make_data_dir
 from bm25_service.errors import StartupError
+from bm25_service.keys import KEY_FILE
 from bm25_service.logs import log_as_json
 
 _MOST_WORKERS = 8  # unless more are asked for
@@ -83,7 +84,7 @@ class Server:
             return access
         make_data_dir(self.config)
         key, is_new = generated_key(self.config.data_dir)
-        path = self.config.data_dir / "api-key"
+        path = self.config.data_dir / KEY_FILE
         print(
             f"Made an API key, kept in {path}: {key}" if is_new else f"The API key is in {path}.", flush=True
         )

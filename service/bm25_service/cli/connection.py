@@ -4,11 +4,14 @@ import functools
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from bm25_service.client import DEFAULT_URL, AccessDeniedError, Client, ClientError, UnreachableError
+from bm25_service.errors import StartupError
+from bm25_service.keys import KEY_FILE, read_key_file, read_secret
 
 from .terminal import printable
 
@@ -16,6 +19,14 @@ from .terminal import printable
 class CommandError(click.ClickException):
     def __init__(self, message: str) -> None:
         super().__init__(printable(message))
+
+
+def _key(url: str) -> str | None:
+    key, data_dir = read_secret("BM25_API_KEY") or read_secret("BM25_READ_KEY"), os.getenv("BM25_DATA_DIR")
+    # Inside the container. The service's own key goes to no other address.
+    if not key and data_dir and url == DEFAULT_URL and Path(data_dir, KEY_FILE).exists():
+        return read_key_file(Path(data_dir, KEY_FILE))
+    return key
 
 
 def with_client(command: Callable[..., None]) -> Callable[..., None]:
@@ -26,9 +37,8 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def run(url: str, **arguments: Any) -> None:
-        key = os.environ.get("BM25_API_KEY") or os.environ.get("BM25_READ_KEY")
         try:
-            with Client(url if "://" in url else f"http://{url}", key) as client:
+            with Client(url if "://" in url else f"http://{url}", _key(url)) as client:
                 command(client, **arguments)
             sys.stdout.flush()
         except UnreachableError as error:
@@ -39,7 +49,7 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
             # Python flushes standard output on exit, and would report the closed pipe again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise CommandError("the output was closed before everything was written") from error
-        except (ClientError, OSError, UnicodeError) as error:
+        except (ClientError, StartupError, OSError, UnicodeError) as error:
             raise CommandError(str(error)) from error
 
     return run

@@ -9,7 +9,7 @@ from bm25_service.api.schemas.corpora import AnalyzerSchema
 from bm25_service.api.schemas.queries import RankingSchema
 
 
-def _many(schema: type[Schema], **options: Any) -> f.List[Any]:
+def _many(schema: type[Schema], **options: Any) -> f.List:
     return f.List(f.Nested(schema), **{"required": True, **options})
 
 

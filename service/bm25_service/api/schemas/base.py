@@ -45,7 +45,7 @@ class Boolean(fields.Boolean):
         return value
 
 
-class List(fields.List[Any]):
+class List(fields.List):
     """Refuses an overlong list before it looks at the items."""
 
     def __init__(self, inner: Any, limit: str, **options: Any) -> None:

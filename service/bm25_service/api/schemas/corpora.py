@@ -53,7 +53,7 @@ class AnalyzerSchema(Schema):
 class DefaultsSchema(RankingSchema):
     """Defaults for the corpus's queries. Null removes one."""
 
-    def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
+    def on_bind_field(self, field_name: str, field_obj: fields.Field) -> None:
         field_obj.allow_none = True
 
 

@@ -28,7 +28,7 @@ _FIELD_NAME = re.compile(FIELD_NAME)
 ON_DUPLICATE = ("replace", "skip", "fail")
 
 
-class Id(fields.Field[str]):
+class Id(fields.Field):
     def __init__(self, **options: Any) -> None:
         shapes = [{"type": "string", "minLength": 1}, {"type": "integer"}]
         super().__init__(
@@ -59,7 +59,7 @@ class DocumentInputSchema(Schema):
 DOCUMENT_OR_TEXT = {"oneOf": [{"type": "string"}, {"$ref": "#/components/schemas/DocumentInput"}]}
 
 
-class Documents(fields.Field[list[Document]]):
+class Documents(fields.Field):
     """Checks DocumentInputSchema's rules in one loop. A nested schema would take forty times as long."""
 
     def __init__(self, description: str, name_unnamed: Callable[[int], str]) -> None:

@@ -37,7 +37,7 @@ def _hits_with(measure: str) -> Json:
     return {"type": "array", "items": item}
 
 
-class _VectorHits(fields.Field[VectorHits]):
+class _VectorHits(fields.Field):
     """One loop, since a nested schema for a hundred hits would cost more than the search."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> VectorHits:
@@ -101,7 +101,7 @@ class VectorsRequestSchema(RankingSchema):
             raise ValidationError("Give either `ids` or `queries`.")
 
 
-class _Candidates(fields.Field[list[Any]]):
+class _Candidates(fields.Field):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> list[Any]:
         check_count(value, list, "max_results")
         for index, document in enumerate(value):
