@@ -48,9 +48,6 @@ class Sample:
             [LiveSegment.whole(segment).without(np.array(dead)) for segment in segments]
         )
 
-    def seqs_of(self, ids):
-        return {id: int(id) for id in ids if id.isdigit()}
-
     def rows(self, seqs):
         return [self._rows[seq] for seq in seqs]
 
@@ -65,7 +62,9 @@ def sample():
 def test_every_mix_of_options_equals_the_oracle(sample, random, window_words, share):
     request = generators.request(random, [document["id"] for document in sample.documents], share=share)
     config = Config(Path(), tuning=Tuning(window_words=window_words))
-    result = Searcher(sample.collection, sample, LAYOUT, {}, config, Budget(config.limits)).search(request)
+    result = Searcher(sample.collection, sample.rows, LAYOUT, {}, config, Budget(config.limits)).search(
+        request
+    )
     assert comparable(result) == oracle.search(sample.documents, request, LAYOUT.fields)
 
 

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import requests
@@ -48,7 +49,7 @@ def command(*arguments):
 
 class Server:
     def __init__(self, data_dir, *options, workers=2, descriptors=None, **settings):
-        self.data_dir = data_dir
+        self.data_dir = Path(data_dir)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.command = [sys.executable, "-m", "bm25_service.cli", "serve", *options]

@@ -42,8 +42,15 @@ class Analyzer:
 
     def forms(self, text: str) -> str:
         """The text's forms, as lines."""
-        words = self._words([text]).lines
-        return (words if words.isascii() else split_runs(_normalize(words)).lines).decode()
+        return self.forms_of_all([text])[0]
+
+    def forms_of_all(self, texts: Sequence[str]) -> tuple[str, Array]:
+        """The texts' forms as lines, and how many each text has."""
+        lines, _, counts = self._words(texts)
+        if lines.isascii():
+            return lines.decode(), counts
+        pieces = split_runs(_normalize(lines))
+        return pieces.lines.decode(), np.diff(starts_of(pieces.counts)[starts_of(counts)])
 
     def fold(self, forms: str) -> str:
         """The term of each form, as lines."""

@@ -84,6 +84,9 @@ def _read_word(
     data: Array, at: int, offset: int, classes: Array, lines: Array, size: int
 ) -> tuple[int, int, int, int]:
     """Copy the word at `at` to `lines`. Returns the three cursors, and the offset of the word's end."""
+    while classes[min(data[np.uint64(at)], 0x7F)] == LETTER:  # ASCII: most words are done after this loop
+        lines[np.uint64(size)] = data[np.uint64(at)]
+        at, offset, size = at + 1, offset + 1, size + 1
     end, marks = offset, 0
     while data[at] != 0xFF:
         kind, width = classify(data, at, classes)

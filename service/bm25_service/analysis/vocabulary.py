@@ -42,13 +42,33 @@ def reordered(vocabulary: Vocabulary, order: Array, numbers: Array) -> Vocabular
     return Vocabulary(frozen(_select(vocabulary, order)), frozen(starts), frozen(slots))
 
 
+def numbers_of(vocabulary: Vocabulary, lines: bytes) -> Array:
+    """Each line's number, or ABSENT."""
+    return _numbers_of(vocabulary, byte_array(lines), count_lines(lines))
+
+
 def select(vocabulary: Vocabulary, numbers: Array) -> bytes:
     """The lines of the given words."""
     return _select(vocabulary, numbers).tobytes()
 
 
+@kernel
+def _numbers_of(vocabulary: Vocabulary, lines: Array, count: int) -> Array:
+    numbers = np.empty(count, np.int64)
+    find_all(vocabulary, lines, numbers)
+    return numbers
+
+
 @step
-def key_of_line(lines: Array, start: int) -> tuple[int, int]:
+def find_all(vocabulary: Vocabulary, lines: Array, numbers: Array) -> None:
+    at = 0
+    for line in range(len(numbers)):
+        key, end = _key_of_line(lines, at)
+        numbers[line], at = _find(vocabulary, lines, at, key)[0], end
+
+
+@step
+def _key_of_line(lines: Array, start: int) -> tuple[int, int]:
     """The key of the line at `start`, and where the next line starts.
 
     Up to seven bytes fit a key as digits in base 257, so most words are told apart without being read
@@ -62,7 +82,7 @@ def key_of_line(lines: Array, start: int) -> tuple[int, int]:
 
 
 @step
-def find(vocabulary: Vocabulary, lines: Array, start: int, key: int) -> tuple[int, int]:
+def _find(vocabulary: Vocabulary, lines: Array, start: int, key: int) -> tuple[int, int]:
     """The number of the line at `start`, or ABSENT, and the slot where it belongs."""
     slots = vocabulary.slots
     slot = _home(slots, key)
@@ -111,10 +131,10 @@ def _intern_block(
     """Keys first, then look-ups: the slots are on their way from memory by the time that they are needed."""
     ends[0] = ends[_BLOCK]
     for line in range(len(numbers)):
-        keys[line], ends[line + 1] = key_of_line(lines, ends[line])
+        keys[line], ends[line + 1] = _key_of_line(lines, ends[line])
         prefetch(vocabulary.slots[_home(vocabulary.slots, keys[line])])
     for line in range(len(numbers)):
-        number, slot = find(vocabulary, lines, ends[line], keys[line])
+        number, slot = _find(vocabulary, lines, ends[line], keys[line])
         if number == ABSENT:
             number, size = size, size + 1
             vocabulary.slots[slot, _KEY], vocabulary.slots[slot, _NUMBER] = keys[line], number

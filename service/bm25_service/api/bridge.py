@@ -21,7 +21,7 @@ from bm25_service.errors import OverloadedError, ServiceError
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 
-_SHORT_BODY = 1 << 16
+_SHORT_BODY = 1 << 17
 _SEARCHES = ("/query", "/hybrid", "/rerank")
 _PROBES = ("/healthz", "/readyz")
 _DRAIN_SECONDS = 5

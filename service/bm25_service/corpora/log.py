@@ -50,7 +50,7 @@ def addition(
 ) -> tuple[Change, Json]:
     """The change that adds the documents one after another, and the answer for the caller."""
     ids = [document[0] for document in documents]
-    stored = transaction.seqs_by_id(corpus, ids, at=corpus.head)
+    stored = transaction.seqs_by_id(corpus, ids)
     written: dict[str, tuple[None, Document]] = {}
     duplicates = 0
     for index, (id, document) in enumerate(zip(ids, documents, strict=True)):

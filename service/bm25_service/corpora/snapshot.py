@@ -1,8 +1,9 @@
 """A corpus at one moment. Statistics, scores and text all come from it, whatever is written meanwhile."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.settings import Settings
@@ -10,23 +11,13 @@ from bm25_service.errors import DocumentNotFoundError, InvalidRequestError
 from bm25_service.index import bitmaps
 from bm25_service.model import Json, Row
 from bm25_service.search.collection import Collection
+from bm25_service.search.explanation import identify
 from bm25_service.search.filters import passing
+from bm25_service.search.heap import hit_at
 from bm25_service.search.query import DEFAULT_INCLUDE
 from bm25_service.search.results import present
 from bm25_service.search.searcher import Searcher
 from bm25_service.store.transaction import Corpus, Transaction
-
-
-class _StoredDocuments:
-    def __init__(self, transaction: Transaction, corpus: Corpus) -> None:
-        self._transaction = transaction
-        self._corpus = corpus
-
-    def seqs_of(self, ids: Iterable[str]) -> dict[str, int]:
-        return self._transaction.seqs_by_id(self._corpus, ids, at=self._corpus.visible)
-
-    def rows(self, seqs: Sequence[int]) -> Iterable[Row]:
-        return self._transaction.rows(seqs)
 
 
 class Snapshot:
@@ -41,9 +32,8 @@ class Snapshot:
         self.corpus = corpus
         self.settings = settings
         self.collection = collection
-        self._documents = _StoredDocuments(transaction, corpus)
         self.searcher = Searcher(
-            collection, self._documents, settings.layout, settings.defaults, config, Budget(config.limits)
+            collection, transaction.rows, settings.layout, settings.defaults, config, Budget(config.limits)
         )
 
     def describe(self) -> Json:
@@ -60,10 +50,11 @@ class Snapshot:
         return results
 
     def document(self, id: str) -> Json:
-        rows = list(self._documents.rows(list(self._documents.seqs_of([id]).values())))
-        if not rows:
+        (slot,) = self.collection.slots_of([id])
+        if slot == ABSENT:
             raise DocumentNotFoundError(id)
-        return self._present(rows[0])
+        (row,) = self.searcher.read_rows([identify(self.collection.parts(False), hit_at(slot))[0].item()])
+        return self._present(row)
 
     def fetch(
         self, limit: int, cursor: int = 0, ids: Sequence[str] | None = None, filter: Json | None = None
@@ -71,10 +62,10 @@ class Snapshot:
         """A page in write order. The cursor is the last position seen, so writes cannot shift it."""
         selected = passing(self.collection, filter, self.searcher.budget)
         if ids is not None:
-            selected = selected & self.collection.bitmap_of(list(self._documents.seqs_of(ids).values()))
+            selected = selected & self.collection.bitmap_of(self.collection.slots_of(ids))
         seqs = self.collection.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
         rows, room = [], self.searcher.config.limits.max_answer_bytes // 4
-        for row in self._documents.rows(seqs[:limit]):
+        for row in self.searcher.read_rows(seqs[:limit]):
             rows.append(row)
             if (room := room - row.size) < 0:
                 break  # a shorter page, since its cursor leads to the rest

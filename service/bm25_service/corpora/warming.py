@@ -15,6 +15,7 @@ from bm25_service.search import calculator
 from bm25_service.search.collection import Collection, LiveSegment
 from bm25_service.search.filters import passing
 from bm25_service.search.query import INCLUDES
+from bm25_service.search.reranking import rerank
 
 _LARGEST_CORPORA = 8
 _UNHURRIED = Limits(max_query_seconds=3600)  # compiling counts against a query's time
@@ -47,4 +48,6 @@ def compile_kernels(config: Config) -> None:
         [whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))]
     )
     collection.parts(case_sensitive=False)
+    collection.slots_of(["1"])
+    rerank("one", ["one"], 1, None, config)
     collection.in_write_order(passing(collection, {"key": 1}, Budget(config.limits)))

@@ -118,7 +118,7 @@ class Writer:
 def _select_ids(
     transaction: Transaction, corpus: Corpus, ids: Sequence[str], filter: Json | None, budget: Budget
 ) -> list[int]:
-    seqs = sorted(transaction.seqs_by_id(corpus, ids, at=corpus.head).values())
+    seqs = sorted(transaction.seqs_by_id(corpus, ids).values())
     return _passing_rows(transaction.rows(seqs), filter, budget) if filter else seqs
 
 

@@ -1,14 +1,17 @@
 """A segment: the immutable index of some documents, numbered from 0 in the order of the log."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from bm25_service.analysis.streams import Stream, concatenate, renumber
-from bm25_service.analysis.vocabulary import intern, select
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.analysis.streams import Stream, concatenate, renumber, starts_of
+from bm25_service.analysis.vocabulary import intern, numbers_of, select
 from bm25_service.index import bitmaps
+from bm25_service.index.ids import IdIndex, build_id_index, id_stream
 from bm25_service.index.layout import Layout
 from bm25_service.index.metadata import MetadataIndex, build_metadata_index, key_stream
 from bm25_service.index.postings import Postings, build_postings
@@ -24,10 +27,11 @@ class Segment(NamedTuple):
     by_term: Postings
     by_form: Postings  # for case-sensitive queries
     metadata: MetadataIndex
+    ids: IdIndex
 
 
 def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
-    seqs, positions, _, texts, further, metadata = zip(*rows, strict=True) if rows else [()] * 6
+    seqs, positions, ids, texts, further, metadata = zip(*rows, strict=True) if rows else [()] * 6
     if layout.fields:
         texts = tuple(
             text
@@ -35,7 +39,30 @@ def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
             for text in (body, *[others.get(field, "") for field in layout.fields])
         )
     forms, keys = layout.analyzer.stream(texts), key_stream(metadata)
-    return _assemble(np.array(seqs, np.int64), np.array(positions, np.int64), forms, keys, layout)
+    return _assemble(
+        np.array(seqs, np.int64), np.array(positions, np.int64), forms, keys, id_stream(ids), layout
+    )
+
+
+def build_for_terms(
+    texts: Sequence[str], terms: Sequence[str], analyzer: Analyzer, case_sensitive: bool
+) -> Segment:
+    """A quick segment for one query: it tells only these terms apart, and has no ids or metadata."""
+    forms, counts = analyzer.forms_of_all(texts)
+    vocabulary = intern("\n".join(["", *terms, ""]).encode())[1]  # the empty word stands for all others
+    tokens = numbers_of(vocabulary, (forms if case_sensitive else analyzer.fold(forms)).encode()).clip(0)
+    stream, lengths = (
+        Stream(vocabulary, frozen(tokens.astype(np.uint32)), starts_of(counts)),
+        _lengths(counts[:, None]),
+    )
+    postings = build_postings(stream, vocabulary, np.arange(vocabulary.size, dtype=np.uint32), lengths)
+    numbers = frozen(np.arange(len(texts)))
+    return Segment(numbers, numbers, lengths, stream, postings, postings, *_no_metadata_or_ids())
+
+
+@cache
+def _no_metadata_or_ids() -> tuple[MetadataIndex, IdIndex]:
+    return build_metadata_index(key_stream([])), build_id_index(id_stream([]))
 
 
 def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Segment:
@@ -47,6 +74,7 @@ def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Se
         np.concatenate([segment.positions[docs] for segment, docs in kept]),
         concatenate([(segment.forms, _rows_of(docs, fields)) for segment, docs in kept]),
         concatenate([(segment.metadata.keys, docs) for segment, docs in kept]),
+        concatenate([(segment.ids.ids, docs) for segment, docs in kept]),
         layout,
     )
 
@@ -60,15 +88,21 @@ def words_in(segment: Segment, docs: Array, fields: Sequence[int], case_sensitiv
     return select(postings.vocabulary, words[np.diff(words, prepend=-1) > 0]).decode().split("\n")[:-1]
 
 
+def _lengths(by_document: Array) -> Array:
+    documents, fields = by_document.shape
+    lengths = np.zeros((fields, 64 * bitmaps.word_count(documents)), np.uint32)
+    lengths[:, :documents] = by_document.T
+    return frozen(lengths)
+
+
 def _rows_of(docs: Array, fields: int) -> Array:
     return np.ravel(docs[:, None] * fields + np.arange(fields))
 
 
-def _assemble(seqs: Array, positions: Array, forms: Stream, keys: Stream, layout: Layout) -> Segment:
-    fields = len(layout.all_fields)
-    lengths = np.zeros((fields, 64 * bitmaps.word_count(len(seqs))), np.uint32)
-    lengths[:, : len(seqs)] = np.diff(forms.starts).reshape(-1, fields).T
-
+def _assemble(
+    seqs: Array, positions: Array, forms: Stream, keys: Stream, ids: Stream, layout: Layout
+) -> Segment:
+    lengths = _lengths(np.diff(forms.starts).reshape(-1, len(layout.all_fields)))
     folded = layout.analyzer.fold(forms.vocabulary.lines.tobytes().decode())
     term_of_form, terms = intern(folded.encode())
     # With the forms of a term numbered side by side, "is this token that term?" is one range check.
@@ -78,9 +112,10 @@ def _assemble(seqs: Array, positions: Array, forms: Stream, keys: Stream, layout
     return Segment(
         frozen(seqs),
         frozen(positions),
-        frozen(lengths),
+        lengths,
         forms,
         build_postings(forms, terms, term_of_form[order], lengths),
         build_postings(forms, forms.vocabulary, np.arange(len(order), dtype=np.uint32), lengths),
         build_metadata_index(keys),
+        build_id_index(ids),
     )

@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.typed import List
 
+from bm25_service.analysis.vocabulary import ABSENT, find_all
 from bm25_service.index import bitmaps
+from bm25_service.index.ids import IdIndex, id_lines
 from bm25_service.index.metadata import MetadataIndex
 from bm25_service.index.postings import Postings
 from bm25_service.index.segment import Segment, words_in
 from bm25_service.intrinsics import popcount
-from bm25_service.jit import Array, kernel, slicer
+from bm25_service.jit import Array, byte_array, kernel, slicer
 
 
 class Part(NamedTuple):
@@ -47,18 +49,16 @@ class LiveSegment:
         return cls(segment, bitmaps.full(len(segment.seqs)))
 
     def without(self, seqs: Array) -> "LiveSegment":
-        docs = self.docs_of(seqs)
-        if not len(docs):
-            return self
-        return LiveSegment(self.segment, self.live & ~bitmaps.from_members(docs, len(self.live)))
-
-    def docs_of(self, seqs: Array) -> Array:
-        """The numbers of those of the documents that this segment holds."""
+        """Less those of the documents that this segment holds."""
         own = self.segment.seqs
-        docs = np.searchsorted(own, seqs)
-        inside = docs < len(own)
-        held: Array = docs[inside][own[docs[inside]] == seqs[inside]]
-        return held
+        places = np.searchsorted(own, seqs)
+        inside = places < len(own)
+        docs = places[inside][own[places[inside]] == seqs[inside]]
+        return (
+            LiveSegment(self.segment, self.live & ~bitmaps.from_members(docs, len(self.live)))
+            if len(docs)
+            else self
+        )
 
     @cached_property
     def totals(self) -> Array:
@@ -96,16 +96,16 @@ class Collection:
     def statistics_of(self, bitmap: Array) -> Statistics:
         return _statistics(_totals_of_parts(self.parts(False), bitmap))
 
-    def bitmap_of(self, seqs: Sequence[int]) -> Array:
-        return bitmaps.from_members(self.slots_of(seqs), len(self.live))
+    def slots_of(self, ids: Sequence[str]) -> Array:
+        """The slot of each id's document, or ABSENT."""
+        return _slots_of(self._ids, self.first_words, self.live, byte_array(id_lines(ids)), len(ids))
 
-    def slots_of(self, seqs: Sequence[int]) -> Array:
-        wanted = np.array(seqs, np.int64)
-        slots = [
-            each.docs_of(wanted) + 64 * first_word
-            for each, first_word in zip(self.segments, self.first_words, strict=False)
-        ]
-        return np.concatenate(slots)
+    def bitmap_of(self, slots: Array) -> Array:
+        return bitmaps.from_members(slots[slots != ABSENT], len(self.live))
+
+    @cached_property
+    def _ids(self) -> Sequence[IdIndex]:
+        return _typed_list([each.segment.ids for each in self.segments])
 
     def terms_of(self, slots: Array, case_sensitive: bool, fields: Sequence[int]) -> list[str]:
         """The distinct terms in some fields of some documents, sorted, so that segments leave no trace."""
@@ -184,6 +184,17 @@ def _totals_of_parts(parts: Sequence[Part], bitmap: Array) -> Array:
             totals[field, 0] += more[field, 0]
             totals[field, 1] += more[field, 1]
     return totals
+
+
+@kernel
+def _slots_of(indexes: Sequence[IdIndex], first_words: Array, live: Array, lines: Array, count: int) -> Array:
+    slots, numbers = np.full(count, ABSENT), np.empty(count, np.int64)
+    for part, index in enumerate(indexes):
+        find_all(index.ids.vocabulary, lines, numbers)
+        for line, number in enumerate(numbers):
+            if number != ABSENT and bitmaps.has(live, 64 * first_words[part] + index.docs[number]):
+                slots[line] = 64 * first_words[part] + index.docs[number]
+    return slots
 
 
 @kernel

@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.budget import Budget
 from bm25_service.errors import InvalidRequestError
 from bm25_service.jit import Array
@@ -26,7 +27,7 @@ class Judged(NamedTuple):
 
 
 class Study:
-    """Reads the store only when it is made, so that a long study does not keep a transaction open."""
+    """Reads the index alone, so a long study needs no open transaction."""
 
     def __init__(self, searcher: Searcher, request: Mapping[str, Any], judgments: Sequence[Json]) -> None:
         self.searcher = replace(searcher, budget=Budget(searcher.config.limits, "max_tuning_seconds"))
@@ -63,8 +64,5 @@ class Study:
         return Judged(judgment["query"], grades, sorted(relevant.values(), reverse=True), ignored)
 
     def _slots(self, ids: Sequence[str]) -> dict[str, int]:
-        seqs = self.searcher.documents.seqs_of(ids)
-        in_log_order = sorted(seqs, key=seqs.__getitem__)  # which is the order of slots
-        return dict(
-            zip(in_log_order, self.searcher.collection.slots_of(sorted(seqs.values())).tolist(), strict=True)
-        )
+        slots = zip(ids, self.searcher.collection.slots_of(ids).tolist(), strict=True)
+        return {id: slot for id, slot in slots if slot != ABSENT}

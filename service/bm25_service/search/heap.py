@@ -10,6 +10,11 @@ HIT = np.dtype(
 NOBODY = np.iinfo(np.int64).max  # the position of a placeholder, which loses every tie
 
 
+def hit_at(slot: int) -> Array:
+    """A list of one hit, for a document that no search has found."""
+    return np.array([(0.0, 0, slot, False)], HIT)
+
+
 @step
 def fill(heap: Array, floor: float) -> None:
     for hit in heap:

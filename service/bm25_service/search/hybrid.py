@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.jit import Array
 from bm25_service.model import Json
-from bm25_service.search.explanation import identify
 from bm25_service.search.feedback import weigh_query
 from bm25_service.search.results import describe_hits, describe_query
 from bm25_service.search.searcher import Searcher, milliseconds_since
@@ -19,7 +20,7 @@ _RRF_K = 60  # Cormack, Clarke and Buettcher, 2009
 
 class VectorHits(NamedTuple):
     ids: Sequence[str]
-    values: Sequence[float]
+    values: Array
     are_distances: bool
 
 
@@ -46,23 +47,21 @@ def hybrid(
     candidates: int | None = None,
 ) -> Json:
     started = time.perf_counter()
-    ranker, seqs = searcher.ranker(request), searcher.documents.seqs_of(vector_hits.ids)
+    ranker, slots = searcher.ranker(request), searcher.collection.slots_of(vector_hits.ids)
     query, wanted = ranker.query, ranker.query.offset + ranker.query.top_k
     weighting, matching = weigh_query(ranker)
-    brought = ranker.with_phrases(ranker.chosen(list(seqs.values())).allowed)
+    brought = ranker.with_phrases(ranker.chosen(slots).allowed)._replace(unmatched_too=True)
     if query.ids is not None:
-        within = ranker.chosen(list(searcher.documents.seqs_of(query.ids).values())).allowed
+        within = ranker.chosen(searcher.collection.slots_of(query.ids)).allowed
         matching, brought = (each._replace(allowed=each.allowed & within) for each in (matching, brought))
 
     candidates = candidates or max(CANDIDATES, wanted)
-    top = ranker.best(weighting.scorer, matching, candidates, ranker.floor(weighting))
-    scored = ranker.best(weighting.scorer, brought._replace(unmatched_too=True), len(seqs))
-    # Every document of either leg, in keyword order.
-    pool = np.concatenate([top, scored[~np.isin(scored["slot"], top["slot"], kind="sort")]])
-    pool = pool[np.lexsort((pool["position"], -pool["score"]))]
-    places = dict(zip(identify(ranker.parts, pool)[0].tolist(), range(len(pool)), strict=True))
+    pool = _in_keyword_order(
+        ranker.best(weighting.scorer, matching, candidates, ranker.floor(weighting)),
+        ranker.best(weighting.scorer, brought, len(slots)),
+    )
     keyword = _Leg(np.flatnonzero(pool["matched"]), pool["score"][pool["matched"]], 1)
-    vector = _vector_leg(vector_hits, {id: places[seq] for id, seq in seqs.items() if seq in places})
+    vector = _vector_leg(vector_hits, slots, pool)
 
     fused, present = np.zeros(len(pool)), np.zeros(len(pool), bool)
     for leg, weight in ((keyword, 1 - alpha), (vector, alpha)):
@@ -72,7 +71,7 @@ def hybrid(
     order = np.lexsort((pool["position"], -fused))
     page = order[present[order]][query.offset : wanted]
 
-    hits = describe_hits(ranker, weighting, pool[page], searcher.documents)
+    hits = describe_hits(ranker, weighting, pool[page], searcher.read_rows)
     for hit, score, own, other in zip(
         hits, fused[page].tolist(), keyword.show(page), vector.show(page), strict=True
     ):
@@ -80,7 +79,7 @@ def hybrid(
         hit.update(score=score, keyword=own, vector=other)
     result = {"hits": hits, **describe_query(ranker, weighting)}
     result["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
-    result["unknown_ids"] = [id for id in dict.fromkeys(vector_hits.ids) if id not in seqs]
+    result["unknown_ids"] = list(dict.fromkeys(compress(vector_hits.ids, (slots == ABSENT).tolist())))
     if query.count:
         result["total"] = int(present.sum())
     return result | {"took_ms": milliseconds_since(started)}
@@ -99,13 +98,25 @@ class _Leg(NamedTuple):
         ]
 
 
-def _vector_leg(hits: VectorHits, places: Mapping[str, int]) -> _Leg:
-    best: dict[int, float] = {}
-    for id, value in sorted(
-        zip(hits.ids, hits.values, strict=True), key=lambda hit: hit[1], reverse=not hits.are_distances
-    ):
-        if id in places:
-            best.setdefault(places[id], value)
-    return _Leg(
-        np.array(list(best), np.int64), np.array(list(best.values()), float), -1 if hits.are_distances else 1
+def _in_keyword_order(top: Array, brought: Array) -> Array:
+    """Every document of either leg, once."""
+    pool = np.empty(len(top) + len(brought), top.dtype)
+    pool[: len(top)], pool[len(top) :] = top, brought
+    order = np.lexsort((pool["position"], -pool["score"]))
+    slots, is_first = pool["slot"][order], np.ones(len(pool), bool)
+    is_first[1:] = slots[1:] != slots[:-1]
+    return pool.take(order[is_first])
+
+
+def _vector_leg(hits: VectorHits, slots: Array, pool: Array) -> _Leg:
+    """A repeated id counts once, at its best."""
+    places, sign = (
+        dict(zip(pool["slot"].tolist(), range(len(pool)), strict=True)),
+        -1 if hits.are_distances else 1,
     )
+    order = np.argsort(-sign * hits.values, kind="stable")
+    best: dict[int, float] = {}
+    for slot, value in zip(slots[order].tolist(), hits.values[order].tolist(), strict=True):
+        if slot in places:
+            best.setdefault(places[slot], value)
+    return _Leg(np.array(list(best), np.int64), np.array(list(best.values()), float), sign)

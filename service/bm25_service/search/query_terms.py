@@ -6,12 +6,14 @@ from functools import cache, lru_cache
 
 from bm25_service.analysis import folding, languages
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.config import Limits
+from bm25_service.errors import invalid
 from bm25_service.search.query import Query
 
 _HEAVIEST = 1e15  # many spellings of one word in `term_weights` must not multiply up to infinity
 
 
-def weighted_terms(query: Query, analyzer: Analyzer) -> dict[str, float]:
+def weighted_terms(query: Query, analyzer: Analyzer, limits: Limits) -> dict[str, float]:
     """Each distinct term, in query order."""
     forms = analyzer.forms(query.query)
     terms = analyzer.terms_of(forms, query.case_sensitive)
@@ -24,6 +26,8 @@ def weighted_terms(query: Query, analyzer: Analyzer) -> dict[str, float]:
         weights = {term: float(count) for term, count in Counter(terms).items()}
     else:
         weights = dict.fromkeys(terms, 1.0)
+    if len(weights) > limits.max_query_terms:
+        raise invalid(f"Has more distinct terms than {limits.describe('max_query_terms')}.", "query")
     for text, factor in query.term_weights.items():
         for term in weights.keys() & analyzer.terms(text, query.case_sensitive):
             weights[term] = min(weights[term] * factor, _HEAVIEST)

@@ -8,7 +8,6 @@ import numpy as np
 
 from bm25_service.budget import Budget
 from bm25_service.config import Config
-from bm25_service.errors import invalid
 from bm25_service.index import bitmaps
 from bm25_service.index.layout import Layout
 from bm25_service.jit import Array
@@ -67,12 +66,7 @@ class Ranker:
         self._field_numbers = np.array([field.number for field in self.fields])
 
     def own_terms(self) -> dict[str, float]:
-        weights = weighted_terms(self.query, self.layout.analyzer)
-        if len(weights) > self.config.limits.max_query_terms:
-            raise invalid(
-                f"Has more distinct terms than {self.config.limits.describe('max_query_terms')}.", "query"
-            )
-        return weights
+        return weighted_terms(self.query, self.layout.analyzer, self.config.limits)
 
     def weigh(self, weights: dict[str, float]) -> Weighting:
         query, words = self.query, look_up(self.parts, list(weights))
@@ -114,9 +108,9 @@ class Ranker:
             )
         )
 
-    def chosen(self, seqs: Sequence[int]) -> Contest:
+    def chosen(self, slots: Array) -> Contest:
         """These documents, matching or not, if they pass the filter."""
-        return Contest(self.passing & self.collection.bitmap_of(seqs), unmatched_too=True)
+        return Contest(self.passing & self.collection.bitmap_of(slots), unmatched_too=True)
 
     def best(self, scorer: Scorer, contest: Contest, size: int, floor: float = -math.inf) -> Array:
         """The best `size` of heap.HIT, best first."""

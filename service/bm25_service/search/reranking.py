@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.index.layout import Layout
-from bm25_service.index.segment import build_segment
-from bm25_service.model import TEXT, Json, Row
+from bm25_service.index.segment import build_for_terms
+from bm25_service.model import TEXT, Json
 from bm25_service.search.collection import Collection, LiveSegment
 from bm25_service.search.explanation import identify
 from bm25_service.search.formulas import BASELINES
 from bm25_service.search.query import Query
+from bm25_service.search.query_terms import weighted_terms
 from bm25_service.search.ranking import Contest, Ranker, normalized
 from bm25_service.search.results import contributions
 from bm25_service.search.searcher import Searcher
@@ -28,11 +29,12 @@ def rerank(
         request["b"] = defaults["field_b"][TEXT]
     if defaults.get("formula") in BASELINES:  # they have no normalized score
         request["formula"] = "bm25"
-    rows = [Row(index, index, "", each, "{}", "{}") for index, each in enumerate(texts)]
-    given = Collection([LiveSegment.whole(build_segment(rows, layout))])
-    ranker = Ranker(given, layout, Query.resolve(request, defaults, layout), config, Budget(config.limits))
-
-    terms = ranker.own_terms()
+    query = Query.resolve(request, defaults, layout)
+    terms = weighted_terms(query, layout.analyzer, config.limits)
+    given = Collection(
+        [LiveSegment.whole(build_for_terms(texts, list(terms), layout.analyzer, query.case_sensitive))]
+    )
+    ranker = Ranker(given, layout, query, config, Budget(config.limits))
     if corpus and corpus.collection.statistics.averages[0]:
         # The corpus's IDFs and average length, applied to the given texts' postings.
         weighting = corpus.ranker(request).weigh(terms)

@@ -1,7 +1,6 @@
 """A ranking in the API's shape: hits with their documents and contributions, terms, statistics, settings."""
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 
@@ -15,13 +14,7 @@ from bm25_service.search.ranking import Ranker, Weighting, normalized
 
 _ENTRY_BYTES = 128  # about what a hit or a contribution adds to an answer, text aside
 
-
-class Documents(Protocol):
-    """The documents behind a collection, as of the same moment."""
-
-    def seqs_of(self, ids: Iterable[str]) -> dict[str, int]: ...
-
-    def rows(self, seqs: Sequence[int]) -> Iterable[Row]: ...
+ReadRows = Callable[[Sequence[int]], Iterable[Row]]  # by seq, as of the same moment as the collection
 
 
 def present(row: Row, include: Sequence[str], layout: Layout, into: Json) -> Json:
@@ -35,13 +28,13 @@ def present(row: Row, include: Sequence[str], layout: Layout, into: Json) -> Jso
     return into
 
 
-def describe_hits(ranker: Ranker, weighting: Weighting, page: Array, documents: Documents) -> list[Json]:
+def describe_hits(ranker: Ranker, weighting: Weighting, page: Array, read_rows: ReadRows) -> list[Json]:
     include, ceiling = ranker.query.include, None if ranker.query.formula in BASELINES else weighting.ceiling
     table = identify(ranker.parts, page)
     seqs, lengths, _ = table.tolist()
     hits, rows = [], []
     for rank, (row, score, length) in enumerate(
-        zip(documents.rows(seqs), page["score"].tolist(), lengths, strict=True), ranker.query.offset + 1
+        zip(read_rows(seqs), page["score"].tolist(), lengths, strict=True), ranker.query.offset + 1
     ):
         share = None if ceiling is None else normalized(score, ceiling)
         hit = present(

@@ -14,13 +14,13 @@ from bm25_service.search.collection import Collection
 from bm25_service.search.feedback import weigh_query
 from bm25_service.search.query import Query
 from bm25_service.search.ranking import Ranker
-from bm25_service.search.results import Documents, describe_hits, describe_query
+from bm25_service.search.results import ReadRows, describe_hits, describe_query
 
 
 @dataclass(slots=True)
 class Searcher:
     collection: Collection
-    documents: Documents
+    read_rows: ReadRows
     layout: Layout
     defaults: Mapping[str, Any]
     config: Config
@@ -40,11 +40,11 @@ class Searcher:
         query = ranker.query
         weighting, contest = weigh_query(ranker)
         if query.ids is not None:
-            contest = ranker.chosen(list(self.documents.seqs_of(query.ids).values()))
+            contest = ranker.chosen(self.collection.slots_of(query.ids))
         floor = ranker.floor(weighting)
         page = ranker.best(weighting.scorer, contest, query.offset + query.top_k, floor)[query.offset :]
         result = {
-            "hits": describe_hits(ranker, weighting, page, self.documents),
+            "hits": describe_hits(ranker, weighting, page, self.read_rows),
             **describe_query(ranker, weighting),
         }
         if query.count:

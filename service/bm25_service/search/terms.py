@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bm25_service.analysis.vocabulary import ABSENT, find, key_of_line
+from bm25_service.analysis.vocabulary import ABSENT, find_all
 from bm25_service.index import bitmaps
 from bm25_service.index.postings import SPARSE
 from bm25_service.jit import Array, byte_array, kernel, step
@@ -20,11 +20,7 @@ def look_up(parts: Sequence[Part], terms: Sequence[str]) -> Array:
 def _look_up(parts: Sequence[Part], lines: Array, count: int) -> Array:
     words = np.empty((count, len(parts)), np.int64)
     for index, part in enumerate(parts):
-        at = 0
-        for term in range(count):
-            key, end = key_of_line(lines, at)
-            words[term, index] = find(part.postings.vocabulary, lines, at, key)[0]
-            at = end
+        find_all(part.postings.vocabulary, lines, words[:, index])
     return words
 
 

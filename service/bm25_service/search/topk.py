@@ -11,7 +11,7 @@ import numpy as np
 
 from bm25_service.index import bitmaps
 from bm25_service.index.postings import SPARSE
-from bm25_service.intrinsics import monotonic
+from bm25_service.intrinsics import monotonic, prefetch
 from bm25_service.jit import Array, kernel, step
 from bm25_service.search import heap
 from bm25_service.search.bounds import BAR, add_list, tighten
@@ -22,6 +22,7 @@ from bm25_service.search.phrases import Phrases, satisfies
 
 _SLACK = 1e-9  # far above the rounding error of a bound; it also keeps ties, which write order decides
 _TINY = 1e-200  # a threshold under this cannot be divided by
+_AHEAD = 4  # candidates whose memory is asked for before it is needed
 _FEW = 512  # where at most one document in this many is allowed, scoring them all beats bounding them
 
 
@@ -144,6 +145,9 @@ def _tighten_all(search: _Search, part: Part, scale: float, count: int) -> int:
 def _score_candidates(search: _Search, part: Part, index: int, count: int) -> int:
     scored, bar = 0, _bar(search)
     for candidate in range(count):
+        if candidate + _AHEAD < count:
+            prefetch(part.lengths[0, search.docs[candidate + _AHEAD] :])
+            prefetch(part.positions[search.docs[candidate + _AHEAD] :])
         if candidate & 1023 == 1023 and monotonic() >= search.goal.deadline:
             break
         doc = search.docs[candidate]

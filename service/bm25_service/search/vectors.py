@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
+from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.errors import DocumentNotFoundError
 from bm25_service.model import Json
 from bm25_service.search import heap
@@ -25,17 +24,13 @@ def query_vectors(searcher: Searcher, request: Mapping[str, Any], texts: Sequenc
 
 def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequence[str]) -> list[Json]:
     """Each term carries its tf_weight."""
-    ranker, seqs, vectors = searcher.ranker(request), searcher.documents.seqs_of(ids), []
+    ranker, vectors = searcher.ranker(request), []
     fields = [field.number for field in ranker.fields]
-    for id in ids:
-        slots = searcher.collection.slots_of([seqs[id]] if id in seqs else [])
-        if not any(ranker.passing[slots >> 6] >> (slots & 63) & 1):
+    for id, slot in zip(ids, searcher.collection.slots_of(ids).tolist(), strict=True):
+        if slot == ABSENT or not ranker.passing[slot >> 6] >> (slot & 63) & 1:
             raise DocumentNotFoundError(id)
-        terms, hit = (
-            searcher.collection.terms_of(slots, ranker.query.case_sensitive, fields),
-            np.zeros(1, heap.HIT),
-        )
-        hit["slot"] = slots
+        hit = heap.hit_at(slot)
+        terms = searcher.collection.terms_of(hit["slot"], ranker.query.case_sensitive, fields)
         scorer = ranker.weigh(dict.fromkeys(terms, 1.0)).scorer
         vectors.append(
             _vector(

@@ -33,7 +33,7 @@ TABLES = """
         metadata {text} NOT NULL,
         text {text} NOT NULL
     );
-    CREATE INDEX bm25_documents_by_id ON bm25_documents (id, seq);
+    CREATE INDEX bm25_documents_by_id ON bm25_documents (id, seq) WHERE killed IS NULL;
     CREATE INDEX bm25_documents_killed ON bm25_documents (killed) WHERE killed IS NOT NULL;
 """
 

@@ -100,11 +100,11 @@ class Transaction:
     def alive_among(self, seqs: Iterable[int]) -> list[int]:
         return _column(self._run_for(seqs, f"{_SEQS} WHERE killed IS NULL AND seq IN"))
 
-    def seqs_by_id(self, corpus: Corpus, ids: Iterable[str], at: int) -> dict[str, int]:
-        """The seq of each of the documents that existed at a moment."""
+    def seqs_by_id(self, corpus: Corpus, ids: Iterable[str]) -> dict[str, int]:
+        """For a writer: the documents that exist at the log's head."""
         sql = f"""SELECT id, seq FROM bm25_documents {self._session.by_id_hint}
-            WHERE {_BETWEEN} AND {_ALIVE} AND id IN"""
-        return dict(self._run_for(ids, sql, corpus.origin, at, at))
+            WHERE {_BETWEEN} AND killed IS NULL AND id IN"""
+        return dict(self._run_for(ids, sql, corpus.origin, corpus.head))
 
     def insert(self, rows: Iterable[tuple[int, int, str, str, str, str]]) -> None:
         self._session.insert("bm25_documents", Row._fields, rows)

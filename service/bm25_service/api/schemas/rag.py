@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import marshmallow
+import numpy as np
 from marshmallow import ValidationError, fields, validate, validates_schema
 
 from bm25_service.api.context import limits
@@ -24,6 +25,7 @@ from bm25_service.model import TEXT, Json
 from bm25_service.search.hybrid import FUSIONS, VectorHits
 
 _MEASURES = ("score", "distance")
+_NUMBERS = (int, float)
 
 
 def _hits_with(measure: str) -> Json:
@@ -43,21 +45,21 @@ class _VectorHits(fields.Field):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> VectorHits:
         check_count(value, list, "max_results")
         measure = "distance" if value and type(value[0]) is dict and "distance" in value[0] else "score"
-        ids, values, bounds = [], [], limits()
-        for index, hit in enumerate(value):
-            try:
-                if (
-                    type(hit) is not dict
-                    or len(hit) != 2
-                    or "id" not in hit
-                    or type(hit.get(measure)) not in (int, float)
-                ):
-                    raise ValidationError("Must be {id, score} or {id, distance}, the same for all hits.")
-                ids.append(checked_id(hit["id"], bounds))
-                values.append(float(hit[measure]))
-            except (ValidationError, OverflowError) as error:
-                raise ValidationError({index: [str(error)]}) from None
-        return VectorHits(ids, values, measure == "distance")
+        ids, values, bounds = [], list[float](), limits()
+        try:
+            for hit in value:
+                id, number = hit["id"], hit[measure]
+                if len(hit) != 2 or type(number) not in _NUMBERS:
+                    raise TypeError
+                ids.append(id if type(id) is str and id else checked_id(id, bounds))
+                values.append(float(number))
+        except ValidationError as error:
+            raise ValidationError({len(values): {"id": error.messages}}) from None
+        except (KeyError, OverflowError, TypeError):
+            raise ValidationError(
+                {len(values): ["Must be {id, score} or {id, distance}, alike for all."]}
+            ) from None
+        return VectorHits(ids, np.array(values, float), measure == "distance")
 
 
 class HybridRequestSchema(QuerySchema):
@@ -140,14 +142,14 @@ class RerankRequestSchema(Schema):
 def texts_to_rank(body: Json) -> list[str]:
     names, texts = body.get("rank_fields") or [TEXT], []
     for index, document in enumerate(body["documents"]):
-        values = (
-            [document] if type(document) is str else [document[name] for name in names if name in document]
-        )
-        if not values or any(type(value) is not str for value in values):
-            raise invalid(
-                f"Must have text under {' or '.join(map(repr, names))}. See `rank_fields`.",
-                "documents",
-                index,
-            )
-        texts.append("\n".join(values))
+        if type(document) is dict:
+            values = [document[name] for name in names if name in document]
+            if not values or any(type(value) is not str for value in values):
+                raise invalid(
+                    f"Must have text under {' or '.join(map(repr, names))}. See `rank_fields`.",
+                    "documents",
+                    index,
+                )
+            document = "\n".join(values)
+        texts.append(document)
     return texts
