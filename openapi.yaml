@@ -1187,6 +1187,13 @@ components:
       required:
       - text
       additionalProperties: false
+      allOf:
+      - properties:
+          fields:
+            propertyNames:
+              pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
+              not:
+                const: text
     Flaw:
       type: object
       properties:

@@ -48,12 +48,18 @@ class DocumentInputSchema(Schema):
     further = fields.Dict(
         data_key="fields",
         values=fields.String(),
-        metadata=about(
-            "Text for the further fields that the corpus declares.",
-            propertyNames={"pattern": f"^{FIELD_NAME}$", "not": {"const": TEXT}},
-        ),
+        metadata=about("Text for the further fields that the corpus declares."),
     )
     metadata = JsonObject(metadata=about("Any JSON object. Every key can be filtered on."))
+    rule: ClassVar[Json] = {
+        "allOf": [
+            {
+                "properties": {
+                    "fields": {"propertyNames": {"pattern": f"^{FIELD_NAME}$", "not": {"const": TEXT}}}
+                }
+            }
+        ]
+    }
 
 
 DOCUMENT_OR_TEXT = {"oneOf": [{"type": "string"}, {"$ref": "#/components/schemas/DocumentInput"}]}
