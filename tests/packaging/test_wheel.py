@@ -24,6 +24,6 @@ def test_a_wheel_built_from_the_sdist_holds_every_module_and_static_file(pytestc
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
 
     service = pytestconfig.rootpath / "service"
-    files = (path for path in service.glob("bm25_service/**/[!.]*") if path.is_file())
+    files = (path for path in service.glob("*/**/[!.]*") if path.is_file())
     assert packed == {path.relative_to(service).as_posix() for path in files if path.suffix != ".pyc"}
     assert {"bm25_service/api/static/docs.html", "bm25_service/py.typed"} <= packed

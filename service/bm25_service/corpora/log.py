@@ -4,16 +4,17 @@ A document moves the log's head on by its size. The distance between two seqs th
 indexing lies between them, and no process needs to read the rows to find that out.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from bm25_service.errors import DuplicateIdError
-from bm25_service.model import Document, Json, Row
+from bm25_service.model import Document, Json
 from bm25_service.store.transaction import Corpus, Transaction
 
 BYTES_PER_SEQ = 128
+_ROWS_AT_ONCE = 500
 
 
 class Change(NamedTuple):
@@ -72,15 +73,16 @@ def addition(
     return Change(list(written.values()), list(stored.values()) if replacing else ()), answer
 
 
-def metadata_update(rows: Sequence[Row], patch: Json) -> Change:
-    """Write the rows again with patched metadata, at their old positions."""
-    patched = (
-        msgspec.json.encode(_merged(msgspec.json.decode(row.metadata), patch)).decode() for row in rows
-    )
-    written = [
-        (row.position, (row.id, row.text, row.fields, new)) for row, new in zip(rows, patched, strict=True)
-    ]
-    return Change(written, [row.seq for row in rows])
+def metadata_updates(transaction: Transaction, seqs: Sequence[int], patch: Json) -> Iterator[Change]:
+    """Write the rows that the patch changes again, at their old positions. In parts, to bound the memory."""
+    for start in range(0, len(seqs), _ROWS_AT_ONCE):
+        written, killed = [], []
+        for row in transaction.rows(seqs[start : start + _ROWS_AT_ONCE]):
+            metadata = msgspec.json.encode(_merged(msgspec.json.decode(row.metadata), patch)).decode()
+            if metadata != row.metadata:
+                written.append((row.position, (row.id, row.text, row.fields, metadata)))
+                killed.append(row.seq)
+        yield Change(written, killed)
 
 
 def _merged(target: object, patch: object) -> object:

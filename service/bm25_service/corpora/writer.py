@@ -1,6 +1,7 @@
 """Writes to documents. Each is one transaction, and returns once it is on disk and every worker sees it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
 
 import msgspec
 
@@ -19,7 +20,7 @@ from bm25_service.store.transaction import Corpus, Transaction
 # Enough for the store and the index of most text, so that a full disk is met before the commit, not after.
 _ROOM_PER_BYTE, _LEAST_ROOM = 12, 1 << 20
 
-Plan = Callable[[Transaction, Corpus], tuple[log.Change, Json]]
+Plan = Callable[[Transaction, Corpus], tuple[Iterable[log.Change], Json]]
 Selection = Callable[[Transaction, Corpus], list[int]]
 
 
@@ -28,9 +29,10 @@ class Writer:
         self._catalog = catalog
 
     def add(self, name: str, documents: Sequence[Document], on_duplicate: str) -> Json:
-        def plan(transaction: Transaction, corpus: Corpus) -> tuple[log.Change, Json]:
+        def plan(transaction: Transaction, corpus: Corpus) -> tuple[Iterable[log.Change], Json]:
             _check_fields(documents, decode_settings(corpus.next_settings or corpus.settings).layout)
-            return log.addition(transaction, corpus, documents, on_duplicate)
+            change, answer = log.addition(transaction, corpus, documents, on_duplicate)
+            return [change], answer
 
         return self._write(name, plan)
 
@@ -38,9 +40,9 @@ class Writer:
         """Delete the documents that meet both conditions: with neither, all of them."""
         select = self._selection(name, ids, filter)
 
-        def plan(transaction: Transaction, corpus: Corpus) -> tuple[log.Change, Json]:
+        def plan(transaction: Transaction, corpus: Corpus) -> tuple[Iterable[log.Change], Json]:
             seqs = select(transaction, corpus)
-            return log.Change(killed=seqs), {"deleted": len(seqs)}
+            return [log.Change(killed=seqs)], {"deleted": len(seqs)}
 
         return self._write(name, plan)
 
@@ -49,17 +51,17 @@ class Writer:
     ) -> Json:
         select = self._selection(name, ids, filter)
 
-        def plan(transaction: Transaction, corpus: Corpus) -> tuple[log.Change, Json]:
-            rows = list(transaction.rows(select(transaction, corpus)))
-            return log.metadata_update(rows, metadata), {"updated": len(rows)}
+        def plan(transaction: Transaction, corpus: Corpus) -> tuple[Iterable[log.Change], Json]:
+            seqs = select(transaction, corpus)
+            return log.metadata_updates(transaction, seqs, metadata), {"updated": len(seqs)}
 
         return self._write(name, plan)
 
     def _write(self, name: str, plan: Plan) -> Json:
         with self._catalog.database.writing(name) as transaction:
             before = transaction.corpus(name)
-            change, answer = plan(transaction, before)
-            corpus = log.append(transaction, before, change)
+            changes, answer = plan(transaction, before)
+            corpus = reduce(partial(log.append, transaction), changes, before)
             # A write that leaves a long tail stays out of sight until the indexer has sealed it. That slows
             # a bulk load to the indexer's pace, while queries go on at the last visible seq.
             if before.visible == before.head and self._catalog.is_indexed(

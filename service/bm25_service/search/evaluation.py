@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -33,16 +34,11 @@ class Study:
         self.searcher = replace(searcher, budget=Budget(searcher.config.limits, "max_tuning_seconds"))
         self.request = request
         self.first_ranker = self.searcher.ranker(request)  # a bad request fails here, and not in a judgment
-        self.judged = list(map(self._resolve, judgments))
+        self.judged = list(starmap(self._resolve, enumerate(judgments)))
 
     def rankers(self, changes: Mapping[str, Any]) -> Iterator[tuple[Judged, Ranker]]:
-        for index, judged in enumerate(self.judged):
-            ranker = self.searcher.ranker({**self.request, **changes, "query": judged.text})
-            try:
-                ranker.own_terms()
-            except InvalidRequestError as error:
-                raise error.under("judgments", index) from None
-            yield judged, ranker
+        for judged in self.judged:
+            yield judged, self.searcher.ranker({**self.request, **changes, "query": judged.text})
 
     def evaluate(self) -> Json:
         each: list[Json] = []
@@ -57,7 +53,11 @@ class Study:
             "queries": each,
         }
 
-    def _resolve(self, judgment: Json) -> Judged:
+    def _resolve(self, index: int, judgment: Json) -> Judged:
+        try:
+            self.searcher.ranker({**self.request, "query": judgment["query"]}).own_terms()
+        except InvalidRequestError as error:
+            raise error.under("judgments", index) from None
         relevant = {id: grade for id, grade in judgment["relevant"].items() if grade > 0}
         grades = {slot: relevant[id] for id, slot in self._slots(list(relevant)).items()}
         ignored = set(self._slots(judgment.get("ignore", [])).values())
