@@ -1164,6 +1164,18 @@ components:
               $contains:
                 type: string
       additionalProperties: false
+    FilledFilter:
+      description: A filter that is not empty, and has no empty filter within it.
+      minProperties: 1
+      properties:
+        $and:
+          items:
+            $ref: '#/components/schemas/FilledFilter'
+        $or:
+          items:
+            $ref: '#/components/schemas/FilledFilter'
+        $not:
+          $ref: '#/components/schemas/FilledFilter'
     DocumentInput:
       type: object
       properties:
@@ -1388,16 +1400,6 @@ components:
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
-        query:
-          type: string
-          description: Plain text, never syntax.
-          examples:
-          - reset password
-        offset:
-          type: integer
-          minimum: 0
-          maximum: 2147483648
-          description: How many hits to skip. Default 0.
         phrases:
           type: array
           description: Texts whose words a hit must hold side by side in one field. They do not score.
@@ -1410,6 +1412,16 @@ components:
             type: string
         filter:
           $ref: '#/components/schemas/Filter'
+        query:
+          type: string
+          description: Plain text, never syntax.
+          examples:
+          - reset password
+        offset:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits to skip. Default 0.
         ids:
           type: array
           description: Rank just these documents, whether they match or not.
@@ -1960,16 +1972,6 @@ components:
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
-        query:
-          type: string
-          description: Plain text, never syntax.
-          examples:
-          - reset password
-        offset:
-          type: integer
-          minimum: 0
-          maximum: 2147483648
-          description: How many hits to skip. Default 0.
         phrases:
           type: array
           description: Texts whose words a hit must hold side by side in one field. They do not score.
@@ -1982,6 +1984,16 @@ components:
             type: string
         filter:
           $ref: '#/components/schemas/Filter'
+        query:
+          type: string
+          description: Plain text, never syntax.
+          examples:
+          - reset password
+        offset:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits to skip. Default 0.
         ids:
           type: array
           description: Rank just these documents, whether they match or not.
@@ -2549,7 +2561,7 @@ components:
       allOf:
       - properties:
           filter:
-            minProperties: 1
+            $ref: '#/components/schemas/FilledFilter'
     Deleted:
       type: object
       properties:
@@ -2595,7 +2607,7 @@ components:
       allOf:
       - properties:
           filter:
-            minProperties: 1
+            $ref: '#/components/schemas/FilledFilter'
     Updated:
       type: object
       properties:
@@ -2736,16 +2748,6 @@ components:
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
-        query:
-          type: string
-          description: Plain text, never syntax.
-          examples:
-          - reset password
-        offset:
-          type: integer
-          minimum: 0
-          maximum: 2147483648
-          description: How many hits to skip. Default 0.
         phrases:
           type: array
           description: Texts whose words a hit must hold side by side in one field. They do not score.
@@ -2758,6 +2760,16 @@ components:
             type: string
         filter:
           $ref: '#/components/schemas/Filter'
+        query:
+          type: string
+          description: Plain text, never syntax.
+          examples:
+          - reset password
+        offset:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits to skip. Default 0.
         ids:
           type: array
           description: Rank just these documents, whether they match or not.
@@ -3477,13 +3489,23 @@ components:
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        phrases:
+          type: array
+          description: Texts whose words a hit must hold side by side in one field. They do not score.
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Texts whose words a hit must not hold side by side in one field.
+          items:
+            type: string
+        filter:
+          $ref: '#/components/schemas/Filter'
         judgments:
           type: array
           minItems: 1
           items:
             $ref: '#/components/schemas/Judgment'
-        filter:
-          $ref: '#/components/schemas/Filter'
       required:
       - judgments
       additionalProperties: false
@@ -3662,13 +3684,23 @@ components:
           items:
             type: string
             pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        phrases:
+          type: array
+          description: Texts whose words a hit must hold side by side in one field. They do not score.
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Texts whose words a hit must not hold side by side in one field.
+          items:
+            type: string
+        filter:
+          $ref: '#/components/schemas/Filter'
         judgments:
           type: array
           minItems: 1
           items:
             $ref: '#/components/schemas/Judgment'
-        filter:
-          $ref: '#/components/schemas/Filter'
         apply:
           type: boolean
           description: If the search finds a gain, store `best` as the corpus's defaults.

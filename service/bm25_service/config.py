@@ -35,6 +35,7 @@ class Limits(_Numbers):
     max_batch: int = 1000
     max_fields: int = 16
     max_judgments: int = 10_000
+    max_update_bytes: int = 256 << 20
     max_answer_bytes: int = 256 << 20
     max_query_seconds: int = 10
     max_tuning_seconds: int = 600

@@ -47,6 +47,7 @@ def test_defaults_merge_and_yield_to_the_request(corpus):
 def test_defaults_that_would_break_every_query_are_refused(api, name):
     corpus = api.create(name, fields=["title"], defaults={"fields": ["title^2"]})
     assert "/defaults/fields" in flaws(api.call("PATCH", corpus.path, {"fields": []}))
+    assert "/defaults/top_k" in flaws(api.call("PATCH", corpus.path, {"defaults": {"top_k": 20_000}}))
     assert corpus.info()["fields"] == ["title"]
 
 
@@ -67,3 +68,7 @@ def test_a_field_that_is_removed_keeps_its_text(api, name):
     assert corpus.find("fox") == []
     corpus.change(fields=["title"])
     assert corpus.find("fox") == ["a"]
+
+
+def test_a_language_without_a_list_reports_no_stop_words(api):
+    assert api.score("koira ja kissa", [], analyzer={"language": "finnish"})["params"]["stopwords"] == []

@@ -107,7 +107,15 @@ def test_deleted_documents_leave_no_trace_in_the_statistics(api, corpus):
 
 
 @pytest.mark.parametrize(
-    "body", [{}, {"filter": {}}, {"all": False}, {"all": True, "ids": ["a"]}, {"filter": {"$and": []}}]
+    "body",
+    [
+        {},
+        {"filter": {}},
+        {"all": False},
+        {"all": True, "ids": ["a"]},
+        {"filter": {"$and": []}},
+        {"filter": {"$or": [{"a": 1}, {"$and": [{}]}]}},
+    ],
 )
 @pytest.mark.parametrize(("endpoint", "more"), [("delete", {}), ("update-metadata", {"metadata": {"x": 1}})])
 def test_a_write_must_say_which_documents_it_means(corpus, endpoint, more, body):
@@ -135,3 +143,9 @@ def test_a_metadata_patch_merges_and_keeps_write_order(corpus):
         "deep": {"x": 1, "y": 2},
     }
     assert corpus.find("fox") == ["a", "b"]
+
+
+def test_a_patch_may_not_multiply_without_bound(corpus):
+    corpus.add(*["x"] * 1000)
+    response = corpus.call("update-metadata", {"all": True, "metadata": {"note": "n" * 300_000}})
+    assert "BM25_MAX_UPDATE_BYTES" in flaws(response)["/metadata"]

@@ -37,3 +37,8 @@ def test_a_request_can_turn_a_default_off_and_no_hits_mean_no_terms(cars):
         len(cars.query(text, **options)["terms"])
         for text, options in (("car", {}), ("car", {"feedback": None}), ("zebra", {}))
     ] == [2, 1, 1]
+
+
+def test_it_adds_no_function_words_without_a_language_either(corpus):
+    corpus.put(a="the password of the user")
+    assert [term["term"] for term in corpus.query("password", feedback={})["terms"]] == ["password", "user"]

@@ -38,3 +38,8 @@ def test_the_passage_shows_the_most_distinct_terms_and_cuts_no_word(api, after):
     assert "reset your password" in passage["text"]
     assert PASSAGE_CHARACTERS - 20 < len(passage["text"]) <= PASSAGE_CHARACTERS
     assert set(passage["text"].split(" ")) == {"filler", "reset", "your", "password"}
+
+
+def test_a_million_matches_are_refused_before_they_take_the_memory(api):
+    body = {"query": "a", "documents": ["a " * 1_000_000], "include": ["highlights"]}
+    assert "BM25_MAX_ANSWER_BYTES" in api.call("POST", "/v1/score", body).json()["detail"]

@@ -23,7 +23,7 @@ def fuse(documents, request, vector_hits, alpha, fusion, candidates):
         for rank, (id, score) in enumerate(leg.items(), 1):
             legs.setdefault(id, {"keyword": None, "vector": None})[name] = {"rank": rank, "score": score}
             share = 1 / (60 + rank) if fusion == "rrf" else (score - low) / (high - low) if high > low else 1
-            if weight:
+            if weight and (alpha or rank <= candidates):
                 fused[id] = fused.get(id, 0) + weight * share
     return [
         {"id": id, "score": fused[id], **legs[id]}
@@ -93,3 +93,20 @@ def test_a_bad_vector_hit_is_pointed_at(corpus, second):
     assert list(
         flaws(corpus.call("hybrid", {"query": "a", "vector_hits": [{"id": "a", "score": 1}, second]}))
     ) == ["/vector_hits/1"]
+
+
+def test_with_alpha_0_vector_hits_add_nothing(corpus):
+    corpus.put(both="reset password", one="password")
+    result = corpus.post(
+        "hybrid", query="reset password", operator="and", alpha=0, vector_hits=[{"id": "one", "score": 1}]
+    )
+    assert ids(result["hits"]) == ["both"]
+
+
+def test_a_tenant_cannot_tell_anothers_id_from_an_unknown_one(corpus):
+    corpus.add({"id": "theirs", "text": "fox", "metadata": {"tenant": "b"}})
+    brought = [{"id": "theirs", "score": 1}, {"id": "unknown", "score": 1}]
+    result = corpus.post(
+        "hybrid", query="fox", vector_hits=brought, filter={"tenant": "a"}, statistics="filter"
+    )
+    assert result["unknown_ids"] == ["theirs", "unknown"]

@@ -18,6 +18,7 @@ def test_metrics_by_hand(corpus):
     }
     assert result["queries"][0]["metrics"] == pytest.approx(first)
     assert result["metrics"] == pytest.approx({name: value / 2 for name, value in first.items()})
+    assert corpus.post("evaluate", judgments=judgments, exclude=["hen"])["metrics"]["map"] == 0
 
 
 def topics(corpus, count):

@@ -125,3 +125,7 @@ def test_case_sensitive_terms_are_neither_folded_nor_stemmed():
 def test_identifiers_are_terms_beside_their_parts(text, identifiers):
     parts = Analyzer("english").terms(text)
     assert Analyzer("english", identifiers=True).terms(text) == parts + identifiers
+
+
+def test_an_endless_word_is_not_stemmed():
+    assert Analyzer("spanish").terms("á" * 200_000 + " canciones") == ["á" * 200_000, "cancion"]

@@ -3,6 +3,7 @@
 It needs atheris. Kernels run with bounds checks, so a stray index is an exception and not silent damage.
 """
 
+import inspect
 import os
 import sys
 import tempfile
@@ -15,16 +16,17 @@ os.environ |= {
 
 import atheris
 
+from bm25_service.analysis import analyzer, folding, identifiers
+from bm25_service.index import metadata_keys
+from bm25_service.search import conditions
+from tests.fuzz import targets
+from tests.oracle import analysis, filters
+
 # numba cannot compile instrumented code, so coverage comes from the Python around the kernels and the oracle.
-with atheris.instrument_imports(
-    include=[
-        "tests.oracle",
-        "bm25_service.search.conditions",
-        "bm25_service.index.metadata_keys",
-        "bm25_service.analysis.folding",
-    ]
-):
-    from tests.fuzz import targets
+for module in (analyzer, folding, identifiers, metadata_keys, conditions, targets, analysis, filters):
+    for _, function in inspect.getmembers(module, inspect.isfunction):
+        if function.__module__ == module.__name__:
+            atheris.instrument_func(function)
 
 atheris.Setup([sys.argv[0], *sys.argv[2:]], getattr(targets, sys.argv[1]))
 atheris.Fuzz()

@@ -1,3 +1,4 @@
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -5,7 +6,7 @@ import psycopg
 
 from tests.support import load
 from tests.support.api import Api, Corpus
-from tests.support.postgres import PASSWORD, Postgres
+from tests.support.postgres import PASSWORD, Postgres, program
 from tests.support.server import Server, command, free_port, wait_until
 
 
@@ -94,3 +95,17 @@ def test_a_bad_url_or_a_newer_database_is_refused_without_showing_the_password(t
         message = replica(tmp_path, bad).refusal()
         assert cause in message
         assert PASSWORD not in message
+
+
+def test_a_restored_dump_never_meets_the_index_of_the_lost_writes(tmp_path, postgres):
+    url = postgres.new_database()
+    with replica(tmp_path, url) as server:
+        corpus = Api(server.url).create("c")
+        dump = subprocess.run([program("pg_dump"), "--clean", url], capture_output=True, check=True).stdout
+        corpus.put(old="apple " * 5000)
+        assert corpus.find("apple") == ["old"]
+        subprocess.run(
+            [program("psql"), "--single-transaction", url], input=dump, capture_output=True, check=True
+        )
+        corpus.put(new="melon " * 5000)  # it takes the very seq that the lost one had
+        assert (corpus.find("apple"), corpus.find("melon")) == ([], ["new"])

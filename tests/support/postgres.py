@@ -17,14 +17,14 @@ PASSWORD = "open-sesame"
 _AS_USER = {"user": "nobody"} if os.geteuid() == 0 else {}  # both refuse to run as root
 
 
-def _program(name):
+def program(name):
     folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
     return need(shutil.which(name, path=os.pathsep.join(folders)), name)
 
 
 class Postgres:
     def __enter__(self):
-        initdb = _program("initdb")
+        initdb = program("initdb")
         self.folder, self.port = Path(tempfile.mkdtemp()), free_port()
         if _AS_USER:
             shutil.chown(self.folder, **_AS_USER)
@@ -42,11 +42,11 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
-        self._run(_program("pg_ctl"), "start", "-D", "data", "-l", "log", "-o", options)
+        self._run(program("pg_ctl"), "start", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self):
         """Like a crash: the next start must recover."""
-        self._run(_program("pg_ctl"), "stop", "-D", "data", "-m", "immediate")
+        self._run(program("pg_ctl"), "stop", "-D", "data", "-m", "immediate")
 
     def url(self, database, port=None):
         return f"postgresql://bm25:{PASSWORD}@127.0.0.1:{port or self.port}/{database}"
@@ -68,7 +68,7 @@ class Postgres:
             "auth_type=scram-sha-256\nauth_file=users\npool_mode=transaction\ndefault_pool_size=2\n"
         )
         with subprocess.Popen(
-            [_program("pgbouncer"), "--quiet", "pgbouncer.ini"], cwd=self.folder, **_AS_USER
+            [program("pgbouncer"), "--quiet", "pgbouncer.ini"], cwd=self.folder, **_AS_USER
         ) as process:
             try:
                 wait_until(lambda: _accepts(self.url(name, port)))

@@ -124,6 +124,8 @@ class Bridge:
         path, method = environ["PATH_INFO"], environ["REQUEST_METHOD"]
         if path in _PROBES:
             return self._probes
+        if method == "GET":
+            return self._reads
         if path.endswith(("/evaluate", "/tune")) and method == "POST":
             return self._studies
         if method in ("PATCH", "DELETE") or path.endswith(

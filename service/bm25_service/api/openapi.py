@@ -70,7 +70,8 @@ def openapi_yaml(app: Flask) -> str:
     assert plugin.converter is not None
     plugin.converter.add_attribute_function(_alternatives)
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer", "description": _KEYS})
-    spec.components.schema("Filter", filters.GRAMMAR)
+    for name, component in filters.COMPONENTS.items():
+        spec.components.schema(name, component)
     spec.components.schema("DocumentInput", schema=DocumentInputSchema)
     for status, description in _PROBLEMS.items():
         spec.components.response(
@@ -88,7 +89,7 @@ def openapi_yaml(app: Flask) -> str:
                 },
             )
     for name, described in spec.components.schemas.items():
-        if name != "Filter":
+        if name not in filters.COMPONENTS:
             described |= cast(type[Schema], class_registry.get_class(f"{name}Schema")).rule
     # Through JSON, or YAML would write each shared object as an alias.
     return yaml.safe_dump(

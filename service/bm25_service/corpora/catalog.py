@@ -84,14 +84,16 @@ class Catalog:
     def check_ready(self) -> None:
         """Once ready, it stays so while the store answers: one slow corpus must not take replicas out."""
         with self.database.reading() as transaction:
-            corpora = transaction.corpora_behind() if self._has_caught_up else transaction.corpora()
-        if not self._has_caught_up:
-            for corpus in corpora:
-                if not self.is_indexed(
-                    corpus._replace(head=corpus.visible), decode_settings(corpus.settings).layout
-                ):
-                    raise UnavailableError("The index is still being built from the store.")
-            self._has_caught_up = True
+            if self._has_caught_up:
+                transaction.ping()
+                return
+            corpora = transaction.corpora()
+        for corpus in corpora:
+            if not self.is_indexed(
+                corpus._replace(head=corpus.visible), decode_settings(corpus.settings).layout
+            ):
+                raise UnavailableError("The index is still being built from the store.")
+        self._has_caught_up = True
 
     def free_bytes(self) -> int:
         return shutil.disk_usage(self.config.data_dir).free

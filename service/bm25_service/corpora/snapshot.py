@@ -53,7 +53,8 @@ class Snapshot:
         (slot,) = self.collection.slots_of([id])
         if slot == ABSENT:
             raise DocumentNotFoundError(id)
-        (row,) = self.searcher.read_rows([identify(self.collection.parts(False), hit_at(slot))[0].item()])
+        seqs, _ = identify(self.collection.parts(False), hit_at(slot)).tolist()
+        (row,) = self.searcher.read_rows(seqs)
         return self._present(row)
 
     def fetch(

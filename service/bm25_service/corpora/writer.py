@@ -49,10 +49,15 @@ class Writer:
     def update_metadata(
         self, name: str, metadata: Json, ids: Sequence[str] | None = None, filter: Json | None = None
     ) -> Json:
-        select = self._selection(name, ids, filter)
+        select, limits = self._selection(name, ids, filter), self._catalog.config.limits
 
         def plan(transaction: Transaction, corpus: Corpus) -> tuple[Iterable[log.Change], Json]:
             seqs = select(transaction, corpus)
+            if len(seqs) * len(msgspec.json.encode(metadata)) > limits.max_update_bytes:
+                problem = (
+                    f"On {len(seqs):,} documents it is more bytes than {limits.describe('max_update_bytes')}."
+                )
+                raise invalid(problem, "metadata")
             return log.metadata_updates(transaction, seqs, metadata), {"updated": len(seqs)}
 
         return self._write(name, plan)

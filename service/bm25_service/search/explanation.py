@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.jit import Array, kernel, step
 from bm25_service.search.collection import Part
 from bm25_service.search.lists import Lists, Scorer, new_lists, open_lists, score_document
@@ -11,19 +12,19 @@ from bm25_service.search.lists import Lists, Scorer, new_lists, open_lists, scor
 
 @kernel
 def identify(parts: Sequence[Part], hits: Array) -> Array:
-    """[seq or length of `text` or length of all fields, hit]"""
-    table = np.empty((3, len(hits)), np.int64)
+    """Two rows: the seq of each hit, and the length of its `text`."""
+    table = np.empty((2, len(hits)), np.int64)
     for part in parts:
         _identify_within(part, hits, table)
     return table
 
 
 @kernel
-def explain(parts: Sequence[Part], scorer: Scorer, hits: Array, lengths: Array) -> tuple[Array, Array]:
+def explain(parts: Sequence[Part], scorer: Scorer, hits: Array) -> tuple[Array, Array]:
     """A column for each term that each hit holds: its hit, term, tf and tf by field. And its tf_weight."""
     most = 0
-    for length in lengths:
-        most += min(length, len(scorer.coefficients))
+    for part in parts:
+        most += _most_terms_within(part, hits, len(scorer.coefficients))
     counts, tf_weights = np.zeros((3 + len(scorer.fields), most), np.int64), np.empty(most)
     lists, size = new_lists(scorer), 0
     for index, part in enumerate(parts):
@@ -34,13 +35,26 @@ def explain(parts: Sequence[Part], scorer: Scorer, hits: Array, lengths: Array) 
 
 @step
 def _identify_within(part: Part, hits: Array, table: Array) -> None:
-    fields = len(part.lengths)
     for hit in range(len(hits)):
-        doc = hits[hit].slot - 64 * part.first_word
-        if 0 <= doc < len(part.seqs):
-            table[0, hit], table[1, hit], table[2, hit] = part.seqs[doc], part.lengths[0, doc], 0
-            for field in range(fields):
-                table[2, hit] += part.lengths[field, doc]
+        doc = _doc_within(part, hits[hit].slot)
+        if doc != ABSENT:
+            table[0, hit], table[1, hit] = part.seqs[doc], part.lengths[0, doc]
+
+
+@step
+def _most_terms_within(part: Part, hits: Array, terms: int) -> int:
+    most = 0
+    for hit in hits:
+        doc = _doc_within(part, hit.slot)
+        for field in range(len(part.lengths) if doc != ABSENT else 0):
+            most += min(terms, part.lengths[field, doc])
+    return most
+
+
+@step
+def _doc_within(part: Part, slot: int) -> int:
+    doc = slot - 64 * part.first_word
+    return doc if 0 <= doc < len(part.seqs) else ABSENT
 
 
 @step
@@ -49,8 +63,8 @@ def _explain_within(
 ) -> int:
     fields = len(scorer.fields)
     for hit in range(len(hits)):
-        doc = hits[hit].slot - 64 * part.first_word
-        if 0 <= doc < len(part.seqs):
+        doc = _doc_within(part, hits[hit].slot)
+        if doc != ABSENT:
             score_document(part, scorer, lists, doc)
             for term in range(len(scorer.coefficients)):
                 if lists.tf_weights[term]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bm25_service.jit import Array
-from bm25_service.search.explanation import explain, identify
+from bm25_service.search.explanation import explain
 from bm25_service.search.query_terms import without_stopwords
 from bm25_service.search.ranking import Contest, Ranker, Weighting
 
@@ -29,7 +29,7 @@ def strongest_terms(ranker: Ranker, own: dict[str, float], hits: Array, count: i
         [term for term in held if term not in own], ranker.query, ranker.layout.analyzer
     )
     scorer = ranker.weigh(dict.fromkeys(terms, 1.0)).scorer
-    (owners, numbers, *_), tf_weights = explain(ranker.parts, scorer, hits, identify(ranker.parts, hits)[2])
+    (owners, numbers, *_), tf_weights = explain(ranker.parts, scorer, hits)
     say = 1 / np.arange(1, len(hits) + 1)
     strengths = scorer.coefficients * np.bincount(numbers, (say[owners] * tf_weights), len(terms))
     strongest = np.argsort(-strengths, kind="stable")[:count]

@@ -7,17 +7,21 @@ from itertools import compress
 import numpy as np
 
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.budget import Budget
 from bm25_service.model import Json
 
 PASSAGE_CHARACTERS = 500
+_BYTES_PER_CHARACTER, _BYTES_PER_MATCH = 12, 300  # of memory, which here is far more than the answer
 
 
 def highlight(
-    texts: Sequence[str], gains: Mapping[str, float], analyzer: Analyzer, case_sensitive: bool
+    texts: Sequence[str], gains: Mapping[str, float], analyzer: Analyzer, case_sensitive: bool, budget: Budget
 ) -> list[Json | None]:
     """For each text its matches and best passage, or None if it holds none of the terms of `gains`."""
+    budget.spend_bytes(_BYTES_PER_CHARACTER * sum(map(len, texts)))
     terms, spans, counts = analyzer.tokens(texts, case_sensitive)
     found = list(compress(range(len(terms)), map(gains.__contains__, terms)))
+    budget.spend_bytes(_BYTES_PER_MATCH * len(found))
     rows = np.searchsorted(counts.cumsum(), found, side="right").tolist()
     matches: list[list[Json]] = [[] for _ in texts]
     for token, row, (start, end) in zip(found, rows, spans[found].tolist(), strict=True):

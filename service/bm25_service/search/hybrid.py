@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bm25_service.analysis.vocabulary import ABSENT
+from bm25_service.index import bitmaps
 from bm25_service.jit import Array
 from bm25_service.model import Json
 from bm25_service.search.feedback import weigh_query
@@ -56,10 +57,8 @@ def hybrid(
         matching, brought = (each._replace(allowed=each.allowed & within) for each in (matching, brought))
 
     candidates = candidates or max(CANDIDATES, wanted)
-    pool = _in_keyword_order(
-        ranker.best(weighting.scorer, matching, candidates, ranker.floor(weighting)),
-        ranker.best(weighting.scorer, brought, len(slots)),
-    )
+    top = ranker.best(weighting.scorer, matching, candidates, ranker.floor(weighting))
+    pool = _in_keyword_order(top, ranker.best(weighting.scorer, brought, len(slots)))
     keyword = _Leg(np.flatnonzero(pool["matched"]), pool["score"][pool["matched"]], 1)
     vector = _vector_leg(vector_hits, slots, pool)
 
@@ -68,6 +67,8 @@ def hybrid(
         if weight and len(leg.members):
             fused[leg.members] += weight * FUSIONS[fusion](leg.sign * leg.scores)
             present[leg.members] = True
+    if not alpha:  # a leg of weight 0 adds no hits, not even through the other leg
+        present &= np.isin(pool["slot"], top["slot"])
     order = np.lexsort((pool["position"], -fused))
     page = order[present[order]][query.offset : wanted]
 
@@ -79,7 +80,10 @@ def hybrid(
         hit.update(score=score, keyword=own, vector=other)
     result = {"hits": hits, **describe_query(ranker, weighting)}
     result["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
-    result["unknown_ids"] = list(dict.fromkeys(compress(vector_hits.ids, (slots == ABSENT).tolist())))
+    unknown = slots == ABSENT
+    if query.statistics == "filter":  # a tenant must not learn which ids the others hold
+        unknown |= ~np.isin(slots, bitmaps.members(ranker.chosen(slots).allowed))
+    result["unknown_ids"] = list(dict.fromkeys(compress(vector_hits.ids, unknown.tolist())))
     if query.count:
         result["total"] = int(present.sum())
     return result | {"took_ms": milliseconds_since(started)}

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from bm25_service.analysis.languages import stopword_language
 from bm25_service.errors import invalid
 from bm25_service.index.layout import Layout
 from bm25_service.model import Json
@@ -63,7 +64,7 @@ class Query:
         if query.delta is None or query.formula not in DEFAULT_DELTA:
             query.delta = DEFAULT_DELTA.get(query.formula)
         if query.stopwords is None:
-            query.stopwords = layout.analyzer.language or ()
+            query.stopwords = stopword_language(layout.analyzer.language) or ()
         if query.min_normalized_score and query.formula in BASELINES:
             raise invalid(f"The formula {query.formula} has no normalized score.", "min_normalized_score")
         return query

@@ -36,7 +36,8 @@ def weighted_terms(query: Query, analyzer: Analyzer, limits: Limits) -> dict[str
 
 def without_stopwords(terms: Sequence[str], query: Query, analyzer: Analyzer) -> list[str]:
     """For terms from the index. They are stemmed already, so any that a stop word could have given goes."""
-    stopwords = _stopwords(query.stopwords or (), analyzer) | _stopwords(analyzer.language or (), analyzer)
+    language = languages.stopword_language(analyzer.language or "english")
+    stopwords = _stopwords(query.stopwords or (), analyzer) | _stopwords(language or (), analyzer)
     barred = _stemmed(stopwords, analyzer)
     return [term for term in terms if (term.casefold() if query.case_sensitive else term) not in barred]
 

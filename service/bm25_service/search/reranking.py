@@ -45,13 +45,13 @@ def rerank(
         weighting = ranker.weigh(terms)
     hits = ranker.best(weighting.scorer, Contest(given.live, unmatched_too=True), count)
     ceiling = weighting.ceiling
-    indexes, _, lengths = identify(ranker.parts, hits)
+    indexes, _ = identify(ranker.parts, hits)
     return [
         {"index": index, "relevance_score": normalized(score, ceiling), "contributions": own}
         for index, score, own in zip(
             indexes.tolist(),
             hits["score"].tolist(),
-            contributions(ranker, weighting, hits, lengths),
+            contributions(ranker, weighting, hits),
             strict=True,
         )
     ]

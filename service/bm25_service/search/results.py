@@ -30,8 +30,8 @@ def present(row: Row, include: Sequence[str], layout: Layout, into: Json) -> Jso
 
 def describe_hits(ranker: Ranker, weighting: Weighting, page: Array, read_rows: ReadRows) -> list[Json]:
     include, ceiling = ranker.query.include, None if ranker.query.formula in BASELINES else weighting.ceiling
-    table = identify(ranker.parts, page)
-    seqs, lengths, _ = table.tolist()
+    seqs, lengths = identify(ranker.parts, page).tolist()
+    carries_text = any(part != "contributions" for part in include)
     hits, rows = [], []
     for rank, (row, score, length) in enumerate(
         zip(read_rows(seqs), page["score"].tolist(), lengths, strict=True), ranker.query.offset + 1
@@ -47,17 +47,17 @@ def describe_hits(ranker: Ranker, weighting: Weighting, page: Array, read_rows: 
         hits.append(hit)
         if "highlights" in include:
             rows.append(row)
-        ranker.budget.spend_bytes(_ENTRY_BYTES + (row.size if rows or len(hit) > 5 else 0))
+        ranker.budget.spend_bytes(_ENTRY_BYTES + (row.size if carries_text else 0))
     if "contributions" in include:
-        for hit, own in zip(hits, contributions(ranker, weighting, page, table[2]), strict=True):
+        for hit, own in zip(hits, contributions(ranker, weighting, page), strict=True):
             hit["contributions"] = own
     if "highlights" in include:
         _add_highlights(hits, rows, ranker, weighting)
     return hits
 
 
-def contributions(ranker: Ranker, weighting: Weighting, hits: Array, lengths: Array) -> list[list[Json]]:
-    counts, tf_weights = explain(ranker.parts, weighting.scorer, hits, lengths)
+def contributions(ranker: Ranker, weighting: Weighting, hits: Array) -> list[list[Json]]:
+    counts, tf_weights = explain(ranker.parts, weighting.scorer, hits)
     ranker.budget.spend_bytes(_ENTRY_BYTES * len(tf_weights))
     terms, idfs, coefficients = (
         list(weighting.weights),
@@ -124,8 +124,7 @@ def _add_highlights(hits: list[Json], rows: list[Row], ranker: Ranker, weighting
         hit["highlights"] = {}
     for name, *_ in ranker.fields:
         texts = [row.text if name == TEXT else msgspec.json.decode(row.fields).get(name, "") for row in rows]
-        ranker.budget.spend_bytes(4 * sum(map(len, texts)))  # analysing them takes memory too
-        found = highlight(texts, gains, ranker.layout.analyzer, ranker.query.case_sensitive)
+        found = highlight(texts, gains, ranker.layout.analyzer, ranker.query.case_sensitive, ranker.budget)
         for hit, own in zip(hits, found, strict=True):
             if own:
                 hit["highlights"][name] = own

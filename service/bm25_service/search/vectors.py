@@ -9,7 +9,7 @@ from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.errors import DocumentNotFoundError
 from bm25_service.model import Json
 from bm25_service.search import heap
-from bm25_service.search.explanation import explain, identify
+from bm25_service.search.explanation import explain
 from bm25_service.search.feedback import weigh_query
 from bm25_service.search.searcher import Searcher
 
@@ -36,7 +36,7 @@ def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequen
             _vector(
                 searcher,
                 terms,
-                explain(ranker.parts, scorer, hit, identify(ranker.parts, hit)[2])[1].tolist(),
+                explain(ranker.parts, scorer, hit)[1].tolist(),
             )
         )
     return vectors

@@ -32,6 +32,10 @@ _BEGIN_WRITING = """BEGIN ISOLATION LEVEL READ COMMITTED;
 
 
 class PostgresSession:
+    # A restored or promoted database may reuse seqs for other writes, so no segment from before may be used.
+    # A restored dump shows in the format's row, and a failover or point-in-time recovery in the timeline.
+    uid_sql = """convert_from(uid, 'UTF8') || '-' || left(pg_walfile_name(pg_current_wal_lsn()), 8)
+        || (SELECT concat('-', tableoid, '-', xmin) FROM bm25_format)"""
     by_id_hint = ""
 
     def __init__(self, url: str) -> None:
@@ -107,6 +111,7 @@ class PostgresSession:
         except (
             psycopg.OperationalError,
             psycopg.errors.ReadOnlySqlTransaction,
+            psycopg.errors.UndefinedTable,  # while a dump is being restored
             psycopg.errors.IdleInTransactionSessionTimeout,
         ) as error:
             self.close()

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 class Session(Protocol):
     """One connection, used by one thread at a time. It reports its failures as ServiceErrors."""
 
+    uid_sql: str  # reads a corpus's uid, which must change if the store has gone back in time
     by_id_hint: str  # follows the table's name where rows are looked up by id
 
     def prepare(self) -> None:

@@ -16,6 +16,7 @@ _VACUUM_PAGES = 2048  # freed in one transaction, which is as long as other writ
 
 
 class SqliteSession:
+    uid_sql = "uid"  # a backup gives its copies new ones
     by_id_hint = "INDEXED BY bm25_documents_by_id"  # for many ids it would rather scan the corpus
 
     def __init__(self, data_dir: Path) -> None:

@@ -25,7 +25,7 @@ class Corpus(NamedTuple):
     dead: int  # killed rows that are still stored
 
 
-_CORPORA = f"SELECT {', '.join(Corpus._fields)} FROM bm25_corpora"
+_CORPORA = f"SELECT name, {{uid}}, {', '.join(Corpus._fields[2:])} FROM bm25_corpora"
 _ROWS = f"SELECT {', '.join(Row._fields)} FROM bm25_documents"
 _SEQS = "SELECT seq FROM bm25_documents"
 _BETWEEN = "seq > ? AND seq <= ?"
@@ -38,22 +38,26 @@ _KEYS_AT_ONCE, _ROWS_AT_ONCE, _SEQS_AT_ONCE = 500, 32, 1 << 15
 class Transaction:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._corpora = _CORPORA.format(uid=session.uid_sql)
+
+    def ping(self) -> None:
+        self._run("SELECT 1 FROM bm25_corpora LIMIT 1")
 
     def corpus(self, name: str) -> Corpus:
-        found = self._run(f"{_CORPORA} WHERE name = ?", name)
+        found = self._run(f"{self._corpora} WHERE name = ?", name)
         if not found:
             raise CorpusNotFoundError(name)
         return Corpus._make(found[0])
 
     def corpora(self) -> list[Corpus]:
-        return sorted(starmap(Corpus, self._run(_CORPORA)))
+        return sorted(starmap(Corpus, self._run(self._corpora)))
 
     def corpora_behind(self) -> list[Corpus]:
         """Those with committed writes that reads do not see yet."""
-        return list(starmap(Corpus, self._run(f"{_CORPORA} WHERE visible < head")))
+        return list(starmap(Corpus, self._run(f"{self._corpora} WHERE visible < head")))
 
     def create_corpus(self, name: str, settings: str) -> Corpus:
-        if self._run(f"{_CORPORA} WHERE name = ?", name):
+        if self._run(f"{self._corpora} WHERE name = ?", name):
             raise CorpusExistsError(name)
         first_free = """SELECT min(origin)
             FROM (SELECT 0 AS origin UNION ALL SELECT origin + ? FROM bm25_corpora) AS starts

@@ -36,7 +36,9 @@ def tune(name: str, body: Json) -> Json:
     if apply := body.pop("apply", False):
         check_may_write()
     result = tuning.tune(_study(name, body))
-    result["best"] = {key: value for key, value in body.items() if key != "filter"} | result["best"]
+    result["best"] = {
+        key: value for key, value in body.items() if key not in ("filter", "phrases", "exclude")
+    } | result["best"]
     result["applied"] = apply and result["verdict"] == "improved"
     if result["applied"]:
         catalog().change(name, {"defaults": result["best"]})

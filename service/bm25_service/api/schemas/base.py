@@ -89,6 +89,11 @@ def check_count(value: Any, kind: type[list[Any]] | type[Json], limit: str) -> N
         raise marshmallow.ValidationError(f"Has more entries than {limits().describe(limit)}.")
 
 
+def check_results(data: Json, key: str) -> None:
+    if (data.get(key) or 0) > limits().max_results:
+        raise marshmallow.ValidationError(f"Is over {limits().describe('max_results')}.", key)
+
+
 def check_object(value: Any, depth: int) -> None:
     if type(value) is not dict:
         raise marshmallow.ValidationError("Must be an object.")

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from marshmallow import ValidationError, fields, post_load, validate
+from marshmallow import ValidationError, fields, post_load, validate, validates_schema
 
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.analysis.languages import LANGUAGES
-from bm25_service.api.schemas.base import Boolean, List, Schema, about
+from bm25_service.api.schemas.base import Boolean, List, Schema, about, check_results
 from bm25_service.api.schemas.documents import Documents
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema
 from bm25_service.model import TEXT, Json
@@ -55,6 +55,10 @@ class DefaultsSchema(RankingSchema):
 
     def on_bind_field(self, field_name: str, field_obj: fields.Field) -> None:
         field_obj.allow_none = True
+
+    @validates_schema
+    def _usable(self, data: Json, **_: Any) -> None:
+        check_results(data, "top_k")
 
 
 class CorpusChangeSchema(Schema):

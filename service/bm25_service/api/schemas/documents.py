@@ -18,8 +18,9 @@ from bm25_service.api.schemas.base import (
     about,
     check_count,
     check_object,
+    check_results,
 )
-from bm25_service.api.schemas.filters import Filter
+from bm25_service.api.schemas.filters import FILLED_REFERENCE, Filter, holds_empty
 from bm25_service.config import Limits
 from bm25_service.model import TEXT, Document, Json
 from bm25_service.search.query import FIELD_NAME
@@ -157,8 +158,8 @@ class FetchRequestSchema(_SelectionSchema):
 
     @validates_schema
     def _within_limit(self, data: Json, **_: Any) -> None:
-        if data.get("limit", 0) > max(limits().max_results, len(data.get("ids", ()))):
-            raise ValidationError(f"Is over {limits().describe('max_results')}.", "limit")
+        if "ids" not in data:
+            check_results(data, "limit")
 
 
 class DeleteRequestSchema(_SelectionSchema):
@@ -167,13 +168,15 @@ class DeleteRequestSchema(_SelectionSchema):
     all = Boolean(validate=validate.Equal(True), metadata=about("Every document."))
     rule: ClassVar[Json] = {
         "oneOf": [{"required": ["all"]}, {"anyOf": [{"required": ["ids"]}, {"required": ["filter"]}]}],
-        "allOf": [{"properties": {"filter": {"minProperties": 1}}}],
+        "allOf": [{"properties": {"filter": FILLED_REFERENCE}}],
     }
 
     @validates_schema
     def _names_its_documents(self, data: Json, **_: Any) -> None:
-        if data.get("filter") == {}:
-            raise ValidationError("Must not be empty. To choose every document, send `all: true`.", "filter")
+        if holds_empty(data.get("filter")):
+            raise ValidationError(
+                "Must not be or hold an empty filter. For every document, send `all: true`.", "filter"
+            )
         if ("all" in data) == ("ids" in data or "filter" in data):
             raise ValidationError("Give either `ids` or `filter`, or else `all: true`.")
 

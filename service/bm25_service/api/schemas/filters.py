@@ -37,6 +37,27 @@ GRAMMAR: Json = {
     "additionalProperties": False,
 }
 
+FILLED_REFERENCE = {"$ref": "#/components/schemas/FilledFilter"}
+FILLED: Json = {
+    "description": "A filter that is not empty, and has no empty filter within it.",
+    "minProperties": 1,
+    "properties": {
+        "$and": {"items": FILLED_REFERENCE},
+        "$or": {"items": FILLED_REFERENCE},
+        "$not": FILLED_REFERENCE,
+    },
+}
+COMPONENTS = {"Filter": GRAMMAR, "FilledFilter": FILLED}
+
 
 class Filter(JsonObject):
     pass
+
+
+def holds_empty(filter: object) -> bool:
+    """`{"$and": [{}]}` matches everything too, and is what a query builder sends when a clause is missing."""
+    if isinstance(filter, list):
+        return any(map(holds_empty, filter))
+    return isinstance(filter, dict) and (
+        not filter or holds_empty([filter.get(key) for key in ("$and", "$or", "$not")])
+    )

@@ -143,13 +143,9 @@ class RankingSchema(Schema):
     )
 
 
-class QuerySchema(RankingSchema):
-    query = fields.String(
-        required=True,
-        validate=short_enough,
-        metadata=about("Plain text, never syntax.", examples=["reset password"]),
-    )
-    offset = Integer(validate=_COUNT, metadata=about("How many hits to skip. Default 0."))
+class MatchingSchema(RankingSchema):
+    """Adds the keys that choose among documents, for which a corpus has no defaults."""
+
     phrases = List(
         fields.String(),
         "max_phrases",
@@ -163,6 +159,15 @@ class QuerySchema(RankingSchema):
         metadata=about("Texts whose words a hit must not hold side by side in one field."),
     )
     filter = Filter()
+
+
+class QuerySchema(MatchingSchema):
+    query = fields.String(
+        required=True,
+        validate=short_enough,
+        metadata=about("Plain text, never syntax.", examples=["reset password"]),
+    )
+    offset = Integer(validate=_COUNT, metadata=about("How many hits to skip. Default 0."))
     ids = List(Id(), "max_documents", metadata=about("Rank just these documents, whether they match or not."))
     count = Boolean(metadata=about("Add the exact `total` of hits."))
 

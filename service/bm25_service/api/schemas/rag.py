@@ -16,6 +16,7 @@ from bm25_service.api.schemas.base import (
     Schema,
     about,
     check_count,
+    check_results,
 )
 from bm25_service.api.schemas.documents import Id, checked_id
 from bm25_service.api.schemas.filters import Filter
@@ -81,8 +82,7 @@ class HybridRequestSchema(QuerySchema):
 
     @validates_schema
     def _within_limit(self, data: Json, **_: Any) -> None:
-        if data.get("candidates", 0) > limits().max_results:
-            raise ValidationError(f"Is over {limits().describe('max_results')}.", "candidates")
+        check_results(data, "candidates")
 
 
 class VectorsRequestSchema(RankingSchema):

@@ -4,8 +4,7 @@ from marshmallow import fields, validate
 
 from bm25_service.api.schemas.base import Boolean, Integer, List, Map, Schema, about
 from bm25_service.api.schemas.documents import Id
-from bm25_service.api.schemas.filters import Filter
-from bm25_service.api.schemas.queries import RankingSchema, short_enough
+from bm25_service.api.schemas.queries import MatchingSchema, short_enough
 
 
 class JudgmentSchema(Schema):
@@ -19,11 +18,10 @@ class JudgmentSchema(Schema):
     ignore = List(Id(), "max_results", metadata=about("Documents that are left out of the ranking."))
 
 
-class EvaluateRequestSchema(RankingSchema):
+class EvaluateRequestSchema(MatchingSchema):
     judgments = List(
         fields.Nested(JudgmentSchema), "max_judgments", required=True, validate=validate.Length(min=1)
     )
-    filter = Filter()
 
 
 class TuneRequestSchema(EvaluateRequestSchema):
