@@ -30,10 +30,8 @@ from tests.support.server import Server
 
 def run(inputs: Inputs) -> None:
     texts = inputs.texts()
-    pisa, bm25s = (
-        Pisa(texts, inputs.work / f"pisa-{len(texts)}"),
-        Bm25s(texts, inputs.work / f"bm25s-{len(texts)}"),
-    )
+    pisa = Pisa(texts, inputs.work / f"pisa-{len(texts)}")
+    bm25s = Bm25s(texts, inputs.work / f"bm25s-{len(texts)}")
     with tempfile.TemporaryDirectory(dir=inputs.work) as folder, Server(Path(folder)) as server:
         _load(server, inputs)
         _compare(server, inputs, pisa, bm25s)

@@ -71,10 +71,8 @@ class History(RuleBasedStateMachine):
 
     def selection(self):
         """Arguments that choose some documents, and the ids that they should choose."""
-        ids, filter = (
-            self.random.sample(IDS, self.random.choice([1, 20, 200])),
-            generators.filter(self.random),
-        )
+        ids = self.random.sample(IDS, self.random.choice([1, 20, 200]))
+        filter = generators.filter(self.random)
         chosen = self.random.choice(
             [{"ids": ids}, {"ids": ids}, {"filter": filter}, {"ids": ids, "filter": filter}]
         )

@@ -31,10 +31,8 @@ def admit() -> None:
 
 def record(response: Response) -> Response:
     own, request = services(), current_request()
-    request_id, seconds = (
-        request.environ["bm25.request_id"],
-        time.perf_counter() - request.environ["bm25.started"],
-    )
+    request_id = request.environ["bm25.request_id"]
+    seconds = time.perf_counter() - request.environ["bm25.started"]
     endpoint, status = (request.endpoint or "unknown").rpartition(".")[2], response.status_code
     response.headers.add("X-Request-Id", request_id)
     own.metrics.observe(endpoint, status, seconds)

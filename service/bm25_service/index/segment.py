@@ -51,10 +51,8 @@ def build_for_terms(
     forms, counts = analyzer.forms_of_all(texts)
     vocabulary = intern("\n".join(["", *terms, ""]).encode())[1]  # the empty word stands for all others
     tokens = numbers_of(vocabulary, (forms if case_sensitive else analyzer.fold(forms)).encode()).clip(0)
-    stream, lengths = (
-        Stream(vocabulary, frozen(tokens.astype(np.uint32)), starts_of(counts)),
-        _lengths(counts[:, None]),
-    )
+    stream = Stream(vocabulary, frozen(tokens.astype(np.uint32)), starts_of(counts))
+    lengths = _lengths(counts[:, None])
     postings = build_postings(stream, vocabulary, np.arange(vocabulary.size, dtype=np.uint32), lengths)
     numbers = frozen(np.arange(len(texts)))
     return Segment(numbers, numbers, lengths, stream, postings, postings, *_no_metadata_or_ids())

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bm25_service.analysis.vocabulary import ABSENT
-from bm25_service.index import bitmaps
 from bm25_service.jit import Array
 from bm25_service.model import Json
 from bm25_service.search.feedback import weigh_query
+from bm25_service.search.ranking import Ranker
 from bm25_service.search.results import describe_hits, describe_query
 from bm25_service.search.searcher import Searcher, milliseconds_since
 
@@ -61,31 +61,21 @@ def hybrid(
     pool = _in_keyword_order(top, ranker.best(weighting.scorer, brought, len(slots)))
     keyword = _Leg(np.flatnonzero(pool["matched"]), pool["score"][pool["matched"]], 1)
     vector = _vector_leg(vector_hits, slots, pool)
-
-    fused, present = np.zeros(len(pool)), np.zeros(len(pool), bool)
-    for leg, weight in ((keyword, 1 - alpha), (vector, alpha)):
-        if weight and len(leg.members):
-            fused[leg.members] += weight * FUSIONS[fusion](leg.sign * leg.scores)
-            present[leg.members] = True
+    fused, order = _fuse(pool, [(keyword, 1 - alpha), (vector, alpha)], FUSIONS[fusion])
     if not alpha:  # a leg of weight 0 adds no hits, not even through the other leg
-        present &= np.isin(pool["slot"], top["slot"])
-    order = np.lexsort((pool["position"], -fused))
-    page = order[present[order]][query.offset : wanted]
+        order = order[np.isin(pool["slot"][order], top["slot"])]
+    page = order[query.offset : wanted]
 
     hits = describe_hits(ranker, weighting, pool[page], searcher.read_rows)
-    for hit, score, own, other in zip(
-        hits, fused[page].tolist(), keyword.show(page), vector.show(page), strict=True
-    ):
+    legs = zip(keyword.show(page), vector.show(page), strict=True)
+    for hit, score, (own, other) in zip(hits, fused[page].tolist(), legs, strict=True):
         del hit["normalized_score"]
         hit.update(score=score, keyword=own, vector=other)
     result = {"hits": hits, **describe_query(ranker, weighting)}
     result["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
-    unknown = slots == ABSENT
-    if query.statistics == "filter":  # a tenant must not learn which ids the others hold
-        unknown |= ~np.isin(slots, bitmaps.members(ranker.chosen(slots).allowed))
-    result["unknown_ids"] = list(dict.fromkeys(compress(vector_hits.ids, unknown.tolist())))
+    result["unknown_ids"] = _unknown_ids(ranker, vector_hits.ids, slots)
     if query.count:
-        result["total"] = int(present.sum())
+        result["total"] = len(order)
     return result | {"took_ms": milliseconds_since(started)}
 
 
@@ -114,13 +104,31 @@ def _in_keyword_order(top: Array, brought: Array) -> Array:
 
 def _vector_leg(hits: VectorHits, slots: Array, pool: Array) -> _Leg:
     """A repeated id counts once, at its best."""
-    places, sign = (
-        dict(zip(pool["slot"].tolist(), range(len(pool)), strict=True)),
-        -1 if hits.are_distances else 1,
-    )
+    places = dict(zip(pool["slot"].tolist(), range(len(pool)), strict=True))
+    sign = -1 if hits.are_distances else 1
     order = np.argsort(-sign * hits.values, kind="stable")
     best: dict[int, float] = {}
     for slot, value in zip(slots[order].tolist(), hits.values[order].tolist(), strict=True):
         if slot in places:
             best.setdefault(places[slot], value)
     return _Leg(np.array(list(best), np.int64), np.array(list(best.values()), float), sign)
+
+
+def _fuse(
+    pool: Array, legs: Sequence[tuple[_Leg, float]], shares: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """The fused score of each place in the pool, and the places that are hits, best first."""
+    fused, is_hit = np.zeros(len(pool)), np.zeros(len(pool), bool)
+    for leg, weight in legs:
+        if weight and len(leg.members):
+            fused[leg.members] += weight * shares(leg.sign * leg.scores)
+            is_hit[leg.members] = True
+    order = np.lexsort((pool["position"], -fused))
+    return fused, order[is_hit[order]]
+
+
+def _unknown_ids(ranker: Ranker, ids: Sequence[str], slots: Array) -> list[str]:
+    unknown = slots == ABSENT
+    if ranker.query.statistics == "filter":  # a tenant must not learn which ids the others hold
+        unknown = ~ranker.passes(slots)
+    return list(dict.fromkeys(compress(ids, unknown.tolist())))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.index import bitmaps
@@ -48,13 +49,11 @@ class Ranker:
     def __init__(
         self, collection: Collection, layout: Layout, query: Query, config: Config, budget: Budget
     ) -> None:
-        self.collection, self.layout, self.query, self.config, self.budget = (
-            collection,
-            layout,
-            query,
-            config,
-            budget,
-        )
+        self.collection = collection
+        self.layout = layout
+        self.query = query
+        self.config = config
+        self.budget = budget
         self.parts = collection.parts(query.case_sensitive)
         self.fields = query.searched_fields(layout)
         self.passing = passing(collection, query.filter, budget)
@@ -111,6 +110,12 @@ class Ranker:
     def chosen(self, slots: Array) -> Contest:
         """These documents, matching or not, if they pass the filter."""
         return Contest(self.passing & self.collection.bitmap_of(slots), unmatched_too=True)
+
+    def passes(self, slots: Array) -> Array:
+        """For each slot, whether it is a document's and passes the filter."""
+        passed: Array = slots != ABSENT
+        passed[passed] = self.passing[slots[passed] >> 6] >> (slots[passed] & 63) & 1
+        return passed
 
     def best(self, scorer: Scorer, contest: Contest, size: int, floor: float = -math.inf) -> Array:
         """The best `size` of heap.HIT, best first."""

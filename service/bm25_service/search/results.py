@@ -59,11 +59,9 @@ def describe_hits(ranker: Ranker, weighting: Weighting, page: Array, read_rows: 
 def contributions(ranker: Ranker, weighting: Weighting, hits: Array) -> list[list[Json]]:
     counts, tf_weights = explain(ranker.parts, weighting.scorer, hits)
     ranker.budget.spend_bytes(_ENTRY_BYTES * len(tf_weights))
-    terms, idfs, coefficients = (
-        list(weighting.weights),
-        weighting.idfs,
-        weighting.scorer.coefficients.tolist(),
-    )
+    terms = list(weighting.weights)
+    idfs = weighting.idfs
+    coefficients = weighting.scorer.coefficients.tolist()
     owners, numbers, tfs, *by_field = counts.tolist()
     entries = [
         {
@@ -86,10 +84,8 @@ def contributions(ranker: Ranker, weighting: Weighting, hits: Array) -> list[lis
 
 
 def describe_query(ranker: Ranker, weighting: Weighting) -> Json:
-    query, terms = (
-        ranker.query,
-        zip(weighting.weights.items(), weighting.frequencies, weighting.idfs, strict=True),
-    )
+    query = ranker.query
+    terms = zip(weighting.weights.items(), weighting.frequencies, weighting.idfs, strict=True)
     return {
         "terms": [
             {"term": term, "df": df, "idf": idf, "weight": weight} for (term, weight), df, idf in terms

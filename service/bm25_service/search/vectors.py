@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from bm25_service.analysis.vocabulary import ABSENT
 from bm25_service.errors import DocumentNotFoundError
 from bm25_service.model import Json
 from bm25_service.search import heap
@@ -26,8 +25,9 @@ def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequen
     """Each term carries its tf_weight."""
     ranker, vectors = searcher.ranker(request), []
     fields = [field.number for field in ranker.fields]
-    for id, slot in zip(ids, searcher.collection.slots_of(ids).tolist(), strict=True):
-        if slot == ABSENT or not ranker.passing[slot >> 6] >> (slot & 63) & 1:
+    slots = searcher.collection.slots_of(ids)
+    for id, slot, passes in zip(ids, slots, ranker.passes(slots), strict=True):
+        if not passes:
             raise DocumentNotFoundError(id)
         hit = heap.hit_at(slot)
         terms = searcher.collection.terms_of(hit["slot"], ranker.query.case_sensitive, fields)

@@ -1,0 +1,52 @@
+"""Finds the documents that a write means, as they are at the log's head under the write lock."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from bm25_service.budget import Budget
+from bm25_service.config import Limits
+from bm25_service.corpora.catalog import Catalog
+from bm25_service.errors import CorpusNotFoundError
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment
+from bm25_service.model import Json, Row
+from bm25_service.search.collection import Collection, LiveSegment
+from bm25_service.search.filters import passing
+from bm25_service.store.transaction import Corpus, Transaction
+
+Selection = Callable[[Transaction, Corpus], list[int]]  # gives seqs
+
+
+def selection(catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Json | None) -> Selection:
+    """The documents that meet both conditions: with neither, all of them."""
+    if filter and ids is None:
+        return _by_filter(catalog, name, filter)
+
+    def select(transaction: Transaction, corpus: Corpus) -> list[int]:
+        if ids is None:
+            return transaction.seqs_between(corpus.origin, corpus.head, alive_at=corpus.head)
+        seqs = sorted(transaction.seqs_by_id(corpus, ids).values())
+        return _passing_rows(transaction.rows(seqs), filter, catalog.config.limits) if filter else seqs
+
+    return select
+
+
+def _by_filter(catalog: Catalog, name: str, filter: Json) -> Selection:
+    """The index is asked before the lock is taken, which leaves only the writes since then to look at."""
+    with catalog.snapshot(name) as snapshot:
+        seen, collection = snapshot.corpus, snapshot.collection
+        matches = collection.in_write_order(passing(collection, filter, snapshot.searcher.budget))
+
+    def select(transaction: Transaction, corpus: Corpus) -> list[int]:
+        if corpus.uid != seen.uid:
+            raise CorpusNotFoundError(name)
+        newer = transaction.rows_between(seen.visible, corpus.head, alive_at=corpus.head)
+        return transaction.alive_among(matches) + _passing_rows(newer, filter, catalog.config.limits)
+
+    return select
+
+
+def _passing_rows(rows: Iterable[Row], filter: Json, limits: Limits) -> list[int]:
+    """Filter rows through an index of just their metadata."""
+    segment = build_segment([row._replace(text="") for row in rows], Layout())
+    collection = Collection([LiveSegment.whole(segment)])
+    return collection.in_write_order(passing(collection, filter, Budget(limits)))
