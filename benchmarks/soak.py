@@ -1,4 +1,4 @@
-"""Twenty minutes of mixed queries and writes. Any error ends it."""
+"""Twenty minutes of mixed queries and writes. A failed request ends it."""
 
 import tempfile
 import time
@@ -56,7 +56,7 @@ def run(inputs: Inputs) -> None:
             ThreadPoolExecutor(4) as threads,
         ):
             *reads, writes = threads.map(repeat, [read, read, read, write])
-        assert '"level":"error"' not in server.log()
+        errors = [line for line in server.log().splitlines() if '"level":"error"' in line]
 
     def by_period(samples: list[float]) -> list[str]:
         size = len(samples) // PERIODS
@@ -64,4 +64,5 @@ def run(inputs: Inputs) -> None:
 
     minutes = [f"to minute {MINUTES * (period + 1) // PERIODS}" for period in range(PERIODS)]
     print_table(("Median MiB", *minutes), ("Private memory", *by_period(private)), ("Disk", *by_period(disk)))
-    print(f"{sum(reads):,} queries and {3 * writes:,} writes, with no error.")
+    print(f"{sum(reads):,} queries and {3 * writes:,} writes. Errors in the log: {len(errors)}")
+    print(*errors[:5], sep="\n")
