@@ -39,7 +39,6 @@ class Budget:
             )
 
     def spend_bytes(self, count: int) -> None:
-        self.check_time()
         self._bytes_left -= count
         if self._bytes_left < 0:
             limit = self._limits.describe("max_answer_bytes")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from flask import Flask
+from flask import Flask, Request
 from flask_cors import CORS
-from werkzeug.routing import BaseConverter
+from werkzeug.routing import BaseConverter, MapAdapter
 
 from bm25_service.api import hooks
 from bm25_service.api.access import Access
@@ -31,8 +31,16 @@ class _AnyText(BaseConverter):
 
 
 class _Flask(Flask):
+    """Leaves out work that Flask does for every request, and that this app has no use for."""
+
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        return func  # no view is async, and finding that out anew costs every request some microseconds
+        return func  # no view is async
+
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        if request is None:
+            return None
+        # Routes depend on the path and method alone, so the host need not be parsed.
+        return MapAdapter(self.url_map, "localhost", "/", "", "http", request.path, request.method)
 
 
 def build_app(config: Config, access: Access) -> Flask:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -22,8 +23,14 @@ _JSON_LINES_TYPES = {
 }
 
 
+class _JsonResponse(Response):
+    def get_wsgi_response(self, environ: Any) -> tuple[Iterable[bytes], str, list[tuple[str, str]]]:
+        """Its headers are final, which spares Werkzeug's copy and corrections."""
+        return self.get_app_iter(environ), self.status, list(self.headers)
+
+
 def json_response(body: object, status: int = 200, content_type: str = "application/json") -> Response:
-    return Response(msgspec.json.encode(body), status, content_type=content_type)
+    return _JsonResponse(msgspec.json.encode(body), status, content_type=content_type)
 
 
 def read_json(request: Request, limits: Limits) -> Any:

@@ -43,6 +43,7 @@ def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequen
 
 
 def _vector(searcher: Searcher, terms: Iterable[str], values: Sequence[float]) -> Json:
+    searcher.budget.check_time()
     searcher.budget.spend_bytes(_ENTRY_BYTES * len(values))
     by_index: defaultdict[int, float] = defaultdict(float)  # stores refuse an index that occurs twice
     for term, value in zip(terms, values, strict=True):

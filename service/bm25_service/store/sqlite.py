@@ -39,8 +39,14 @@ class SqliteSession:
                     connection.pragma("user_version", schema.FORMAT)
             connection.pragma("journal_mode", "wal")
 
-    def reading(self) -> apsw.Connection:
-        return self._connection
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        self._connection.execute("BEGIN")  # cheaper than apsw's own block, whose statements are never cached
+        try:
+            yield
+        finally:
+            if self._connection.in_transaction:
+                self._connection.execute("ROLLBACK")
 
     @contextmanager
     def writing(self, name: str) -> Iterator[None]:

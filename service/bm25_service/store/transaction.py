@@ -1,6 +1,7 @@
 """Every statement that the service runs. All reads in one transaction see the same moment."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, starmap
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -30,6 +31,7 @@ _ROWS = f"SELECT {', '.join(Row._fields)} FROM bm25_documents"
 _SEQS = "SELECT seq FROM bm25_documents"
 _BETWEEN = "seq > ? AND seq <= ?"
 _ALIVE = "(killed IS NULL OR killed > ?)"
+_as_row = partial(tuple.__new__, Row)  # Row._make, without a Python call for each row
 
 # How much one statement reads, so that a caller can stop before it has too much in memory.
 _KEYS_AT_ONCE, _ROWS_AT_ONCE, _SEQS_AT_ONCE = 500, 32, 1 << 15
@@ -81,13 +83,13 @@ class Transaction:
         for start in range(0, len(seqs), _ROWS_AT_ONCE):
             some = seqs[start : start + _ROWS_AT_ONCE]
             found = {row[0]: row for row in self._run_for(some, f"{_ROWS} WHERE seq IN")}
-            yield from (Row._make(found[seq]) for seq in some)
+            yield from map(_as_row, map(found.__getitem__, some))
 
     def rows_between(self, after: int, upto: int, alive_at: int) -> Iterator[Row]:
         while after < upto:
             end = min(upto, after + _SEQS_AT_ONCE)
             rows = self._run(f"{_ROWS} WHERE {_BETWEEN} AND {_ALIVE} ORDER BY seq", after, end, alive_at)
-            yield from starmap(Row, rows)
+            yield from map(_as_row, rows)
             if not rows and end < upto:  # skip what has been purged
                 ((following,),) = self._run(
                     f"SELECT min(seq) FROM bm25_documents WHERE {_BETWEEN}", end, upto
