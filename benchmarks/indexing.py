@@ -24,7 +24,7 @@ from bm25_service.index.segment import build_segment
 from bm25_service.model import Json, Row
 from tests.support.server import Server
 
-_PASSAGES = 40_000
+_PASSAGES = 30_000
 _CYRILLIC = str.maketrans(string.ascii_letters, "абцдефгхийклмнопярстувшжызАБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ")
 _HAN = [chr(0x4E00 + number) for number in range(3500)]  # about as many as are in everyday use
 _HAN_WEIGHTS = list(accumulate(1 / (rank + 10) for rank in range(len(_HAN))))

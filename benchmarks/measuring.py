@@ -1,5 +1,6 @@
 """Timing and reporting."""
 
+import gc
 import time
 from collections.abc import Callable, Mapping
 from statistics import median
@@ -11,6 +12,7 @@ Run = tuple[Callable[[], object], Callable[[], float]]  # some work, and the clo
 
 def cpu_seconds(runs: Mapping[str, Run]) -> dict[str, float]:
     """For each run, the median of some rounds. The runs take turns, so drift hits all alike."""
+    gc.freeze()  # or a collection of all the inputs would land on whichever run is under way
     taken: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(1 + ROUNDS):
         for name, (work, clock) in runs.items():
