@@ -17,6 +17,7 @@ from bm25_service.errors import MalformedBodyError, TooLargeError, invalid
 from bm25_service.jit import byte_array
 
 JSON_LINES = "application/x-ndjson"
+_SEVERAL_VALUES = f" JSON Lines needs Content-Type: {JSON_LINES}, and a line feed after each value."
 _JSON_LINES_TYPES = {
     JSON_LINES,
     *(f"application/{name}" for name in ("ndjson", "jsonl", "x-jsonl", "jsonlines", "x-jsonlines")),
@@ -84,11 +85,7 @@ def _parse(data: bytes, subject: str, limits: Limits) -> Any:
     except msgspec.ValidationError as error:
         raise invalid(f"{subject} holds a number that is too large to keep: {error}.") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        hint = (
-            f" For JSON Lines, send Content-Type: {JSON_LINES}."
-            if "trailing characters" in str(error)
-            else ""
-        )
+        hint = _SEVERAL_VALUES if "trailing characters" in str(error) else ""
         raise MalformedBodyError(f"{subject} is not valid UTF-8 JSON: {error}.{hint}") from None
     except RecursionError:
         raise invalid(f"{subject} is nested deeper than {limits.describe('max_depth')}.") from None
