@@ -1,6 +1,5 @@
 """How kernels are compiled. There is no fastmath: every run must add the same floats in the same order."""
 
-import hashlib
 import os
 import tempfile
 from collections.abc import Callable
@@ -12,17 +11,20 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
+from bm25_service.sources import source_digest
+
 Array = NDArray[Any]
 Record = Any  # one element of a structured array; kernels read its columns as attributes
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _cache_folder() -> str:
-    """One folder for each state of the kernels' source: numba misses a change to a callee in another file."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"bm25_service.jit" in source))
+    """One folder for each state of the source that kernels can be built from.
+
+    numba's own cache looks only at a kernel's file. It misses a change to a callee or a constant in another.
+    """
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("bm25-service")
-    folder = Path(root, digest.hexdigest()[:16])
+    folder = Path(root, source_digest("*.py", "analysis/**/*.py", "index/**/*.py", "search/**/*.py"))
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

@@ -7,7 +7,6 @@ from flask_cors import CORS
 from bm25_service.api import hooks
 from bm25_service.api.access import Access
 from bm25_service.api.context import EXTENSION, Services
-from bm25_service.api.json_size import count_values
 from bm25_service.api.lean_flask import LeanFlask
 from bm25_service.api.metrics import Metrics
 from bm25_service.api.problems import register_problems
@@ -17,6 +16,7 @@ from bm25_service.corpora.lifecycle import Supervisor, open_catalog
 from bm25_service.corpora.warming import warm_up
 from bm25_service.corpora.writer import Writer
 from bm25_service.jit import byte_array
+from bm25_service.json_size import count_values
 from bm25_service.logs import log_as_json
 
 

@@ -6,8 +6,10 @@ from functools import cached_property
 
 from bm25_service.analysis.analyzer import DEPENDENCIES, Analyzer
 from bm25_service.model import TEXT
+from bm25_service.sources import source_digest
 
-FORMAT = 2  # raise it when the arrays of a segment or the rules of analysis change
+# A segment is only read by the very code that wrote it. Any change to that code has the index built anew.
+_CODE = source_digest("analysis/**/*.py", "index/**/*.py")
 
 
 @dataclass(frozen=True)
@@ -22,4 +24,4 @@ class Layout:
     @cached_property
     def fingerprint(self) -> str:
         """Equal only where the same documents give the same segments."""
-        return hashlib.sha256(repr((FORMAT, DEPENDENCIES, self)).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr((_CODE, DEPENDENCIES, self)).encode()).hexdigest()[:16]
