@@ -153,3 +153,17 @@ def test_the_body_limit_is_a_setting_and_holds_however_the_body_comes(tmp_path, 
             assert zipped.status_code == status
         assert "BM25_MAX_BODY_BYTES" in zipped.json()["detail"]
         assert corpus.info()["documents"] == 3
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "body", "pointer"),
+    [
+        ("fetch", {"limit": 1e30}, "/limit"),
+        ("query", {"query": "a", "offset": 2e9}, "/offset"),
+        ("query", {"query": "a", "top_k": 2e9}, "/top_k"),
+        ("hybrid", {"query": "a", "vector_hits": [], "offset": 2e9}, "/offset"),
+    ],
+)
+def test_naming_ids_does_not_lift_the_limit_on_a_page(corpus, endpoint, body, pointer):
+    corpus.put(a="a")
+    assert "BM25_MAX_RESULTS" in flaws(corpus.call(endpoint, body | {"ids": ["a"]}))[pointer]

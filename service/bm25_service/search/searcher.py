@@ -29,10 +29,13 @@ class Searcher:
 
     def ranker(self, request: Mapping[str, Any]) -> Ranker:
         query, limits = Query.resolve(request, self.defaults, self.layout), self.config.limits
+        # All of `ids` can be ranked, even if they are more than the limit.
+        named = len(query.ids or ())
         if query.offset + query.top_k > limits.max_results and (
-            query.ids is None or query.top_k > len(query.ids)
+            query.ids is None or query.top_k > named or query.offset > max(named, limits.max_results)
         ):
-            raise invalid(f"offset + top_k is over {limits.describe('max_results')}.", "top_k")
+            culprit = "offset" if query.offset > limits.max_results else "top_k"
+            raise invalid(f"offset + top_k is over {limits.describe('max_results')}.", culprit)
         return Ranker(self.collection, self.layout, query, self.config, self.budget)
 
     def search(self, request: Mapping[str, Any]) -> Json:

@@ -158,7 +158,7 @@ class FetchRequestSchema(_SelectionSchema):
 
     @validates_schema
     def _within_limit(self, data: Json, **_: Any) -> None:
-        if "ids" not in data:
+        if data.get("limit", 0) > len(data.get("ids", ())):  # a page may hold all of `ids`
             check_results(data, "limit")
 
 
