@@ -2,7 +2,7 @@ info:
   description: Exact, explainable BM25 over named corpora. k1, b, IDF and case are chosen for each request, and
     every hit shows what each term contributed.
   title: bm25-service
-  version: 0.1.0
+  version: 0.2.0
 paths:
   /v1/corpora/{name}/query:
     post:
@@ -1322,7 +1322,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -1634,7 +1635,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -1730,6 +1732,11 @@ components:
           description: Each distinct query term in query order, unknown ones too.
           items:
             $ref: '#/components/schemas/Term'
+        dropped:
+          type: array
+          description: The stop words that were dropped, as typed.
+          items:
+            type: string
         stats:
           $ref: '#/components/schemas/Statistics'
         params:
@@ -1740,6 +1747,7 @@ components:
         took_ms:
           type: number
       required:
+      - dropped
       - hits
       - params
       - stats
@@ -1894,7 +1902,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -2089,7 +2098,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -2265,7 +2275,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -2670,7 +2681,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -2949,7 +2961,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -3053,6 +3066,11 @@ components:
           description: Each distinct query term in query order, unknown ones too.
           items:
             $ref: '#/components/schemas/Term'
+        dropped:
+          type: array
+          description: The stop words that were dropped, as typed.
+          items:
+            type: string
         stats:
           $ref: '#/components/schemas/Statistics'
         params:
@@ -3068,6 +3086,7 @@ components:
           items:
             type: string
       required:
+      - dropped
       - hits
       - params
       - stats
@@ -3129,7 +3148,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -3411,7 +3431,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:
@@ -3606,7 +3627,8 @@ components:
             maximum: 1000000.0
         stopwords:
           description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one.
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
           oneOf:
           - type: string
             enum:

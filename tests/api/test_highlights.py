@@ -43,3 +43,23 @@ def test_the_passage_shows_the_most_distinct_terms_and_cuts_no_word(api, after):
 def test_a_million_matches_are_refused_before_they_take_the_memory(api):
     body = {"query": "a", "documents": ["a " * 1_000_000], "include": ["highlights"]}
     assert "BM25_MAX_ANSWER_BYTES" in api.call("POST", "/v1/score", body).json()["detail"]
+
+
+@pytest.mark.parametrize("query", ["rate limit", "rate limit burst", "burst"])
+@pytest.mark.parametrize("identifiers", [False, True])
+def test_the_passage_holds_the_phrase_and_its_words_are_marked(api, query, identifiers):
+    text = "rate of burst and limit, rate and limit " + "filler " * 200 + "the rate-limit" + " filler" * 99
+    found = highlights(api, query, text, phrases=["the rate limit"], analyzer={"identifiers": identifiers})
+    assert "the rate-limit" in found["text"]["passage"]["text"]
+    assert [text[each["start"] : each["end"]] for each in found["text"]["matches"][-3:]] == [
+        "the",
+        "rate",
+        "limit",
+    ]
+
+
+def test_a_phrase_that_is_longer_than_a_passage_shows_its_beginning(api):
+    phrase = " ".join(f"w{number}" for number in range(300))
+    passage = highlights(api, "fox", f"fox {'pad ' * 200}{phrase}", phrases=[phrase])["text"]["passage"]
+    assert phrase.startswith(passage["text"][:400])
+    assert len(passage["text"]) <= PASSAGE_CHARACTERS

@@ -13,6 +13,7 @@ def result(**hit):
     return {
         "hits": [{"rank": 1, "id": "d1", "score": 1.375, "normalized_score": 0.25, "length": 8} | hit],
         "terms": [{"term": "reset", "df": 1, "weight": 2.0}, {"term": "pasword", "df": 0, "weight": 1.0}],
+        "dropped": ["The"],
         "stats": {"documents": 3},
         "took_ms": 0.21,
     }
@@ -29,6 +30,7 @@ def test_a_hit_shows_what_each_term_adds():
         "",
         "1 hit from 3 documents in 0.2 ms",
         "In no document: pasword",
+        "Dropped as stop words: The",
     ]
 
 

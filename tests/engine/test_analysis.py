@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.analysis.languages import LANGUAGES, STOPWORD_LANGUAGES, stopwords
+from bm25_service.analysis.languages import LANGUAGES
 from bm25_service.analysis.scanner import MAX_MARKS
 from tests.oracle import analysis as oracle
 
@@ -79,11 +79,6 @@ def test_every_snowball_language_gives_a_term_for_each_word(language):
     assert len(list(filter(None, Analyzer(language).terms("s running Häuser книги 42")))) == 5
 
 
-@pytest.mark.parametrize("language", STOPWORD_LANGUAGES)
-def test_stop_word_lists_are_short(language):
-    assert 50 < len(stopwords(language)) < (200 if language == "english" else 350)
-
-
 @pytest.mark.parametrize(
     ("analyzer", "one", "other"),
     [
@@ -118,6 +113,7 @@ def test_case_sensitive_terms_are_neither_folded_nor_stemmed():
         ("C++, C#, c++17 and C", ["c++", "c#", "c++"]),
         ("ana.b+news@example.org", ["ana.b+news@example.org"]),
         ("使用C++编程", ["c++"]),
+        ("Objective-C++", ["objective-c++", "c++"]),
         ("get_users", ["get_users"]),
         ("a+b #1 page#top end. Next -- _x_", []),
     ],

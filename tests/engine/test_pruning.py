@@ -128,8 +128,9 @@ def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
 
     query = Query.resolve({"query": "the of cat w90 w40"}, {}, LAYOUT)
     ranker = Ranker(collection, LAYOUT, query, Config(Path()), Budget(Limits()))
-    scorer = ranker.weigh(*ranker.terms_of([query.query])).scorer
-    total = ranker.count(scorer, ranker.matching([]), -np.inf)
+    (terms,) = ranker.terms_of([query.query])
+    scorer = ranker.weigh(terms).scorer
+    total = ranker.count(scorer, ranker.matching(terms), -np.inf)
     goal = Goal(size=3, floor=-np.inf, count_all=False, unmatched_too=False, window=64, deadline=np.inf)
     _, scored = top_k(collection.parts(False), scorer, collection.live, NO_PHRASES, goal)
     assert scored < total / 10

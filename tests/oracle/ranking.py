@@ -62,6 +62,8 @@ class _Search:
         }
         pairs = zip(analysis.forms(request["query"]), self.terms(request["query"]), strict=True)
         kept = [term for form, term in pairs if analysis.unstemmed(form) not in stopwords]
+        stopped = [form for form in analysis.forms(request["query"]) if analysis.unstemmed(form) in stopwords]
+        self.dropped = list(dict.fromkeys(stopped)) if kept else []
         counts = Counter(kept or self.terms(request["query"]))
         weights = {
             term: float(count if request.get("count_repeats") else 1) for term, count in counts.items()
@@ -165,5 +167,6 @@ class _Search:
                 {"term": term, "df": self.df[term], "idf": self.idf[term], "weight": weight}
                 for term, weight in self.weights.items()
             ],
+            "dropped": self.dropped,
             "stats": {"documents": len(self.counted), "avgdl": self.averages["text"]},
         } | ({"total": len(hits)} if request.get("count") else {})

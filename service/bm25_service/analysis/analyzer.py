@@ -7,14 +7,14 @@ its ending stemmed. Case-sensitive queries match forms; all others match terms.
 import hashlib
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bm25_service.analysis import folding, languages
 from bm25_service.analysis.characters import CJK, CLASSES
-from bm25_service.analysis.identifiers import is_identifier, with_identifiers
+from bm25_service.analysis.identifiers import is_identifier, is_suffixed, with_identifiers
 from bm25_service.analysis.scanner import Pieces, find_words, split_runs
 from bm25_service.analysis.streams import Stream, expanded, starts_of
 from bm25_service.jit import Array
@@ -32,6 +32,13 @@ class Tokens(NamedTuple):
     terms: list[str]
     spans: Array  # [token, start or end], in characters of the token's own text
     counts: Array  # how many tokens each text has
+
+
+class Phrase(NamedTuple):
+    """A compound is in a phrase by its parts, so `path.join` is found in `os.path.join`."""
+
+    words: list[str]  # they must stand side by side
+    suffixed: list[str]  # terms such as `c++`, which must be in the same field
 
 
 @dataclass(frozen=True)
@@ -73,10 +80,22 @@ class Analyzer:
 
     def tokens(self, texts: Sequence[str], case_sensitive: bool = False) -> Tokens:
         """The terms of several texts, with the place of each in the original."""
+        lines, spans, counts = self.located_forms(texts)
+        return Tokens(self.terms_of(lines, case_sensitive), spans, counts)
+
+    def located_forms(self, texts: Sequence[str]) -> tuple[str, Array, Array]:
+        """The texts' forms as lines, the span of each, and how many each text has."""
         forms = self._words(texts)
         if not forms.lines.isascii():
             forms = _split_in_place(forms, texts)
-        return Tokens(self.terms_of(forms.lines.decode(), case_sensitive), forms.spans, forms.counts)
+        return forms.lines.decode(), forms.spans, forms.counts
+
+    def phrase(self, text: str, case_sensitive: bool) -> Phrase:
+        terms = self.terms(text, case_sensitive)
+        if not self.identifiers:
+            return Phrase(terms, [])
+        words = replace(self, identifiers=False).terms(text, case_sensitive)
+        return Phrase(words, list(filter(is_suffixed, terms[len(words) :])))
 
     def stream(self, texts: Sequence[str]) -> Stream:
         """The forms of many texts. Only distinct words are normalised and split, so this is the fast way."""

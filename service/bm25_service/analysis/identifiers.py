@@ -12,10 +12,12 @@ _LETTER = f"[{WORD_SET}--{CJK_SET}--{UNSPACED_SET}]"
 _WORD = rf"(?:{_LETTER}++[\p{{M}}{IGNORED_SET}]{{0,{MAX_MARKS}}}+)++"
 # Each branch consumes all that it reads, which keeps the search linear; plain words are then skipped.
 _COMPOUND = regex.compile(
-    rf"(?V1){_WORD}(?:(?:_++|[.@-]|\+(?=[\w.-]{{1,64}}+@)){_WORD})*+(?:(?<=\p{{L}})(?:\+\+|#)(?!{_LETTER}{{3}}))?"
+    rf"(?V1){_WORD}(?:(?:_++|[.@-]|\+(?=[\w.-]{{1,64}}+@))(?P<last>{_WORD}))*+"
+    rf"(?P<suffix>(?<=\p{{L}})(?:\+\+|#)(?!{_LETTER}{{3}}))?"
 )
 _SNAKE_CASE = regex.compile(rf"(?V1){_WORD}(?:_++{_WORD})*+")
 _JOINT = regex.compile(r"[_.@+#-]")
+_SUFFIXED = regex.compile(r"[^_.@+#-]++(?:\+\+|#)")
 _IGNORED = regex.compile(IGNORED_SET)
 # Only stretches between spaces that have a joint after their first character can hold an identifier.
 _STRETCH = regex.compile(r"(?a)(?<!\S)\S[^\s_.@+#-]*+(?:[_.@+-]\S|#)\S*+")
@@ -23,6 +25,11 @@ _STRETCH = regex.compile(r"(?a)(?<!\S)\S[^\s_.@+#-]*+(?:[_.@+-]\S|#)\S*+")
 
 def is_identifier(form: str) -> bool:
     return _JOINT.search(form) is not None
+
+
+def is_suffixed(form: str) -> bool:
+    """Whether it is one word with `++` or `#`. Unlike other identifiers, it is more than its parts."""
+    return _SUFFIXED.fullmatch(form) is not None
 
 
 def with_identifiers(words: Pieces, texts: Sequence[str]) -> Pieces:
@@ -43,13 +50,12 @@ def with_identifiers(words: Pieces, texts: Sequence[str]) -> Pieces:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    """Whole compounds, and the snake-case names within them: `errors.ERR_42` also gives `ERR_42`."""
-    return sorted(
-        {
-            match.span()
-            for stretch in _STRETCH.finditer(text)
-            for pattern in (_COMPOUND, _SNAKE_CASE)
-            for match in pattern.finditer(text, *stretch.span())
-            if is_identifier(match[0])
-        }
-    )
+    """Whole compounds, and the names within them: `errors.ERR_42` gives `ERR_42`, and `Visual-C++` `C++`."""
+    spans = set()
+    for stretch in _STRETCH.finditer(text):
+        for compound in _COMPOUND.finditer(text, *stretch.span()):
+            spans.add(compound.span())
+            if compound["last"] and compound["suffix"]:
+                spans.add((compound.start("last"), compound.end()))
+        spans.update(name.span() for name in _SNAKE_CASE.finditer(text, *stretch.span()))
+    return sorted((start, end) for start, end in spans if is_identifier(text[start:end]))

@@ -59,3 +59,5 @@ def _summary(result: Result) -> Iterator[str]:
         yield "The query holds no word to search for."
     elif unknown := [term["term"] for term in result["terms"] if term["df"] == 0]:
         yield printable(f"In no document: {', '.join(unknown)}")
+    if result["dropped"]:
+        yield printable(f"Dropped as stop words: {', '.join(result['dropped'])}")

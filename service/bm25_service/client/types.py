@@ -171,6 +171,7 @@ class Statistics(TypedDict):
 class _Result(TypedDict):
     total: NotRequired[int]
     terms: list[QueryTerm]
+    dropped: list[str]
     stats: Statistics
     params: dict[str, Any]
     took_ms: float

@@ -4,8 +4,9 @@ import numpy as np
 
 from bm25_service.jit import Array
 from bm25_service.search.explanation import explain
-from bm25_service.search.query_terms import without_stopwords
+from bm25_service.search.query_terms import QueryTerms
 from bm25_service.search.ranking import Contest, Ranker, Weighting
+from bm25_service.search.stopwords import barred_from_feedback
 
 DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
 
@@ -13,12 +14,11 @@ DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
 def weigh_query(ranker: Ranker) -> tuple[Weighting, Contest]:
     """The query's terms, with those of feedback if it asks for them. Operators count its own terms alone."""
     (own,) = ranker.terms_of([ranker.query.query])
-    weighting, contest, feedback = ranker.weigh(own), ranker.matching(list(own)), ranker.query.feedback
+    weighting, contest, feedback = ranker.weigh(own), ranker.matching(own), ranker.query.feedback
     if feedback and feedback["weight"]:
         hits = ranker.best(weighting.scorer, contest, feedback["documents"])
-        weighting = ranker.weigh(
-            expanded(own, strongest_terms(ranker, own, hits, feedback["terms"]), feedback["weight"])
-        )
+        strengths = strongest_terms(ranker, own.weights, hits, feedback["terms"])
+        weighting = ranker.weigh(own._replace(weights=expanded(own.weights, strengths, feedback["weight"])))
     return weighting, contest
 
 
@@ -27,10 +27,10 @@ def strongest_terms(ranker: Ranker, own: dict[str, float], hits: Array, count: i
     held = ranker.collection.terms_of(
         hits["slot"], ranker.query.case_sensitive, [each.number for each in ranker.fields]
     )
-    terms = without_stopwords(
-        [term for term in held if term not in own], ranker.query, ranker.layout.analyzer
-    )
-    scorer = ranker.weigh(dict.fromkeys(terms, 1.0)).scorer
+    barred = barred_from_feedback(ranker.query.stopwords or (), ranker.layout.analyzer)
+    folded = map(str.casefold, held) if ranker.query.case_sensitive else held
+    terms = [term for term, word in zip(held, folded, strict=True) if term not in own and word not in barred]
+    scorer = ranker.weigh(QueryTerms(dict.fromkeys(terms, 1.0))).scorer
     (owners, numbers, *_), tf_weights = explain(ranker.parts, scorer, hits)
     say = 1 / np.arange(1, len(hits) + 1)
     order = np.argsort(owners, kind="stable")  # they come by segment, which must not decide how sums round

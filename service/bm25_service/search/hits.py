@@ -111,10 +111,12 @@ def contributions(ranker: Ranker, weighting: Weighting, hits: Array) -> list[lis
 
 def _highlights(ranker: Ranker, weighting: Weighting, rows: list[Row]) -> list[Json]:
     gains = dict(zip(weighting.terms, weighting.scorer.coefficients.clip(0).tolist(), strict=True))
+    analyzer, case_sensitive = ranker.layout.analyzer, ranker.query.case_sensitive
+    phrases = [analyzer.phrase(text, case_sensitive).words for text in ranker.query.phrases]
     by_row: list[Json] = [{} for _ in rows]
     for name, *_ in ranker.fields:
         texts = [row.text if name == TEXT else json.decode(row.fields).get(name, "") for row in rows]
-        found = highlight(texts, gains, ranker.layout.analyzer, ranker.query.case_sensitive, ranker.budget)
+        found = highlight(texts, gains, phrases, analyzer, case_sensitive, ranker.budget)
         for by_field, own in zip(by_row, found, strict=True):
             if own:
                 by_field[name] = own

@@ -1,35 +1,40 @@
 """Operators, phrases and exclusions: they narrow the documents that may be hits, and never score."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from bm25_service.analysis.analyzer import Analyzer, is_cjk_pair
+from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.budget import Budget
 from bm25_service.jit import Array
 from bm25_service.search.parts import Part
 from bm25_service.search.phrases import NO_PHRASES, Phrases
 from bm25_service.search.query import Query
-from bm25_service.search.terms import holding_all, holding_at_least, look_up
+from bm25_service.search.query_terms import QueryTerms
+from bm25_service.search.terms import (
+    Clauses,
+    each_alone,
+    holding_all,
+    holding_at_least,
+    look_up,
+    look_up_clauses,
+)
 
 
 def apply_operator(
-    allowed: Array, query: Query, parts: Sequence[Part], terms: Sequence[str], fields: Array
+    allowed: Array, query: Query, parts: Sequence[Part], terms: QueryTerms, fields: Array
 ) -> Array:
     if query.operator == "or" and query.minimum_match == 1:
         return allowed
-    # A pair of Chinese characters often straddles two words, so a document need not hold it.
-    words = look_up(parts, [term for term in terms if not is_cjk_pair(term)] or terms)
+    clauses = look_up_clauses(parts, terms.clauses)
     if query.operator == "and":
-        holders = _holding_all_in_one_field(parts, words, fields, len(allowed))
+        holders = _holding_all_in_one_field(parts, clauses, fields, len(allowed))
     elif query.operator == "and_cross":
-        holders = holding_all(parts, words, fields, len(allowed))
+        holders = holding_all(parts, clauses, fields, len(allowed))
     else:
-        holders = holding_at_least(
-            parts, words, fields, min(query.minimum_match, len(words) + 1), len(allowed)
-        )
+        least = min(query.minimum_match, len(clauses.clause_starts))
+        holders = holding_at_least(parts, clauses, fields, least, len(allowed))
     holders &= allowed
     return holders
 
@@ -42,13 +47,12 @@ def apply_phrases(
     for texts, wanted in ((query.phrases, True), (query.exclude, False)):
         for text in texts:
             budget.check_time()
-            terms = analyzer.terms(text, query.case_sensitive)
-            if not terms:
+            phrase = analyzer.phrase(text, query.case_sensitive)
+            if not phrase.words:
                 continue
-            words = look_up(parts, terms)
-            suspects = _holding_all_in_one_field(parts, words, fields, len(allowed))
-            if analyzer.identifiers:  # they follow the words, and must be in the field but not beside them
-                words = words[: len(replace(analyzer, identifiers=False).terms(text))]
+            needed = look_up(parts, phrase.words + phrase.suffixed)
+            suspects = _holding_all_in_one_field(parts, each_alone(needed), fields, len(allowed))
+            words = needed[: len(phrase.words)]
             if wanted:
                 allowed = allowed & suspects
             elif len(words) == 1:
@@ -62,5 +66,5 @@ def apply_phrases(
     return allowed, Phrases(np.concatenate(all_words), starts, np.array(all_suspects), np.array(all_wanted))
 
 
-def _holding_all_in_one_field(parts: Sequence[Part], words: Array, fields: Array, size: int) -> Array:
-    return reduce(np.bitwise_or, (holding_all(parts, words, field, size) for field in fields[:, None]))
+def _holding_all_in_one_field(parts: Sequence[Part], clauses: Clauses, fields: Array, size: int) -> Array:
+    return reduce(np.bitwise_or, (holding_all(parts, clauses, field, size) for field in fields[:, None]))

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bm25_service.analysis.languages import stopword_language
 from bm25_service.errors import invalid
 from bm25_service.index.layout import Layout
 from bm25_service.model import Json
 from bm25_service.search.formulas import BASELINES, DEFAULT_DELTA
+from bm25_service.search.stopwords import stopword_language
 
 OPERATORS = ("or", "and", "and_cross")
 STATISTICS = ("corpus", "filter")

@@ -1,34 +1,119 @@
-"""From a query's text to its terms and their weights."""
+"""From a query's text to its terms, their weights, and the clauses that operators count."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from bm25_service.analysis import folding, languages
-from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.analysis.analyzer import Analyzer, is_cjk_pair
+from bm25_service.analysis.identifiers import is_identifier, is_suffixed
 from bm25_service.config import Limits
 from bm25_service.errors import invalid
 from bm25_service.search.query import Query
+from bm25_service.search.stopwords import Span, find_stopwords
 
 _HEAVIEST = 1e15  # many spellings of one word in `term_weights` must not multiply up to infinity
 
+# A clause is one word of the query, as the ways in which a document can hold it. An alternative is a set
+# of terms that must all be there. So `real-time` is (("real-time",), ("real", "time")).
+Alternative = tuple[str, ...]
+Clause = tuple[Alternative, ...]
 
-def weighted_terms(
-    texts: Sequence[str], query: Query, analyzer: Analyzer, limits: Limits
-) -> list[dict[str, float]]:
-    """For each text its distinct terms, in query order."""
-    forms, counts = analyzer.forms_of_all(texts)
-    terms, spans = analyzer.terms_of(forms, query.case_sensitive), pairwise([0, *accumulate(counts.tolist())])
-    if query.stopwords:
-        stopwords = _stopwords(query.stopwords, analyzer)
-        kept = [word not in stopwords for word in _unstemmed(forms, analyzer)]
-        by_text = [
-            list(compress(terms[start:end], kept[start:end])) or terms[start:end] for start, end in spans
-        ]
-    else:
-        by_text = [terms[start:end] for start, end in spans]
-    return [_weights(own, query, analyzer, limits) for own in by_text]
+
+class QueryTerms(NamedTuple):
+    weights: dict[str, float]  # of the distinct terms, in query order
+    dropped: Sequence[str] = ()  # the stop words, as typed
+    words: Sequence[Clause] | None = None  # None where each term is a word of its own
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """A pair of Chinese characters often straddles two words, so a document need not hold it."""
+        words = [((term,),) for term in self.weights] if self.words is None else list(self.words)
+        return [clause for clause in words if not is_cjk_pair(clause[0][0])] or words
+
+
+class _Compound(NamedTuple):
+    """Indexes of tokens."""
+
+    whole: int
+    parts: list[int]
+
+
+def parse_texts(texts: Sequence[str], query: Query, analyzer: Analyzer, limits: Limits) -> list[QueryTerms]:
+    """The terms of each text, under the query's options."""
+    lines, spans, counts = analyzer.located_forms(texts)
+    terms = analyzer.terms_of(lines, query.case_sensitive)
+    ranges = pairwise([0, *accumulate(counts.tolist())])
+    if not (query.stopwords or analyzer.identifiers):
+        return [QueryTerms(_weights(terms[start:end], query, analyzer, limits)) for start, end in ranges]
+
+    forms, places = lines.split("\n"), spans.tolist()
+    return [
+        _parse(text, forms[start:end], terms[start:end], places[start:end], query, analyzer, limits)
+        for text, (start, end) in zip(texts, ranges, strict=True)
+    ]
+
+
+def _parse(
+    text: str,
+    forms: list[str],
+    terms: list[str],
+    spans: list[Span],
+    query: Query,
+    analyzer: Analyzer,
+    limits: Limits,
+) -> QueryTerms:
+    compounds = _compounds(text, spans) if analyzer.identifiers else []
+    stopped = find_stopwords(text, forms, spans, query.stopwords, analyzer) if query.stopwords else set()
+    if isinstance(query.stopwords, str):
+        for compound in compounds:
+            if stopped.issuperset(compound.parts):  # or `to.do` would share no term with `my.to.do`
+                stopped.difference_update(compound.parts)
+    if len(stopped) == len(terms):
+        stopped.clear()
+
+    kept = {index: term for index, term in enumerate(terms) if index not in stopped}
+    weights = _weights(list(kept.values()), query, analyzer, limits)
+    dropped = list(dict.fromkeys(forms[index] for index in sorted(stopped)))
+    return QueryTerms(weights, dropped, _words(text, spans, kept, compounds) if compounds else None)
+
+
+def _compounds(text: str, spans: list[Span]) -> list[_Compound]:
+    """The outermost identifiers. `C++` counts among the parts, since `C` alone does not stand for it."""
+    typed = [text[start:end] for start, end in spans]
+    wholes = [index for index, token in enumerate(typed) if is_identifier(token)]
+    parts = [index for index, token in enumerate(typed) if is_suffixed(token) or not is_identifier(token)]
+    wholes.sort(key=lambda index: (spans[index][0], -spans[index][1]))
+    parts.sort(key=spans.__getitem__)
+    part_starts = [spans[index][0] for index in parts]
+
+    compounds, covered = [], 0
+    for whole in wholes:
+        start, end = spans[whole]
+        if end > covered:
+            inside = parts[bisect_left(part_starts, start) : bisect_left(part_starts, end)]
+            compounds.append(_Compound(whole, inside))
+            covered = end
+    return compounds
+
+
+def _words(text: str, spans: list[Span], kept: dict[int, str], compounds: list[_Compound]) -> list[Clause]:
+    """A clause for each compound, and one for each token that is in none."""
+    in_compounds = {index for compound in compounds for index in compound.parts}
+    clauses: list[Clause] = [
+        ((term,),)
+        for index, term in kept.items()
+        if index not in in_compounds and not is_identifier(text[slice(*spans[index])])
+    ]
+    for compound in compounds:
+        alternatives = (
+            tuple(dict.fromkeys(kept[index] for index in indexes if index in kept))
+            for indexes in ([compound.whole], compound.parts)
+        )
+        if clause := tuple(filter(None, alternatives)):
+            clauses.append(clause)
+    return list(dict.fromkeys(clauses))
 
 
 def _weights(terms: list[str], query: Query, analyzer: Analyzer, limits: Limits) -> dict[str, float]:
@@ -42,34 +127,3 @@ def _weights(terms: list[str], query: Query, analyzer: Analyzer, limits: Limits)
         for term in weights.keys() & analyzer.terms(text, query.case_sensitive):
             weights[term] = min(weights[term] * factor, _HEAVIEST)
     return weights
-
-
-def without_stopwords(terms: Sequence[str], query: Query, analyzer: Analyzer) -> list[str]:
-    """For terms from the index. They are stemmed already, so any that a stop word could have given goes."""
-    language = languages.stopword_language(analyzer.language or "english")
-    stopwords = _stopwords(query.stopwords or (), analyzer) | _stopwords(language or (), analyzer)
-    barred = _stemmed(stopwords, analyzer)
-    return [term for term in terms if (term.casefold() if query.case_sensitive else term) not in barred]
-
-
-@lru_cache(maxsize=16)
-def _stemmed(stopwords: frozenset[str], analyzer: Analyzer) -> frozenset[str]:
-    return stopwords.union(analyzer.terms(" ".join(stopwords)))
-
-
-def _stopwords(choice: str | Sequence[str], analyzer: Analyzer) -> frozenset[str]:
-    return _language_stopwords(choice, analyzer) if isinstance(choice, str) else _analyzed(choice, analyzer)
-
-
-@cache
-def _language_stopwords(language: str, analyzer: Analyzer) -> frozenset[str]:
-    return _analyzed(languages.stopwords(language), analyzer)
-
-
-def _analyzed(words: Sequence[str], analyzer: Analyzer) -> frozenset[str]:
-    return frozenset(_unstemmed(analyzer.forms(" ".join(words)), analyzer))
-
-
-def _unstemmed(forms: str, analyzer: Analyzer) -> list[str]:
-    """Stop words are matched before stemming: `own` is one, `owned` is not."""
-    return folding.fold_case(forms, analyzer.language).split("\n")[:-1]

@@ -20,8 +20,8 @@ from bm25_service.search.lists import Scorer
 from bm25_service.search.matching import apply_operator, apply_phrases
 from bm25_service.search.phrases import NO_PHRASES, Phrases
 from bm25_service.search.query import Query
-from bm25_service.search.query_terms import weighted_terms
-from bm25_service.search.terms import as_lines, holding_at_least, term_statistics
+from bm25_service.search.query_terms import QueryTerms, parse_texts
+from bm25_service.search.terms import as_lines, each_alone, holding_at_least, term_statistics
 from bm25_service.search.topk import Goal, top_k
 
 
@@ -33,6 +33,7 @@ class Weighting(NamedTuple):
     frequencies: Array
     idfs: Array
     scorer: Scorer
+    dropped: list[Sequence[str]]  # for each query, its stop words
 
     @property
     def ceilings(self) -> list[float]:
@@ -72,15 +73,14 @@ class Ranker:
         )
         self._field_numbers = np.array([field.number for field in self.fields])
 
-    def terms_of(self, texts: Sequence[str]) -> list[dict[str, float]]:
-        return weighted_terms(texts, self.query, self.layout.analyzer, self.config.limits)
+    def terms_of(self, texts: Sequence[str]) -> list[QueryTerms]:
+        return parse_texts(texts, self.query, self.layout.analyzer, self.config.limits)
 
-    def weigh(self, *queries: dict[str, float]) -> Weighting:
-        """Each query is given as the weights of its terms."""
+    def weigh(self, *queries: QueryTerms) -> Weighting:
         terms, weights, starts = list[str](), list[float](), [0]
-        for own in queries:
-            terms += own
-            weights += own.values()
+        for each in queries:
+            terms += each.weights
+            weights += each.weights.values()
             starts.append(len(terms))
         query, fields = self.query, self._field_numbers
         variant = UNIFORM if query.formula == "tf" else IDFS.index(query.idf)
@@ -89,7 +89,7 @@ class Ranker:
         )
         curve, settings = self._shape(query.k1, query.b)
         scorer = Scorer(curve, np.array(starts), words, idfs * np.array(weights), fields, settings)
-        return Weighting(terms, weights, frequencies, idfs, scorer)
+        return Weighting(terms, weights, frequencies, idfs, scorer, [each.dropped for each in queries])
 
     def reshaped(self, weighting: Weighting, k1: float, b: float) -> Weighting:
         """The same terms under another k1 and b, on which no look-up depends."""
@@ -105,7 +105,7 @@ class Ranker:
         ]
         return curve, np.array(settings, float)
 
-    def matching(self, terms: Sequence[str]) -> Contest:
+    def matching(self, terms: QueryTerms) -> Contest:
         """What passes the filter, the operator over these terms, and the phrases."""
         return self.with_phrases(
             apply_operator(self.passing, self.query, self.parts, terms, self._field_numbers)
@@ -137,10 +137,10 @@ class Ranker:
             return self._search(scorer, contest, 0, floor, count_all=True)[1]
         if contest.unmatched_too:
             return bitmaps.size(contest.allowed)
-        return bitmaps.size(
-            contest.allowed
-            & holding_at_least(self.parts, scorer.words, scorer.fields, 1, len(contest.allowed))
+        holders = holding_at_least(
+            self.parts, each_alone(scorer.words), scorer.fields, 1, len(contest.allowed)
         )
+        return bitmaps.size(contest.allowed & holders)
 
     def floor(self, weighting: Weighting) -> float:
         """The very float at which the normalized score, as shown, reaches the query's cut-off."""

@@ -13,7 +13,7 @@ from bm25_service.search.explanation import identify
 from bm25_service.search.formulas import BASELINES
 from bm25_service.search.hits import contributions
 from bm25_service.search.query import Query
-from bm25_service.search.query_terms import weighted_terms
+from bm25_service.search.query_terms import parse_texts
 from bm25_service.search.ranking import Contest, Ranker, normalized
 from bm25_service.search.searcher import Searcher
 from bm25_service.search.terms import look_up
@@ -26,16 +26,20 @@ def rerank(
     defaults = corpus.defaults if corpus else {}
     request = _for_one_field(text, defaults)
     query = Query.resolve(request, defaults, layout)
-    (terms,) = weighted_terms([text], query, layout.analyzer, config.limits)
+    (terms,) = parse_texts([text], query, layout.analyzer, config.limits)
     given = Collection(
-        [LiveSegment.whole(build_for_terms(texts, list(terms), layout.analyzer, query.case_sensitive))]
+        [
+            LiveSegment.whole(
+                build_for_terms(texts, list(terms.weights), layout.analyzer, query.case_sensitive)
+            )
+        ]
     )
     ranker = Ranker(given, layout, query, config, Budget(config.limits))
     if corpus and corpus.collection.statistics.averages[0]:
         # The corpus's IDFs and average length, applied to the given texts' postings.
         weighting = corpus.ranker(request).weigh(terms)
         weighting = weighting._replace(
-            scorer=weighting.scorer._replace(words=look_up(ranker.parts, list(terms)))
+            scorer=weighting.scorer._replace(words=look_up(ranker.parts, list(terms.weights)))
         )
     else:
         weighting = ranker.weigh(terms)

@@ -24,9 +24,10 @@ def describe(ranker: Ranker, weighting: Weighting, page: Array, read_rows: ReadR
     terms = list(map(Term, weighting.terms, frequencies, idfs, weighting.weights))
     stats = {"documents": ranker.statistics.documents, "avgdl": ranker.statistics.averages[0]}
     params, spans = _params(ranker), pairwise(weighting.scorer.starts.tolist())
+    hits_by_query = describe_hits(ranker, weighting, page, read_rows)
     return [
-        {"hits": hits, "terms": terms[start:end], "stats": stats, "params": params}
-        for hits, (start, end) in zip(describe_hits(ranker, weighting, page, read_rows), spans, strict=True)
+        {"hits": hits, "terms": terms[start:end], "dropped": dropped, "stats": stats, "params": params}
+        for hits, (start, end), dropped in zip(hits_by_query, spans, weighting.dropped, strict=True)
     ]
 
 

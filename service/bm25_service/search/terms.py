@@ -1,6 +1,8 @@
 """Which documents hold which terms: look-ups, document frequencies, and bitmaps for the operators."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,30 @@ from bm25_service.index.dense import SPARSE
 from bm25_service.jit import Array, byte_array, kernel, step
 from bm25_service.search.formulas import idf
 from bm25_service.search.parts import Part, own_words
+from bm25_service.search.query_terms import Clause
+
+
+class Clauses(NamedTuple):
+    """Clauses as kernels take them. Each array of starts also says where its last entry ends."""
+
+    words: Array  # [term, part], alternative after alternative
+    alternative_starts: Array  # in `words`
+    clause_starts: Array  # in `alternative_starts`
+
+
+def look_up_clauses(parts: Sequence[Part], clauses: Sequence[Clause]) -> Clauses:
+    alternatives = list(chain.from_iterable(clauses))
+    return Clauses(
+        look_up(parts, list(chain.from_iterable(alternatives))),
+        np.array([0, *accumulate(map(len, alternatives))]),
+        np.array([0, *accumulate(map(len, clauses))]),
+    )
+
+
+def each_alone(words: Array) -> Clauses:
+    """A clause for each term."""
+    starts = np.arange(len(words) + 1)
+    return Clauses(words, starts, starts)
 
 
 def look_up(parts: Sequence[Part], terms: Sequence[str]) -> Array:
@@ -69,8 +95,8 @@ def _document_frequencies(parts: Sequence[Part], words: Array, fields: Array, co
 
 
 @kernel
-def holding_at_least(parts: Sequence[Part], words: Array, fields: Array, least: int, size: int) -> Array:
-    """The slots of the documents that hold at least `least` of the terms, each in any of the fields."""
+def holding_at_least(parts: Sequence[Part], clauses: Clauses, fields: Array, least: int, size: int) -> Array:
+    """The slots of the documents that satisfy at least `least` clauses, by terms in any of the fields."""
     # A binary counter for each document, one bitmap for each digit, set to overflow at `least`.
     digits = 0
     while 1 << digits < least:
@@ -78,29 +104,46 @@ def holding_at_least(parts: Sequence[Part], words: Array, fields: Array, least: 
     counters = np.empty((digits, size), np.int64)
     for digit in range(digits):
         counters[digit] = -(((1 << digits) - least) >> digit & 1)
-    enough, scratch = np.zeros(size, np.int64), np.empty(size, np.int64)
+    enough, scratch = np.zeros(size, np.int64), np.empty((3, size), np.int64)
     for index, part in enumerate(parts):
-        carry = own_words(part, scratch)
-        for word in words[:, index]:
-            if word != ABSENT:
-                _find_holders(part, word, fields, carry)
-                for digit in range(digits):
-                    _add(own_words(part, counters[digit]), carry)
-                bitmaps.unite(own_words(part, enough), carry)
+        carry = own_words(part, scratch[0])
+        for clause in range(len(clauses.clause_starts) - 1):
+            _find_satisfying(part, index, clauses, clause, fields, scratch)
+            for digit in range(digits):
+                _add(own_words(part, counters[digit]), carry)
+            bitmaps.unite(own_words(part, enough), carry)
     return enough
 
 
 @kernel
-def holding_all(parts: Sequence[Part], words: Array, fields: Array, size: int) -> Array:
-    """The slots of the documents that hold every term, each in any of the fields."""
-    common, scratch = np.full(size, -1, np.int64), np.empty(size, np.int64)
+def holding_all(parts: Sequence[Part], clauses: Clauses, fields: Array, size: int) -> Array:
+    """The slots of the documents that satisfy every clause, by terms in any of the fields."""
+    common, scratch = np.full(size, -1, np.int64), np.empty((3, size), np.int64)
     for index, part in enumerate(parts):
-        own, holders = own_words(part, common), own_words(part, scratch)
-        for word in words[:, index]:
-            _find_holders(part, word, fields, holders)
-            if not bitmaps.intersect(own, holders):
+        for clause in range(len(clauses.clause_starts) - 1):
+            _find_satisfying(part, index, clauses, clause, fields, scratch)
+            if not bitmaps.intersect(own_words(part, common), own_words(part, scratch[0])):
                 break
     return common
+
+
+@step
+def _find_satisfying(
+    part: Part, index: int, clauses: Clauses, clause: int, fields: Array, scratch: Array
+) -> None:
+    """Leave the documents that satisfy a clause in the first of the three bitmaps of `scratch`."""
+    satisfying, holders = own_words(part, scratch[0]), own_words(part, scratch[2])
+    first = clauses.clause_starts[clause]
+    for alternative in range(first, clauses.clause_starts[clause + 1]):
+        # Nearly every clause is a single term, whose documents then go straight into the result.
+        holding_every = own_words(part, scratch[0 if alternative == first else 1])
+        start, end = clauses.alternative_starts[alternative], clauses.alternative_starts[alternative + 1]
+        _find_holders(part, clauses.words[start, index], fields, holding_every)
+        for term in range(start + 1, end):
+            _find_holders(part, clauses.words[term, index], fields, holders)
+            bitmaps.intersect(holding_every, holders)
+        if alternative != first:
+            bitmaps.unite(satisfying, holding_every)
 
 
 @step

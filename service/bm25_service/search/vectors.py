@@ -10,6 +10,7 @@ from bm25_service.model import Json
 from bm25_service.search import heap
 from bm25_service.search.explanation import explain
 from bm25_service.search.feedback import weigh_query
+from bm25_service.search.query_terms import QueryTerms
 from bm25_service.search.searcher import Searcher
 
 _ENTRY_BYTES = 32
@@ -31,7 +32,7 @@ def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequen
             raise DocumentNotFoundError(id)
         hit = heap.hit_at(slot)
         terms = searcher.collection.terms_of(hit["slot"], ranker.query.case_sensitive, fields)
-        scorer = ranker.weigh(dict.fromkeys(terms, 1.0)).scorer
+        scorer = ranker.weigh(QueryTerms(dict.fromkeys(terms, 1.0))).scorer
         vectors.append(
             _vector(
                 searcher,

@@ -133,6 +133,7 @@ class ParametersSchema(RankingSchema):
 class ResultSchema(Schema):
     hits = _many(HitSchema, metadata=about("By score; among equals, the document written first."))
     terms = _many(TermSchema, metadata=about("Each distinct query term in query order, unknown ones too."))
+    dropped = f.List(f.String(), required=True, metadata=about("The stop words that were dropped, as typed."))
     stats = f.Nested(StatisticsSchema, required=True)
     params = f.Nested(ParametersSchema, required=True)
     total = f.Integer(metadata=about("With `count`."))

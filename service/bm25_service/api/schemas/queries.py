@@ -4,7 +4,6 @@ from typing import Any
 
 from marshmallow import ValidationError, fields, validate
 
-from bm25_service.analysis.languages import STOPWORD_LANGUAGES
 from bm25_service.api.context import limits
 from bm25_service.api.schemas.base import (
     Boolean,
@@ -22,6 +21,7 @@ from bm25_service.model import Json
 from bm25_service.search.feedback import DEFAULT_FEEDBACK
 from bm25_service.search.formulas import FORMULAS, IDFS
 from bm25_service.search.query import INCLUDES, MAX_WEIGHT, OPERATORS, STATISTICS, WEIGHTED_FIELD
+from bm25_service.search.stopwords import STOPWORD_LANGUAGES
 
 _SHARE = validate.Range(0, 1)
 _COUNT = validate.Range(0, 2**31)
@@ -41,7 +41,8 @@ class Stopwords(List):
         ]
         description = (
             "A language or a list. They are dropped from `query`, unless nothing would be left. "
-            "The default is the list of the corpus's language, if it has one."
+            "The default is the list of the corpus's language, if it has one. A language's list spares "
+            "words that are typed as names, as in `vitamin D` and `IT policy`."
         )
         super().__init__(
             fields.String(),

@@ -11,7 +11,7 @@ const COLOURS = 8; // as in base.css
 /** `marks` says and sets which hits are relevant. It is null where nothing can be judged. */
 export function showResults({ state, result, baseline }, marks) {
   const colours = new Map(result.terms.map(({ term }, index) => [term, `var(--term-${index % COLOURS})`]));
-  const tint = (term) => ({ "--term": colours.get(term) });
+  const tint = (term) => ({ "--term": colours.get(term) ?? "GrayText" });
   const [ownBar, baselineBar] = [scoreBars(result, tint), scoreBars(baseline, tint)];
   const cards = result.hits.map((hit) =>
     html("li", { class: "hit card stack" },
