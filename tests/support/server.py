@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import requests
 
-from bm25_service.api.metrics import shared_folder
+from bm25_service.api.request_counts import shared_folder
 
 
 def free_port():
@@ -84,7 +84,8 @@ class Server:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         wait_until(lambda: not self._answers())
-        shutil.rmtree(shared_folder(self.data_dir))  # a killed service cannot tidy up
+        for port in (self.port, None):  # a killed service cannot tidy up; under `create_app` it has no port
+            shutil.rmtree(shared_folder(self.data_dir, port), ignore_errors=True)
 
     def refusal(self):
         """What a service that cannot start says."""

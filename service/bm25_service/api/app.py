@@ -10,6 +10,7 @@ from bm25_service.api.context import EXTENSION, Services
 from bm25_service.api.lean_flask import LeanFlask
 from bm25_service.api.metrics import Metrics
 from bm25_service.api.problems import register_problems
+from bm25_service.api.request_counts import RequestCounts, shared_folder
 from bm25_service.api.routes import corpora, documents, monitoring, probes, rag, reference, search, studies
 from bm25_service.config import Config
 from bm25_service.corpora.lifecycle import Supervisor, open_catalog
@@ -20,13 +21,14 @@ from bm25_service.json_size import count_values
 from bm25_service.logs import log_as_json
 
 
-def build_app(config: Config, access: Access) -> LeanFlask:
-    """An app that is ready to answer, and safe to fork."""
+def build_app(config: Config, access: Access, port: int | None = None) -> LeanFlask:
+    """An app that is ready to answer, and safe to fork. The `port` tells its metrics from another's."""
     log_as_json("bm25_service")
     catalog = open_catalog(config)
     warm_up(catalog)
     count_values(byte_array(b""))  # the one kernel of this layer
-    services = Services(catalog, Writer(catalog), Supervisor(catalog), access, Metrics(catalog))
+    metrics = Metrics(catalog, RequestCounts(shared_folder(config.data_dir, port)))
+    services = Services(catalog, Writer(catalog), Supervisor(catalog), access, metrics)
     app = routed_app()
     app.extensions[EXTENSION] = services
     app.before_request(hooks.admit)

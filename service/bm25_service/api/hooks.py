@@ -16,27 +16,27 @@ _SAFE_NAME = re.compile(CORPUS_NAME)
 
 
 def admit() -> None:
-    own, request = services(), current_request()
+    service, request = services(), current_request()
     environ = request.environ
     sent = environ.get("HTTP_X_REQUEST_ID", "")
     environ["bm25.request_id"] = sent if _SAFE_REQUEST_ID.fullmatch(sent) else f"{getrandbits(64):016x}"
     environ["bm25.started"] = time.perf_counter()
-    own.supervisor.ensure_started()
+    service.supervisor.ensure_started()
     # A browser sends no key with its preflight, which Flask answers without running a view.
     if request.blueprint not in _OPEN_BLUEPRINTS and request.method != "OPTIONS":
-        own.access.check(environ, writing=False)
+        service.access.check(environ, writing=False)
     if REFUSAL in environ:
         raise environ[REFUSAL]
 
 
 def record(response: Response) -> Response:
-    own, request = services(), current_request()
+    service, request = services(), current_request()
     request_id = request.environ["bm25.request_id"]
     seconds = time.perf_counter() - request.environ["bm25.started"]
     endpoint, status = (request.endpoint or "unknown").rpartition(".")[2], response.status_code
     response.headers.add("X-Request-Id", request_id)
-    own.metrics.observe(endpoint, status, seconds)
-    if status >= 500 or (own.catalog.config.log_requests and request.blueprint != "probes"):
+    service.metrics.requests.add(endpoint, status, seconds)
+    if status >= 500 or (service.catalog.config.log_requests and request.blueprint != "probes"):
         # The endpoint and not the path, which can hold a document's id.
         entry = {
             "request_id": request_id,

@@ -1,45 +1,31 @@
-"""Prometheus metrics. Each worker counts in shared memory, and any of them can report the sum."""
+"""Prometheus metrics. Any worker can report the sum over all of them."""
 
-import hashlib
-import os
-import shutil
-import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
+from itertools import accumulate
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, values
-from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client import CollectorRegistry, Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.utils import floatToGoString
 
+from bm25_service.api.request_counts import BUCKET_BOUNDS, RequestCounts, Series
 from bm25_service.corpora.catalog import Catalog
-
-_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30)
 
 
 class Metrics:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, requests: RequestCounts) -> None:
         self._catalog = catalog
-        self._folder = shared_folder(catalog.config.data_dir)
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(self._folder)
-        values.ValueClass = values.get_value_class()  # it was chosen on import, before the folder was known
-        requests = Counter("bm25_requests", "Requests answered.", ["endpoint", "status"], registry=None)
-        seconds = Histogram(
-            "bm25_request_seconds", "Time to answer.", ["endpoint"], buckets=_BUCKETS, registry=None
-        )
-        self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
-
-    def observe(self, endpoint: str, status: int, seconds: float) -> None:
-        self._requests(endpoint, status).inc()
-        self._seconds(endpoint).observe(seconds)
+        self.requests = requests
 
     def report(self) -> bytes:
         registry = CollectorRegistry()
-        MultiProcessCollector(registry, str(self._folder))
         registry.register(self)
         return generate_latest(registry)
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
+        all_series = list(self.requests.of_all_workers())
+        yield _requests_answered(all_series)
+        yield _times_to_answer(all_series)
         corpora = self._catalog.records()
         yield GaugeMetricFamily("bm25_corpora", "Corpora.", len(corpora))
         yield GaugeMetricFamily(
@@ -53,18 +39,24 @@ class Metrics:
             "bm25_disk_free_bytes", "Room left for the data folder.", self._catalog.free_bytes()
         )
 
-    def reset(self) -> None:
-        """Forget the counts of earlier runs."""
-        self.remove()
-        self._folder.mkdir(mode=0o700)
 
-    def remove(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+def _requests_answered(all_series: list[Series]) -> Metric:
+    totals: Counter[tuple[str, str]] = Counter()
+    for series in all_series:
+        totals[series.endpoint, str(series.status)] += sum(series.buckets)
+    family = CounterMetricFamily("bm25_requests", "Requests answered.", labels=["endpoint", "status"])
+    for labels, total in sorted(totals.items()):
+        family.add_metric(labels, total)
+    return family
 
 
-def shared_folder(data_dir: Path) -> Path:
-    """Named after the data folder, but not in it: on a full disk, a write to a mapped file crashes."""
-    parent = "/dev/shm" if os.access("/dev/shm", os.W_OK) else tempfile.gettempdir()
-    folder = Path(parent, f"bm25-metrics-{hashlib.sha256(bytes(data_dir.resolve())).hexdigest()[:16]}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder if folder.lstat().st_uid == os.getuid() else Path(tempfile.mkdtemp(dir=parent))
+def _times_to_answer(all_series: list[Series]) -> Metric:
+    by_endpoint: defaultdict[str, list[Series]] = defaultdict(list)
+    for series in all_series:
+        by_endpoint[series.endpoint].append(series)
+    family = HistogramMetricFamily("bm25_request_seconds", "Time to answer.", labels=["endpoint"])
+    for endpoint, group in sorted(by_endpoint.items()):
+        counts = [sum(bucket) for bucket in zip(*(series.buckets for series in group), strict=True)]
+        buckets = list(zip(map(floatToGoString, BUCKET_BOUNDS), accumulate(counts), strict=True))
+        family.add_metric([endpoint], buckets, sum(series.seconds for series in group))
+    return family

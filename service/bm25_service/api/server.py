@@ -41,7 +41,7 @@ class Server:
         print(
             "Starting. The first start compiles the search kernels, which takes up to a minute.", flush=True
         )
-        app = build_app(self.config, access)
+        app = build_app(self.config, access, self.port)
         self._check_port()  # again, since compiling may have taken a while
         services: Services = app.extensions[EXTENSION]
         if demo:
@@ -66,9 +66,9 @@ class Server:
             "loglevel": "warning",
             "on_starting": lambda _: log_as_json("gunicorn.error"),
             "post_worker_init": start_worker,
-            "on_exit": lambda _: services.metrics.remove(),
+            "on_exit": lambda _: services.metrics.requests.remove_files(),
         }
-        services.metrics.reset()
+        services.metrics.requests.remove_files()  # those of a run that was killed
         services.catalog.database.close()
         sys.setswitchinterval(_SWITCH_SECONDS)
         calm_collector()
