@@ -19,6 +19,17 @@ def test_the_url_keeps_the_state(playground):
     expect(page.get_by_label("Match case")).to_be_checked()
 
 
+def test_with_a_corpus_the_url_holds_only_the_search(playground, corpus):
+    search = f"{playground.url}/#corpus={corpus.name}&query=cats"
+    page = playground.open(query="cats", documents="private cats")
+    page.locator("#corpus").select_option(corpus.name)
+    expect(page).to_have_url(search)
+    page.locator("#corpus").select_option("")
+    assert playground.documents() == [{"id": "doc-1", "text": "private cats"}]
+    playground.open(corpus=corpus.name, query="cats", documents="private cats", other="private")
+    expect(page).to_have_url(search)
+
+
 def test_a_bad_url_is_explained_and_can_be_left(playground):
     page = playground.open()
     page.goto(f"{playground.url}/#corpus=absent")

@@ -32,8 +32,10 @@ export function fromFragment(fragment) {
   };
 }
 
-export function toFragment({ settings, ...rest }) {
-  const defaults = { ...DEFAULTS, query: openingQuery(rest.corpus) };
-  const chosen = Object.entries({ ...rest, ...settings }).filter(([name, value]) => value !== defaults[name]);
+/** The address is for sharing, so it holds the search that is shown, and no pasted text that is hidden. */
+export function toFragment({ corpus, query, documents, baseline, settings }) {
+  const shown = { corpus, query, ...(!corpus && { documents }), baseline, ...settings };
+  const defaults = { ...DEFAULTS, query: openingQuery(corpus) };
+  const chosen = Object.entries(shown).filter(([name, value]) => value !== defaults[name]);
   return `#${new URLSearchParams(chosen)}`;
 }
