@@ -8,7 +8,7 @@ import sys
 
 from qdrant_client import QdrantClient, models
 
-from bm25_service.client import DEFAULT_URL, Client
+from bm25_service.client import DEFAULT_URL, LOCAL_KEY, Client
 from examples.minilm import DIMENSIONS, MiniLM
 
 NAME = "hybrid-example"
@@ -23,7 +23,7 @@ question = " ".join(sys.argv[1:]) or "cannot log in: E4012"
 
 model = MiniLM()
 qdrant = QdrantClient(os.getenv("QDRANT_URL", ":memory:"))
-bm25 = Client(os.getenv("BM25_URL", DEFAULT_URL), os.getenv("BM25_API_KEY"))
+bm25 = Client(os.getenv("BM25_URL", DEFAULT_URL), os.getenv("BM25_API_KEY") or LOCAL_KEY)
 
 # Both stores get each text under the same id.
 if not qdrant.collection_exists(NAME):

@@ -7,11 +7,14 @@ if TYPE_CHECKING:
 
 
 def create_app() -> "Flask":
-    """The WSGI app, set up from `BM25_*` variables: `gunicorn 'bm25_service:create_app()'`."""
+    """The WSGI app, set up from `BM25_*` variables: `gunicorn 'bm25_service:create_app()'`.
+
+    Unless BM25_API_KEY or BM25_NO_AUTH is set, callers need the key in `api-key` in the data folder.
+    """
     # Imported late, so that the client and the command line never load the server.
     from bm25_service.api.access import Access
     from bm25_service.api.app import build_app
     from bm25_service.config import Config
 
     config = Config.from_environment()
-    return build_app(config, Access.from_environment(config.no_auth))
+    return build_app(config, Access.from_environment(config))

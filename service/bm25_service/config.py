@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 import click
-import platformdirs
 
+from bm25_service.discovery import configured_data_dir
 from bm25_service.errors import StartupError
 
 
@@ -57,10 +57,6 @@ class Tuning(_Numbers):
     patience_seconds: int = 120  # how long a request waits for the indexer
 
 
-def default_data_dir() -> Path:
-    return platformdirs.user_data_path("bm25-service")
-
-
 @dataclass(frozen=True)
 class Config:
     data_dir: Path
@@ -73,7 +69,7 @@ class Config:
     @classmethod
     def from_environment(cls, **given: Any) -> Self:
         found: dict[str, Any] = {
-            "data_dir": Path(os.getenv("BM25_DATA_DIR") or default_data_dir()),
+            "data_dir": given.get("data_dir") or configured_data_dir(),
             "limits": Limits.from_environment(),
             "tuning": Tuning.from_environment(),
             "database_url": os.getenv("BM25_DATABASE_URL") or None,

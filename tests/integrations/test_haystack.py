@@ -10,6 +10,7 @@ from haystack.utils import Secret
 
 from haystack_integrations.components.retrievers.bm25_service import BM25ServiceRetriever
 from haystack_integrations.document_stores.bm25_service import BM25ServiceDocumentStore
+from tests.support.server import Server
 
 DOCUMENTS = [
     Document(id="a", content="reset the password", meta={"year": 2020, "day": "2020-05-01T10:00:00"}),
@@ -100,6 +101,13 @@ def test_a_saved_pipeline_loads_and_holds_no_key(filled, monkeypatch):
     loaded = Pipeline.loads(saved)
     assert loaded.dumps() == saved
     assert loaded.run({"query": "reset"})["keywords"] == retriever.run("reset")
+
+
+def test_without_a_key_argument_the_local_key_is_found(tmp_path, monkeypatch):
+    monkeypatch.setenv("BM25_DATA_DIR", str(tmp_path))
+    with Server(tmp_path, workers=1, no_auth=False) as server:
+        saved = BM25ServiceDocumentStore("c", server.url).to_dict()
+        assert BM25ServiceDocumentStore.from_dict(saved).count_documents() == 0
 
 
 def test_a_key_given_outright_cannot_be_saved():

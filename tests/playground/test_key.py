@@ -43,3 +43,16 @@ def test_a_write_with_the_read_key_asks_for_the_other(playground, page):
     expect(page.locator("#tuning-status")).to_contain_text("Saved")
     demo = Api(playground.url).ok("GET", "/v1/corpora/demo", headers={"Authorization": f"Bearer {KEY}"})
     assert demo["defaults"] == {"k1": 2}
+
+
+@pytest.mark.parametrize("is_open_already", [False, True])
+def test_a_links_key_is_used_and_taken_out_of_the_address(playground, page, is_open_already):
+    if is_open_already:
+        page.goto(playground.url)
+        page.get_by_role("button", name="Cancel").click()
+    page.goto(f"{playground.url}/#key={KEY}&corpus=demo&query=refund")
+    assert playground.texts(".hit h3") == ["refund"]
+    assert page.url == f"{playground.url}/#corpus=demo&query=refund"
+    assert KEY not in str(page.evaluate("navigation.entries().map((entry) => entry.url)"))
+    page.reload()
+    assert playground.texts(".hit h3") == ["refund"]

@@ -1,7 +1,6 @@
 import json
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -28,17 +27,7 @@ def test_the_demo_answers_the_line_that_it_prints_and_survives_a_restart(tmp_pat
 
 
 def test_the_app_also_runs_under_plain_gunicorn(tmp_path):
-    server = Server(tmp_path)
-    server.command = [
-        sys.executable,
-        "-m",
-        "gunicorn",
-        "-w2",
-        f"-b127.0.0.1:{server.port}",
-        "--no-control-socket",
-        "bm25_service:create_app()",
-    ]
-    with server:
+    with Server(tmp_path).under_plain_gunicorn() as server:
         corpus = Api(server.url).create("c")
         corpus.put(long="fox " * 200_000)  # this needs the indexer
         assert corpus.find("fox") == ["long"]

@@ -38,17 +38,20 @@ def clean_environment(**settings):
     }
 
 
-def command(*arguments):
+def command(*arguments, **variables):
     return subprocess.run(
         [sys.executable, "-m", "bm25_service.cli", *arguments],
-        env=clean_environment(),
+        env=clean_environment() | variables,
         capture_output=True,
         text=True,
     )
 
 
 class Server:
+    """It needs no key unless it is given one. With `no_auth=False` it makes its own, as it does for users."""
+
     def __init__(self, data_dir, *options, workers=2, descriptors=None, **settings):
+        settings.setdefault("no_auth", "--demo" not in options)
         self.data_dir = Path(data_dir)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -66,12 +69,20 @@ class Server:
         assert "SIGSEGV" not in self.log()
         assert '"status":500' not in self.log()
 
-    def start(self):
+    def under_plain_gunicorn(self):
+        options = [f"--workers={self._workers}", f"--bind=127.0.0.1:{self.port}", "--no-control-socket"]
+        self.command = [sys.executable, "-m", "gunicorn", *options, "bm25_service:create_app()"]
+        return self
+
+    def made_key(self):
+        return (self.data_dir / "api-key").read_text().strip()
+
+    def start(self, terminal=None):
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 (read after the process has ended)
         self.process = subprocess.Popen(
             self.command,
             env=self.environment,
-            stdout=self._log,
+            stdout=terminal or self._log,
             stderr=self._log,
             start_new_session=True,
         )
@@ -121,6 +132,6 @@ class Server:
         return len(listening) >= self._workers and self._answers()
 
     def _answers(self):
-        with suppress(requests.ConnectionError):
+        with suppress(requests.ConnectionError, requests.Timeout):  # plain gunicorn listens before it loads
             return requests.get(f"{self.url}/readyz", timeout=10).ok
         return False

@@ -1,5 +1,6 @@
-"""Who may call. With keys, those who hold one. Without, this machine alone, and none of its web pages."""
+"""Who may call: those who hold a key, unless the operator has chosen to do without one."""
 
+import fcntl
 import hashlib
 import hmac
 import ipaddress
@@ -9,44 +10,60 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
+from bm25_service.config import Config
+from bm25_service.corpora.lifecycle import make_data_dir
 from bm25_service.errors import ForbiddenError, StartupError, UnauthorizedError
 from bm25_service.keys import KEY_FILE, read_key_file, read_secret
+
+# As WSGI spells them. Each stands for every header whose name starts with it.
+_FORWARDING_HEADERS = (
+    "HTTP_FORWARDED",
+    "HTTP_X_FORWARDED",
+    "HTTP_VIA",
+    "HTTP_X_REAL_IP",
+    "HTTP_X_CLIENT_IP",
+    "HTTP_TRUE_CLIENT_IP",
+    "HTTP_CF_CONNECTING_IP",
+)
 
 
 @dataclass(frozen=True)
 class Access:
-    full_key: str | None = field(default=None, repr=False)
+    full_key: str | None = field(default=None, repr=False)  # None only for --no-auth and a local demo
     read_key: str | None = field(default=None, repr=False)
-    any_host: bool = False  # without keys, serve a whole private network
+    key_file: Path | None = None  # where the full key is kept, if the service made it
+    is_local_demo: bool = False  # no key is needed, but only of direct callers on this machine
     origins: tuple[str, ...] = ()  # the web pages that may call
 
     @classmethod
-    def from_environment(cls, any_host: bool) -> "Access":
+    def from_environment(cls, config: Config, demo_on_loopback: bool = False) -> Self:
+        """Makes a key where none is set. Listening on loopback protects nothing once a proxy is in front."""
         full_key, read_key = read_secret("BM25_API_KEY"), read_secret("BM25_READ_KEY")
+        origins = tuple(os.getenv("BM25_CORS_ORIGINS", "").replace(",", " ").split())
         if full_key and full_key == read_key:
             raise StartupError("BM25_READ_KEY must differ from BM25_API_KEY.")
-        return cls(
-            full_key, read_key, any_host, tuple(os.getenv("BM25_CORS_ORIGINS", "").replace(",", " ").split())
-        )
-
-    @property
-    def has_keys(self) -> bool:
-        return bool(self.full_key or self.read_key)
+        if full_key:
+            return cls(full_key, read_key, origins=origins)
+        if not read_key and (config.no_auth or demo_on_loopback):
+            return cls(is_local_demo=not config.no_auth, origins=origins)
+        make_data_dir(config)
+        key_file = config.data_dir / KEY_FILE
+        _make_key_once(key_file)
+        return cls(read_key_file(key_file), read_key, key_file, origins=origins)
 
     def check(self, environ: Mapping[str, Any], writing: bool) -> None:
-        if self.has_keys:
+        if self.full_key:
             self._check_key(environ.get("HTTP_AUTHORIZATION", ""), writing)
             return
         host, origin = environ.get("HTTP_HOST", "localhost"), environ.get("HTTP_ORIGIN")
         # The Host check stops a page that has pointed its own domain name at this machine.
-        if not self.any_host and not (
-            _names_loopback(host) and is_loopback(environ.get("REMOTE_ADDR") or "::1")
-        ):
+        if self.is_local_demo and not (_names_loopback(host) and _is_direct_and_local(environ)):
             raise ForbiddenError(
-                "Without a key, only localhost is served. Set BM25_API_KEY, or BM25_NO_AUTH."
+                "The demo has no key, so it serves only localhost, and nothing that may have come through a "
+                "proxy (forwarding headers, HTTP/1.0). Serve without --demo, or set BM25_API_KEY."
             )
         if origin is not None and origin.partition("://")[2] != host and origin not in self.origins:
             raise ForbiddenError("Pages of other origins may not call. See BM25_CORS_ORIGINS.")
@@ -61,19 +78,34 @@ class Access:
             raise ForbiddenError("The read key cannot write.")
 
 
-def generated_key(data_dir: Path) -> tuple[str, bool]:
-    """The data folder's own key, and whether it was made just now."""
-    path = data_dir / KEY_FILE
+def _make_key_once(path: Path) -> None:
+    """Workers that start together take turns, so all of them read the key that the first one made."""
     try:
-        if path.exists():
-            return read_key_file(path), False
-        key, draft = secrets.token_urlsafe(32), path.with_suffix(".draft")
-        with open(draft, "w", opener=lambda name, flags: os.open(name, flags | os.O_SYNC, 0o600)) as file:
-            file.write(key + "\n")
-        draft.rename(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            if not path.exists():
+                _write_key(path)
+        finally:
+            os.close(folder)
     except OSError as error:
         raise StartupError(f"Cannot keep a key in {path}: {error.strerror}.") from error
-    return key, True
+
+
+def _write_key(path: Path) -> None:
+    draft = path.with_suffix(".draft")
+    with open(draft, "w", opener=lambda name, flags: os.open(name, flags | os.O_SYNC, 0o600)) as file:
+        file.write(secrets.token_urlsafe(32) + "\n")
+    draft.rename(path)
+
+
+def _is_direct_and_local(environ: Mapping[str, Any]) -> bool:
+    """As far as a request shows. nginx, unless it is told otherwise, adds no header but speaks HTTP/1.0."""
+    return (
+        is_loopback(environ["REMOTE_ADDR"])
+        and environ["SERVER_PROTOCOL"] != "HTTP/1.0"
+        and not any(variable.startswith(_FORWARDING_HEADERS) for variable in environ)
+    )
 
 
 @lru_cache(maxsize=64)

@@ -34,7 +34,8 @@ _DESCRIPTION = (
     "and every hit shows what each term contributed."
 )
 _KEYS = (
-    "BM25_API_KEY, or BM25_READ_KEY for all but writes. A service on loopback needs none until one is set."
+    "BM25_API_KEY, or BM25_READ_KEY for all but writes. Where none is set, the service makes one, "
+    "and keeps it in `api-key` in its data folder. Only `--no-auth`, and `--demo` on loopback, need none."
 )
 _PATH_PARAMETERS = {
     "name": {
@@ -57,7 +58,7 @@ _ON_DUPLICATE_PARAMETER = {
 _PROBLEMS = {
     400: "The body is not valid JSON or gzip.",
     401: "The key is missing or wrong.",
-    403: "The read key cannot write; or, with no key set, the Host or Origin is foreign.",
+    403: "The read key cannot write; or a service without a key refuses the Host, the Origin or a proxy.",
     404: "There is no such corpus or document.",
     409: "The name or id is taken.",
     413: "The body is over its limit.",

@@ -4,24 +4,24 @@ import math
 import os
 import socket
 import sys
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
 
-from bm25_service.api.access import Access, generated_key, is_loopback
+from bm25_service.api.access import Access, is_loopback
 from bm25_service.api.app import build_app
 from bm25_service.api.bridge import Bridge
 from bm25_service.api.context import EXTENSION, Services
+from bm25_service.api.greeting import greeting
 from bm25_service.api.worker import Worker
 from bm25_service.config import Config
 from bm25_service.corpora.demo import add_demo
-from bm25_service.corpora.lifecycle import make_data_dir
+from bm25_service.discovery import local_address, record_address
 from bm25_service.errors import StartupError
 from bm25_service.garbage import calm_collector
-from bm25_service.keys import KEY_FILE
 from bm25_service.logs import log_as_json
 
 _MOST_WORKERS = 8  # unless more are asked for
@@ -37,7 +37,7 @@ class Server:
 
     def run(self, workers: int | None, demo: bool) -> None:
         self._check_port()
-        access = self._access()
+        access = Access.from_environment(self.config, demo and is_loopback(self.host))
         print(
             "Starting. The first start compiles the search kernels, which takes up to a minute.", flush=True
         )
@@ -50,7 +50,8 @@ class Server:
         def start_worker(worker: Any) -> None:
             services.supervisor.ensure_started()
             if worker.age == 1:
-                self._announce(access, demo)
+                url = f"http://{local_address(self.host, self.port)}"
+                print(greeting(url, self.config.data_dir, access, demo), flush=True)
 
         options = {
             "bind": self._address,
@@ -72,33 +73,23 @@ class Server:
         services.catalog.database.close()
         sys.setswitchinterval(_SWITCH_SECONDS)
         calm_collector()
-        _Gunicorn(Bridge(app), options).run()
+        with self._record_address(access):
+            _Gunicorn(Bridge(app), options).run()
 
     @property
     def _address(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
-    def _access(self) -> Access:
-        access = Access.from_environment(self.config.no_auth)
-        if access.full_key or (not access.read_key and (is_loopback(self.host) or access.any_host)):
-            return access
-        make_data_dir(self.config)
-        key, is_new = generated_key(self.config.data_dir)
-        path = self.config.data_dir / KEY_FILE
-        print(
-            f"Made an API key, kept in {path}: {key}" if is_new else f"The API key is in {path}.", flush=True
-        )
-        return replace(access, full_key=key)
-
-    def _announce(self, access: Access, demo: bool) -> None:
-        url = f"http://{self._address}".replace("//0.0.0.0:", "//127.0.0.1:")
-        print(f"Serving {self.config.data_dir} at {url}, with the API reference at {url}/docs", flush=True)
-        if demo:
-            key = ' -H "Authorization: Bearer $BM25_API_KEY"' if access.has_keys else ""
-            print(
-                f"""Try:  curl{key} {url}/v1/corpora/demo/query -d '{{"query": "reset password"}}'""",
-                flush=True,
-            )
+    def _record_address(self, access: Access) -> AbstractContextManager[object]:
+        """Lets callers on this machine find the key that the service made, for as long as it serves."""
+        if access.key_file:
+            try:
+                return record_address(self.config.data_dir, self.host, self.port)
+            except OSError as error:  # a full disk must not stop reads
+                print(
+                    f"Cannot record the address, so commands need BM25_API_KEY: {error.strerror}.", flush=True
+                )
+        return nullcontext()
 
     def _check_port(self) -> None:
         """Workers bind with SO_REUSEPORT, which would let them share the port with another service."""

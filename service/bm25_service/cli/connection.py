@@ -4,24 +4,27 @@ import functools
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
-from bm25_service.client import DEFAULT_URL, AccessDeniedError, Client, ClientError, UnreachableError
+from bm25_service.client import (
+    DEFAULT_URL,
+    LOCAL_KEY,
+    AccessDeniedError,
+    Client,
+    ClientError,
+    UnreachableError,
+)
 from bm25_service.errors import StartupError
-from bm25_service.keys import KEY_FILE, read_key_file, read_secret
+from bm25_service.keys import UnusableKeyError, read_secret
 
 from .terminal import CommandError
 
-
-def _key(url: str) -> str | None:
-    key, data_dir = read_secret("BM25_API_KEY") or read_secret("BM25_READ_KEY"), os.getenv("BM25_DATA_DIR")
-    # Inside the container. The service's own key goes to no other address.
-    if not key and data_dir and url == DEFAULT_URL and Path(data_dir, KEY_FILE).exists():
-        return read_key_file(Path(data_dir, KEY_FILE))
-    return key
+_WHERE_KEYS_COME_FROM = (
+    "The key comes from BM25_API_KEY or BM25_READ_KEY. For a service on this machine that made its own, "
+    "set BM25_DATA_DIR to its data folder."
+)
 
 
 def with_client(command: Callable[..., None]) -> Callable[..., None]:
@@ -33,18 +36,19 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(url: str, **arguments: Any) -> None:
         try:
-            with Client(url if "://" in url else f"http://{url}", _key(url)) as client:
+            key = read_secret("BM25_API_KEY") or read_secret("BM25_READ_KEY") or LOCAL_KEY
+            with Client(url if "://" in url else f"http://{url}", key) as client:
                 command(client, **arguments)
             sys.stdout.flush()
         except UnreachableError as error:
             raise CommandError(f"{error}. Start it with `bm25-service serve`, or set --url.") from error
         except AccessDeniedError as error:
-            raise CommandError(f"{error} (The key comes from BM25_API_KEY or BM25_READ_KEY.)") from error
+            raise CommandError(f"{error} ({_WHERE_KEYS_COME_FROM})") from error
         except BrokenPipeError as error:
             # Python flushes standard output on exit, and would report the closed pipe again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise CommandError("the output was closed before everything was written") from error
-        except (ClientError, StartupError, OSError, UnicodeError) as error:
+        except (ClientError, StartupError, UnusableKeyError, OSError, UnicodeError) as error:
             raise CommandError(str(error)) from error
 
     return run

@@ -4,12 +4,23 @@ from pathlib import Path
 
 import click
 
-from bm25_service.config import Config, default_data_dir
+from bm25_service.config import Config
+from bm25_service.discovery import default_data_dir
 from bm25_service.errors import StartupError
+from bm25_service.keys import UnusableKeyError
+
+
+def _default_data_dir() -> Path:
+    try:
+        return default_data_dir()
+    except RuntimeError as error:
+        raise click.UsageError("This user has no home folder, so --data-dir is needed.") from error
+
 
 data_dir_option = click.option(
     "--data-dir",
-    default=default_data_dir(),
+    default=_default_data_dir,
+    show_default="~/.local/share/bm25-service on Linux",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     envvar="BM25_DATA_DIR",
     show_envvar=True,
@@ -49,14 +60,14 @@ data_dir_option = click.option(
     is_flag=True,
     envvar="BM25_DEMO",
     show_envvar=True,
-    help="Create a small corpus named demo, unless there is one.",
+    help="Create a small corpus named demo. On loopback, with no key set, ask for none.",
 )
 @click.option(
     "--no-auth",
     is_flag=True,
     envvar="BM25_NO_AUTH",
     show_envvar=True,
-    help="Where no key is set, let in all who can connect.",
+    help="Where no key is set, make none, and let in all who can connect.",
 )
 def serve(
     host: str,
@@ -74,5 +85,5 @@ def serve(
         Server(
             Config.from_environment(data_dir=data_dir, database_url=database_url, no_auth=no_auth), host, port
         ).run(workers, demo)
-    except StartupError as error:
+    except (StartupError, UnusableKeyError) as error:
         raise click.ClickException(str(error)) from error

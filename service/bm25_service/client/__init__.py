@@ -14,9 +14,11 @@ from .errors import (
     UnavailableError,
     UnreachableError,
 )
+from .transport import LOCAL_KEY
 
 __all__ = [
     "DEFAULT_URL",
+    "LOCAL_KEY",
     "AccessDeniedError",
     "Client",
     "ClientError",

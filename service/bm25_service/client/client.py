@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from .batches import BATCH_BYTES, BATCH_DOCUMENTS, batches, renumber, request_body, with_id
 from .errors import ClientError, ConflictError, NotFoundError, ServiceError
-from .transport import Transport
+from .transport import LOCAL_KEY, LocalKey, Transport
 from .types import (
     Analyzer,
     Corpus,
@@ -42,6 +42,9 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 class Client:
     """A connection to a running service. `timeout` is in seconds, for each attempt.
 
+    Without `api_key`, a service that `serve` runs on this user's data folder gets the key that it made,
+    and any other gets none. `api_key=None` sends none at all.
+
     A request that meets a busy service or a broken connection is sent up to `retries` more times, where
     that is safe. The counts in the answer to a write are those of its last attempt.
     """
@@ -49,7 +52,7 @@ class Client:
     def __init__(
         self,
         url: str = DEFAULT_URL,
-        api_key: str | None = None,
+        api_key: str | LocalKey | None = LOCAL_KEY,
         timeout: float | None = 300,
         retries: int = 3,
     ) -> None:

@@ -90,5 +90,7 @@ def error_from(response: requests.Response) -> ServiceError:
         return _BY_CODE.get(problem["code"], kind)(problem)
     # A proxy or another program answered, so its 404 says nothing about a corpus.
     detail = f"{response.url} answered {response.status_code} {response.reason}, and not as bm25-service does"
+    if response.is_redirect:
+        detail += f". It redirects to {response.headers['Location']}: give the client the final address"
     problem = {**known, "code": "unexpected_answer", "detail": detail}
     return UnavailableError(problem) if kind is UnavailableError else ServiceError(problem)

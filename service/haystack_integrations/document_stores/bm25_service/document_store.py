@@ -10,7 +10,7 @@ from haystack.document_stores.errors import DuplicateDocumentError
 from haystack.document_stores.types import DuplicatePolicy
 from haystack.utils import Secret
 
-from bm25_service.client import DEFAULT_URL, Client, ConflictError
+from bm25_service.client import DEFAULT_URL, LOCAL_KEY, Client, ConflictError
 from bm25_service.client.types import NewDocument, OnDuplicate, QueryOptions, Settings
 
 from .filters import Filters, raising_filter_errors, to_filter, to_selection
@@ -47,7 +47,8 @@ class BM25ServiceDocumentStore:
     @cached_property
     def _client(self) -> Client:
         """Connects late, so that a pipeline can be built or loaded while the service is down."""
-        client = Client(self.url, self.api_key.resolve_value())
+        fallback = LOCAL_KEY if self.api_key == _KEY_FROM_ENVIRONMENT else None
+        client = Client(self.url, self.api_key.resolve_value() or fallback)
         client.get_or_create_corpus(self.corpus, **self.settings)
         return client
 

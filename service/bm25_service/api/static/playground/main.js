@@ -4,6 +4,7 @@ import { call } from "./api.js";
 import { copyAsCurl } from "./curl.js";
 import { byId } from "./dom.js";
 import { isRelevant, markRelevant } from "./judgments.js";
+import { takeKeyFrom } from "./key.js";
 import { newestWins, throttled } from "./pacing.js";
 import { search, searchRequest } from "./search.js";
 import { fromFragment, openingQuery, toFragment } from "./state.js";
@@ -61,6 +62,11 @@ function load(wanted) {
   call("GET", "v1/corpora").then(({ corpora }) => showCorpora(corpora, state.corpus), showProblem);
 }
 
+function follow(fragment) {
+  takeKeyFrom(fragment);
+  load(fromFragment(fragment));
+}
+
 byId("corpus").onchange = ({ target: { value: corpus } }) => {
   const untouched = state.query === openingQuery(state.corpus);
   update({ corpus, query: untouched ? openingQuery(corpus) : state.query, settings: {} });
@@ -77,5 +83,5 @@ byId("copy").onclick = async ({ target }) => {
   setTimeout(() => (target.textContent = "Copy as curl"), 1500);
 };
 byId("retry").onclick = () => load(state);
-window.onhashchange = ({ newURL }) => load(fromFragment(new URL(newURL).hash));
-load(fromFragment(location.hash));
+window.onhashchange = ({ newURL }) => follow(new URL(newURL).hash);
+follow(location.hash);
