@@ -2,42 +2,23 @@ from random import Random
 
 import pytest
 
-from tests.oracle import ranking as oracle
-from tests.oracle.filters import passes
+from tests.oracle.fusion import fuse
 from tests.support import generators
 from tests.support.api import flaws, ids
 
 
-def fuse(documents, request, vector_hits, alpha, fusion, candidates):
-    """The contract's rules over the oracle's full ranking."""
-    order = [each["id"] for each in documents if passes(each["metadata"], request.get("filter", {}))]
-    vector = {}
-    for hit in sorted(vector_hits, key=lambda hit: -hit["score"]):
-        if hit["id"] in order:
-            vector.setdefault(hit["id"], hit["score"])
-    ranked = oracle.search(documents, request | {"top_k": len(documents)}, ["title"])["hits"]
-    keyword = {hit["id"]: hit["score"] for hit in ranked if hit["rank"] <= candidates or hit["id"] in vector}
-    fused, legs = {}, {}
-    for name, leg, weight in (("keyword", keyword, 1 - alpha), ("vector", vector, alpha)):
-        low, high = min(leg.values(), default=0), max(leg.values(), default=0)
-        for rank, (id, score) in enumerate(leg.items(), 1):
-            legs.setdefault(id, {"keyword": None, "vector": None})[name] = {"rank": rank, "score": score}
-            share = 1 / (60 + rank) if fusion == "rrf" else (score - low) / (high - low) if high > low else 1
-            if weight and (alpha or rank <= candidates):
-                fused[id] = fused.get(id, 0) + weight * share
-    return [
-        {"id": id, "score": fused[id], **legs[id]}
-        for id in sorted(fused, key=lambda id: (-fused[id], order.index(id)))
-    ]
+def shown(result):
+    return [{key: hit[key] for key in ("id", "score", "keyword", "vector")} for hit in result["hits"]]
 
 
-def test_fusion_follows_the_rules(api, name):
-    random, corpus = Random(1), api.create(name, fields=["title"])
+@pytest.mark.parametrize("seed", range(3))
+def test_every_page_is_cut_from_the_oracles_one_ranking(api, name, seed):
+    random, corpus = Random(seed), api.create(name, fields=["title"])
     documents = [generators.document(random, str(id)) for id in range(120)]
     corpus.add(*documents)
     for _ in range(60):
-        request = {"query": generators.text(random, 4), "idf": random.choice(["lucene", "classic"])}
-        request |= random.choice([{}, {"filter": generators.filter(random)}])
+        request = generators.request(random, ids(documents))
+        request |= {"idf": random.choice(["lucene", "classic"]), "statistics": "corpus", "include": []}
         brought = [
             {"id": str(random.randrange(130)), "score": random.randint(-3, 9) / 4}
             for _ in range(random.choice([0, 1, 30]))
@@ -47,12 +28,47 @@ def test_fusion_follows_the_rules(api, name):
             "fusion": random.choice(["relative_score", "rrf"]),
             "candidates": random.choice([1, 5, 100]),
         }
-        result = corpus.post("hybrid", **request, **options, vector_hits=brought, top_k=200, include=[])
-        hits = [{key: hit[key] for key in ("id", "score", "keyword", "vector")} for hit in result["hits"]]
-        assert hits == fuse(documents, request, brought, **options)
+        expected = fuse(documents, request, brought, **options, further_fields=["title"])
+        scores = [hit["score"] for hit in expected]
+        assert scores == sorted(scores, reverse=True)
+
+        for offset, top_k in (0, 200), (random.randrange(len(expected) + 2), random.choice([0, 1, 7])):
+            paged = request | {"offset": offset, "top_k": top_k, "count": True}
+            result = corpus.post("hybrid", **paged, **options, vector_hits=brought)
+            assert shown(result) == expected[offset : offset + top_k]
+            assert result["total"] == len(expected)
         assert result["unknown_ids"] == list(
             dict.fromkeys(hit["id"] for hit in brought if int(hit["id"]) >= 120)
         )
+
+
+@pytest.mark.parametrize("fusion", ["relative_score", "rrf"])
+@pytest.mark.parametrize("feedback", [None, {}])
+def test_pages_past_the_candidates_neither_repeat_nor_skip(corpus, fusion, feedback):
+    random = Random(1)
+    corpus.put(**{str(id): "fox " + generators.text(random, 40) for id in range(600)})
+    brought = [{"id": str(id), "score": random.random()} for id in random.sample(range(600), 100)]
+    request = {"query": "fox", "vector_hits": brought, "fusion": fusion, "feedback": feedback, "include": []}
+
+    whole = corpus.post("hybrid", **request, top_k=1000)
+    pages = [corpus.post("hybrid", **request, top_k=40, offset=offset) for offset in range(0, 600, 40)]
+    assert [hit for page in pages for hit in page["hits"]] == whole["hits"]
+    assert sorted(map(int, ids(whole["hits"]))) == list(range(600))
+    assert whole["params"]["candidates"] == 100
+
+
+def test_the_last_keyword_hit_still_gains_from_matching(corpus):
+    corpus.put(a="part ZX9 in stock", b="part ZX9 is in stock", c="bolt", d="nut", e="screw")
+    brought = [{"id": id, "score": score} for id, score in zip("cdeb", (0.5, 0.49, 0.48, 0.47), strict=True)]
+    assert ids(corpus.post("hybrid", query="ZX9", vector_hits=brought)["hits"]) == list("acbde")
+
+
+def test_a_negative_score_over_a_tiny_best_one_stays_a_number(corpus):
+    corpus.put(a="rare", b="common", c="common", d="common")
+    request = {"query": "rare common", "idf": "classic", "term_weights": {"rare": 1e-320}}
+    hits = corpus.post("hybrid", **request, vector_hits=[])["hits"]
+    assert hits[0]["score"] == 0.5
+    assert hits[-1]["score"] < 0
 
 
 def test_the_only_document_with_an_error_code_is_not_buried(corpus):

@@ -1,4 +1,8 @@
-"""Fuse the keyword ranking with the hits that the caller got from a vector store."""
+"""Fuse the keyword ranking with the hits that the caller got from a vector store.
+
+The best `candidates` keyword hits are fused with the vector hits. The further keyword hits follow them, in
+keyword order. What is fused never depends on `top_k` or `offset`, so all pages are cut from one ranking.
+"""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -26,17 +30,37 @@ class VectorHits(NamedTuple):
     are_distances: bool
 
 
-def _relative_scores(scores: Array) -> Array:
+def _scaled_from_last(scores: Array) -> Array:
+    """A vector store's scores have no natural zero, so the last gets 0 and the best 1."""
     halves = scores / 2  # the difference of two floats may not be one
     spread = halves[0] - halves[-1]
     result: Array = (halves - halves[-1]) / spread if spread else np.ones(len(scores))
     return result
 
 
-# From a leg's scores, best first, to what each hit gets from that leg at weight 1.
-FUSIONS: dict[str, Callable[[Array], Array]] = {
-    "relative_score": _relative_scores,
-    "rrf": lambda scores: 1 / (_RRF_K + np.arange(1, len(scores) + 1)),
+def _scaled_from_zero(scores: Array) -> Array:
+    """BM25 gives 0 for no match, so even the last keyword hit is worth more than a document that is none."""
+    if scores[0] <= 0:
+        return _scaled_from_last(scores)
+    with np.errstate(over="ignore"):  # a negative score over a tiny best one may not be a float
+        result: Array = np.nan_to_num(scores / scores[0])
+    return result
+
+
+def _reciprocal_ranks(scores: Array) -> Array:
+    return 1 / (_RRF_K + np.arange(1, len(scores) + 1))
+
+
+class Fusion(NamedTuple):
+    """For each leg, a function from its scores, best first, to what each hit gets from it at weight 1."""
+
+    keyword: Callable[[Array], Array]
+    vector: Callable[[Array], Array]
+
+
+FUSIONS = {
+    "relative_score": Fusion(_scaled_from_zero, _scaled_from_last),
+    "rrf": Fusion(_reciprocal_ranks, _reciprocal_ranks),
 }
 
 
@@ -57,73 +81,102 @@ def hybrid(
         within = ranker.chosen(searcher.collection.slots_of(query.ids)).allowed
         matching, brought = (each._replace(allowed=each.allowed & within) for each in (matching, brought))
 
-    candidates = candidates or max(CANDIDATES, wanted)
-    top = ranker.best(weighting.scorer, matching, candidates, ranker.floor(weighting))
+    candidates, floor = candidates or CANDIDATES, ranker.floor(weighting)
+    keyword_hits = ranker.best(weighting.scorer, matching, max(candidates, wanted), floor)
+    top = keyword_hits[:candidates]
     pool = _in_keyword_order(top, ranker.best(weighting.scorer, brought, len(slots)))
-    keyword = _Leg(np.flatnonzero(pool["matched"]), pool["score"][pool["matched"]], 1)
+    keyword = _keyword_leg(pool[pool["matched"]])
     vector = _vector_leg(vector_hits, slots, pool)
-    fused, order = _fuse(pool, [(keyword, 1 - alpha), (vector, alpha)], FUSIONS[fusion])
-    if not alpha:  # a leg of weight 0 adds no hits, not even through the other leg
-        order = order[np.isin(pool["slot"][order], top["slot"])]
-    page = order[query.offset : wanted]
+    # A leg of weight 0 adds no hits, not even through the other leg.
+    if alpha == 0:
+        pool = top
+    elif alpha == 1:
+        pool = pool[np.isin(pool["slot"], slots)]
+        keyword_hits = keyword_hits[:0]
 
-    (result,) = describe(ranker, weighting, pool[page], searcher.read_rows)
-    legs = zip(keyword.show(page), vector.show(page), strict=True)
-    for hit, score, (own, other) in zip(result["hits"], fused[page].tolist(), legs, strict=True):
-        hit.score, hit.normalized_score, hit.keyword, hit.vector = score, UNSET, own, other
+    fused = _fuse(pool, keyword, vector, alpha, FUSIONS[fusion])
+    ranking = fused.followed_by(keyword_hits) if wanted > len(pool) else fused
+    page, scores = ranking.hits[query.offset : wanted], ranking.scores[query.offset : wanted]
+
+    (result,) = describe(ranker, weighting, page, searcher.read_rows)
+    keyword_ranking = _keyword_leg(keyword_hits)
+    for hit, slot, score in zip(result["hits"], page["slot"].tolist(), scores.tolist(), strict=True):
+        hit.score, hit.normalized_score = score, UNSET
+        hit.keyword = (keyword if hit.rank <= len(pool) else keyword_ranking).show(slot)
+        hit.vector = vector.show(slot)
     result["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
     result["unknown_ids"] = _unknown_ids(ranker, vector_hits.ids, slots)
     if query.count:
-        result["total"] = len(order)
+        result["total"] = len(pool)
+        if alpha < 1:
+            not_fused = matching.allowed & ~searcher.collection.bitmap_of(pool["slot"])
+            result["total"] += ranker.count(weighting.scorer, matching._replace(allowed=not_fused), floor)
     return result | {"took_ms": milliseconds_since(started)}
 
 
 class _Leg(NamedTuple):
-    members: Array  # places in the pool, best first
-    scores: Array
+    ranks: dict[int, int]  # by slot, from 0
+    scores: Array  # best first
     sign: int  # -1 where less is better
 
-    def show(self, places: Array) -> list[Json | None]:
-        ranks = dict(zip(self.members.tolist(), range(len(self.members)), strict=True))
-        return [
-            {"rank": ranks[place] + 1, "score": float(self.scores[ranks[place]])} if place in ranks else None
-            for place in places.tolist()
-        ]
+    def shares(self, hits: Array, scale: Callable[[Array], Array]) -> Array:
+        """What each of the hits gets from this leg at weight 1."""
+        by_rank = scale(self.sign * self.scores).tolist() if self.ranks else []
+        by_slot = dict(zip(self.ranks, by_rank, strict=True))
+        return np.array([by_slot.get(slot, 0.0) for slot in hits["slot"].tolist()])
+
+    def show(self, slot: int) -> Json | None:
+        rank = self.ranks.get(slot)
+        return None if rank is None else {"rank": rank + 1, "score": float(self.scores[rank])}
+
+
+class _Ranking(NamedTuple):
+    hits: Array
+    scores: Array
+
+    def followed_by(self, keyword_hits: Array) -> "_Ranking":
+        """Add those that it lacks. They were not fused, so they score 0, or less if the last hit does."""
+        further = keyword_hits[~np.isin(keyword_hits["slot"], self.hits["slot"])]
+        scores = np.full(len(further), self.scores.min(initial=0))
+        return _Ranking(_joined(self.hits, further), np.concatenate([self.scores, scores]))
+
+
+def _fuse(pool: Array, keyword: _Leg, vector: _Leg, alpha: float, fusion: Fusion) -> _Ranking:
+    scores = (1 - alpha) * keyword.shares(pool, fusion.keyword) + alpha * vector.shares(pool, fusion.vector)
+    order = np.lexsort((pool["position"], -scores))
+    return _Ranking(pool.take(order), scores[order])
+
+
+def _joined(first: Array, second: Array) -> Array:
+    """As `np.concatenate`, which is slow to work out a common type for structured arrays."""
+    hits = np.empty(len(first) + len(second), first.dtype)
+    hits[: len(first)], hits[len(first) :] = first, second
+    return hits
 
 
 def _in_keyword_order(top: Array, brought: Array) -> Array:
     """Every document of either leg, once."""
-    pool = np.empty(len(top) + len(brought), top.dtype)
-    pool[: len(top)], pool[len(top) :] = top, brought
+    pool = _joined(top, brought)
     order = np.lexsort((pool["position"], -pool["score"]))
     slots, is_first = pool["slot"][order], np.ones(len(pool), bool)
     is_first[1:] = slots[1:] != slots[:-1]
     return pool.take(order[is_first])
 
 
+def _keyword_leg(hits: Array) -> _Leg:
+    return _Leg({slot: rank for rank, slot in enumerate(hits["slot"].tolist())}, hits["score"], 1)
+
+
 def _vector_leg(hits: VectorHits, slots: Array, pool: Array) -> _Leg:
     """A repeated id counts once, at its best."""
-    places = dict(zip(pool["slot"].tolist(), range(len(pool)), strict=True))
+    allowed = set(pool["slot"].tolist())
     sign = -1 if hits.are_distances else 1
     order = np.argsort(-sign * hits.values, kind="stable")
     best: dict[int, float] = {}
     for slot, value in zip(slots[order].tolist(), hits.values[order].tolist(), strict=True):
-        if slot in places:
-            best.setdefault(places[slot], value)
-    return _Leg(np.array(list(best), np.int64), np.array(list(best.values()), float), sign)
-
-
-def _fuse(
-    pool: Array, legs: Sequence[tuple[_Leg, float]], shares: Callable[[Array], Array]
-) -> tuple[Array, Array]:
-    """The fused score of each place in the pool, and the places that are hits, best first."""
-    fused, is_hit = np.zeros(len(pool)), np.zeros(len(pool), bool)
-    for leg, weight in legs:
-        if weight and len(leg.members):
-            fused[leg.members] += weight * shares(leg.sign * leg.scores)
-            is_hit[leg.members] = True
-    order = np.lexsort((pool["position"], -fused))
-    return fused, order[is_hit[order]]
+        if slot in allowed:
+            best.setdefault(slot, value)
+    return _Leg({slot: rank for rank, slot in enumerate(best)}, np.array(list(best.values()), float), sign)
 
 
 def _unknown_ids(ranker: Ranker, ids: Sequence[str], slots: Array) -> list[str]:

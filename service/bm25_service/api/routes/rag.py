@@ -46,7 +46,8 @@ def hybrid_query(name: str, body: Json) -> Json:
     """Fuse the keyword ranking with your vector store's hits.
 
     Each vector hit that shares a term with the query gets its exact BM25 score, also outside the keyword
-    top. The filter, `phrases` and `exclude` bind both legs. The service makes no outbound call.
+    top. The filter, `phrases` and `exclude` bind both legs. The order does not depend on `top_k` or `offset`.
+    The service makes no outbound call.
     """
     legs = {key: body.pop(key, None) for key in ("vector_hits", "alpha", "fusion", "candidates")}
     with catalog().snapshot(name) as snapshot:

@@ -23,7 +23,7 @@ from bm25_service.api.schemas.filters import Filter
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema, short_enough
 from bm25_service.errors import invalid
 from bm25_service.model import TEXT, Json
-from bm25_service.search.hybrid import FUSIONS, VectorHits
+from bm25_service.search.hybrid import CANDIDATES, FUSIONS, VectorHits
 
 _MEASURES = ("score", "distance")
 _NUMBERS = (int, float)
@@ -73,11 +73,16 @@ class HybridRequestSchema(QuerySchema):
     fusion = fields.String(
         load_default="relative_score",
         validate=validate.OneOf(list(FUSIONS)),
-        metadata=about("`relative_score` scales each leg to 0..1. `rrf` gives weight/(60+rank)."),
+        metadata=about(
+            "`relative_score` divides keyword scores by the best one, and scales vector scores to 0..1. "
+            "`rrf` gives weight/(60+rank)."
+        ),
     )
     candidates = Integer(
         validate=validate.Range(min=1),
-        metadata=about("How many keyword hits compete. Default 100, or `offset` + `top_k` if that is more."),
+        metadata=about(
+            f"How many keyword hits are fused. The rest follow in keyword order. Default {CANDIDATES}."
+        ),
     )
 
     @validates_schema
