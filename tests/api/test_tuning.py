@@ -1,6 +1,9 @@
 from math import log2
+from random import Random
 
 import pytest
+
+from tests.support import generators
 
 
 def test_metrics_by_hand(corpus):
@@ -50,3 +53,66 @@ def test_a_few_judgments_change_nothing_but_still_give_the_grid(corpus):
     for point in result["grid"][::13]:
         measured = corpus.post("evaluate", judgments=judgments, k1=point["k1"], b=point["b"])["metrics"]
         assert point["ndcg@10"] == pytest.approx(measured["ndcg@10"])
+
+
+def test_copies_of_a_query_count_once(corpus):
+    topics(corpus, 25)
+    texts = [spelling + " " * n for n in range(5) for spelling in ("t0 x", "T0  X", "x t0?", "t0 x x")]
+    judgments = [{"query": text, "relevant": {"long0": 1}} for text in texts]
+    for case_sensitive in (False, True):
+        result = corpus.post("tune", judgments=judgments, case_sensitive=case_sensitive)
+        assert result["verdict"] == "too_few_judgments"
+        assert result["note"].endswith("These judgments have 1.")
+
+
+def test_queries_with_nothing_to_find_do_not_count(corpus):
+    judgments = topics(corpus, 23)
+    corpus.add({"id": "long3", "text": "t3", "metadata": {"hidden": True}})
+    judgments[0]["relevant"] = {"gone": 1}
+    judgments[1]["relevant"] = {"long1": 0}
+    judgments[2]["ignore"] = ["long2"]
+    result = corpus.post("tune", judgments=judgments, filter={"hidden": {"$exists": False}})
+    assert result["verdict"] == "too_few_judgments"
+    assert result["note"].endswith("These judgments have 19.")
+
+
+@pytest.mark.parametrize("copies", [1, 30])
+def test_a_gain_on_a_few_queries_may_be_chance_however_often_they_are_given(corpus, copies):
+    judgments = topics(corpus, 25)
+    gaining = judgments[::5]
+    indifferent = [
+        {"query": f"t{n}", "relevant": {f"long{n}": 1, f"short{n}": 1}} for n in range(25) if n % 5
+    ]
+    judgments = gaining * copies + indifferent
+    result = corpus.post("tune", judgments=judgments, apply=True)
+    assert result["cross_validated"] > result["baseline"]
+    assert (result["verdict"], result["applied"], result["best"]["b"]) == ("no_gain", False, 0.75)
+    assert "may be chance: a paired test on 25 distinct queries" in result["note"]
+    assert result["baseline"] == corpus.post("evaluate", judgments=judgments)["metrics"]["ndcg@10"]
+
+
+def test_the_order_of_the_judgments_changes_nothing(corpus):
+    random = Random(1)
+    corpus.put(**{str(id): generators.text(random, 40) for id in range(40)})
+    judgments = [
+        {"query": generators.text(random, 4), "relevant": {str(id): 1 for id in random.sample(range(40), 5)}}
+        for _ in range(80)
+    ]
+    result = corpus.post("tune", judgments=judgments)
+    assert result["verdict"] != "too_few_judgments"
+    random.shuffle(judgments)
+    assert corpus.post("tune", judgments=judgments) == result
+
+
+def test_feedback_does_not_read_an_ignored_document(corpus):
+    """Only the ignored document links each query to its relevant one."""
+    numbers = range(25)
+    corpus.put(**{f"link{n}": f"q{n} a{n}" for n in numbers}, **{f"answer{n}": f"a{n}" for n in numbers})
+    judgments = [{"query": f"q{n}", "relevant": {f"answer{n}": 1}} for n in numbers]
+    assert corpus.post("evaluate", judgments=judgments, feedback={})["metrics"]["recall@100"] == 1
+    assert corpus.post("tune", judgments=judgments)["best"]["feedback"]
+
+    judgments = [judgment | {"ignore": [f"link{n}"]} for n, judgment in enumerate(judgments)]
+    assert corpus.post("evaluate", judgments=judgments, feedback={})["metrics"]["recall@100"] == 0
+    result = corpus.post("tune", judgments=judgments)
+    assert (result["verdict"], result["cross_validated"]) == ("no_gain", 0)

@@ -1,6 +1,7 @@
 """nDCG@10 on public judged collections, over HTTP, with title and text joined."""
 
 from math import log2
+from random import Random
 from statistics import mean
 
 import bm25s
@@ -90,3 +91,23 @@ def test_tuning_beats_the_best_published_figures(server, name, collections, coll
     result = judged.load(server, name, "english").post("tune", judgments=judged.judgments())
     print(f"{collection}: {result['note']} {result['best']}")
     assert result["cross_validated"] >= least
+    if collection == "arguana":
+        assert result["verdict"] == "improved"
+
+
+@pytest.mark.parametrize("language", [None, "english"])
+def test_tuning_on_a_small_sample_rarely_recommends_a_loss(server, name, collections, language):
+    judged, random = Judged(collections / "scifact"), Random(1)
+    corpus, judgments = judged.load(server, name, language), judged.judgments()
+    losses = 0
+    for _ in range(40):
+        random.shuffle(judgments)
+        result = corpus.post("tune", judgments=judgments[:25])
+        if result["verdict"] == "improved":
+            before, after = (
+                corpus.post("evaluate", judgments=judgments[25:], **settings)["metrics"]["ndcg@10"]
+                for settings in ({}, result["best"])
+            )
+            losses += after < before
+    print(f"{language}: {losses} of 40 samples recommend a loss")
+    assert losses <= 3

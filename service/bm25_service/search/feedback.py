@@ -11,10 +11,15 @@ from bm25_service.search.stopwords import barred_from_feedback
 DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
 
 
-def weigh_query(ranker: Ranker) -> tuple[Weighting, Contest]:
-    """The query's terms, with those of feedback if it asks for them. Operators count its own terms alone."""
+def weigh_query(ranker: Ranker, ignored: Array | None = None) -> tuple[Weighting, Contest]:
+    """The query's terms, with those of feedback if it asks for them. Operators count its own terms alone.
+
+    The documents in the bitmap `ignored` do not compete, so feedback does not read them either.
+    """
     (own,) = ranker.terms_of([ranker.query.query])
     weighting, contest, feedback = ranker.weigh(own), ranker.matching(own), ranker.query.feedback
+    if ignored is not None:
+        contest = contest._replace(allowed=contest.allowed & ~ignored)
     if feedback and feedback["weight"]:
         hits = ranker.best(weighting.scorer, contest, feedback["documents"])
         strengths = strongest_terms(ranker, own.weights, hits, feedback["terms"])

@@ -32,8 +32,8 @@ def evaluate(name: str, body: Json) -> Json:
 def tune(name: str, body: Json) -> Json:
     """Find the k1, b, `count_repeats`, field weights and feedback that rank best.
 
-    The search is checked by five-fold cross-validation. Unless that shows a gain, `best` holds the present
-    settings. It can take minutes, and does not hold up other callers.
+    The search is checked by five-fold cross-validation. Unless a paired test on the held-out queries shows
+    a gain, `best` holds the present settings. It can take minutes, and does not hold up other callers.
     """
     if apply := body.pop("apply", False):
         check_may_write()

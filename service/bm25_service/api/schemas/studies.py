@@ -15,7 +15,9 @@ class JudgmentSchema(Schema):
         required=True,
         metadata=about("Grades by document id. 1 or more is relevant."),
     )
-    ignore = List(Id(), "max_results", metadata=about("Documents that are left out of the ranking."))
+    ignore = List(
+        Id(), "max_results", metadata=about("Documents that are neither ranked nor read by feedback.")
+    )
 
 
 class EvaluateRequestSchema(MatchingSchema):
