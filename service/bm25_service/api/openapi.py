@@ -94,6 +94,7 @@ def _with_components() -> APISpec:
     )
     assert plugin.converter is not None
     plugin.converter.add_attribute_function(_alternatives)
+    plugin.converter.add_attribute_function(_enum_names)
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer", "description": _KEYS})
     for name, component in filters.COMPONENTS.items():
         spec.components.schema(name, component)
@@ -115,6 +116,14 @@ def _alternatives(_converter: Any, field: Any, ret: Json) -> Json:
         if field.allow_none:
             return {"oneOf": [*ret["oneOf"], {"type": "null"}]}
     return {}
+
+
+def _enum_names(_converter: Any, field: Any, ret: Json) -> Json:
+    """Generators leave `+` out of a constant's name, which would give `bm25` and `bm25+` the same one."""
+    values = [value for value in ret.get("enum", []) if isinstance(value, str)]
+    if not any("+" in value for value in values):
+        return {}
+    return {"x-enum-varnames": [value.replace("+", "_plus").upper() for value in values]}
 
 
 def _describe(operation: Operation, endpoint: str, path: str, docstring: str) -> Json:

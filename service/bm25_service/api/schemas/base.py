@@ -20,7 +20,9 @@ def about(description: str, **more: Any) -> Json:
 
 
 class Schema(marshmallow.Schema):
-    rule: ClassVar[Json] = {}  # what its own validators ask for, in JSON Schema, for the OpenAPI document
+    # What its validators ask for, in JSON Schema, for the OpenAPI document. Write it with `if`, `then` and
+    # `else`, which client generators pass over. They would take a `oneOf` or `allOf` for the object's shape.
+    rule: ClassVar[Json] = {}
     error_messages: ClassVar[dict[str, str]] = {"type": "Must be a JSON object.", "unknown": "Unknown key."}  # type: ignore[misc]
 
 

@@ -53,13 +53,12 @@ class DocumentInputSchema(Schema):
     )
     metadata = JsonObject(metadata=about("Any JSON object. Every key can be filtered on."))
     rule: ClassVar[Json] = {
-        "allOf": [
-            {
-                "properties": {
-                    "fields": {"propertyNames": {"pattern": f"^{FIELD_NAME}$", "not": {"const": TEXT}}}
-                }
+        "if": {"required": ["fields"]},
+        "then": {
+            "properties": {
+                "fields": {"propertyNames": {"pattern": f"^{FIELD_NAME}$", "not": {"const": TEXT}}}
             }
-        ]
+        },
     }
 
 
@@ -167,8 +166,12 @@ class DeleteRequestSchema(_SelectionSchema):
 
     all = Boolean(validate=validate.Equal(True), metadata=about("Every document."))
     rule: ClassVar[Json] = {
-        "oneOf": [{"required": ["all"]}, {"anyOf": [{"required": ["ids"]}, {"required": ["filter"]}]}],
-        "allOf": [{"properties": {"filter": FILLED_REFERENCE}}],
+        "if": {"required": ["all"]},
+        "then": {"properties": {"ids": False, "filter": False}},
+        "else": {
+            "anyOf": [{"required": ["ids"]}, {"required": ["filter"]}],
+            "properties": {"filter": FILLED_REFERENCE},
+        },
     }
 
     @validates_schema

@@ -8,33 +8,39 @@ REFERENCE = {"$ref": "#/components/schemas/Filter"}
 _SCALAR = {"type": ["string", "number", "boolean", "null"]}
 _SCALARS = {"type": "array", "items": _SCALAR}
 _BOUND = {
-    "anyOf": [
-        {"type": "number"},
-        {"type": "string", "format": "date"},
-        {"type": "string", "format": "date-time"},
-    ]
+    "description": "A number, or an ISO date or time.",
+    "type": ["number", "string"],
+    # Given the formats outright, a generated client parses the string, and may cut a time down to its date.
+    "if": {"type": "string"},
+    "then": {"anyOf": [{"format": "date"}, {"format": "date-time"}]},
 }
 _FILTERS = {"type": "array", "items": REFERENCE, "minItems": 1}
-_COMPARISONS = {
+_OPERANDS = {
+    **dict.fromkeys(("$eq", "$ne"), _SCALAR),
+    **dict.fromkeys(("$gt", "$gte", "$lt", "$lte"), _BOUND),
+    **dict.fromkeys(("$in", "$nin"), _SCALARS),
+    "$all": {**_SCALARS, "minItems": 1},
+    "$exists": {"type": "boolean"},
+    "$contains": {"type": "string"},
+}
+# A generated client drops each key that is in neither `properties` nor `additionalProperties`, and a filter
+# that loses a key matches more. So these objects are open, and `propertyNames` says which keys are valid.
+# Even a misspelt operator then reaches the service, which refuses it.
+COMPARISONS: Json = {
+    "description": "Conditions on one key, which must all hold.",
     "type": "object",
     "minProperties": 1,
-    "additionalProperties": False,
-    "properties": {
-        **dict.fromkeys(("$eq", "$ne"), _SCALAR),
-        **dict.fromkeys(("$gt", "$gte", "$lt", "$lte"), _BOUND),
-        **dict.fromkeys(("$in", "$nin"), _SCALARS),
-        "$all": {**_SCALARS, "minItems": 1},
-        "$exists": {"type": "boolean"},
-        "$contains": {"type": "string"},
-    },
+    "properties": _OPERANDS,
+    "additionalProperties": True,
+    "propertyNames": {"enum": list(_OPERANDS)},
 }
 GRAMMAR: Json = {
     "description": "Conditions on metadata, as in Mongo and Pinecone. A key is a dotted path.",
     "examples": [{"tenant": "a", "year": {"$gte": 2020}}],
     "type": "object",
     "properties": {"$and": _FILTERS, "$or": _FILTERS, "$not": REFERENCE},
-    "patternProperties": {"^([^$]|$)": {"anyOf": [_SCALAR, _COMPARISONS]}},
-    "additionalProperties": False,
+    "additionalProperties": {"anyOf": [_SCALAR, {"$ref": "#/components/schemas/Comparisons"}]},
+    "propertyNames": {"pattern": r"^([^$]|$|\$(and|or|not)$)"},
 }
 
 FILLED_REFERENCE = {"$ref": "#/components/schemas/FilledFilter"}
@@ -47,7 +53,7 @@ FILLED: Json = {
         "$not": FILLED_REFERENCE,
     },
 }
-COMPONENTS = {"Filter": GRAMMAR, "FilledFilter": FILLED}
+COMPONENTS = {"Filter": GRAMMAR, "Comparisons": COMPARISONS, "FilledFilter": FILLED}
 
 
 class Filter(JsonObject):

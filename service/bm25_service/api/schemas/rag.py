@@ -100,7 +100,11 @@ class VectorsRequestSchema(RankingSchema):
         metadata=about("Texts, whose vectors carry weight x idf."),
     )
     filter = Filter()
-    rule: ClassVar[Json] = {"oneOf": [{"required": ["ids"]}, {"required": ["queries"]}]}
+    rule: ClassVar[Json] = {
+        "if": {"required": ["ids"]},
+        "then": {"properties": {"queries": False}},
+        "else": {"required": ["queries"]},
+    }
 
     @validates_schema
     def _has_one_kind(self, data: Json, **_: Any) -> None:
