@@ -1,10 +1,15 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from langchain_core.documents import Document
 from langchain_core.indexing import InMemoryRecordManager, index
+from langchain_core.indexing.in_memory import InMemoryDocumentIndex
 from langchain_tests.integration_tests import RetrieversIntegrationTests
 from langchain_tests.integration_tests import indexer as suites
 
+from bm25_service.client import ClientError
 from bm25_service.client.langchain import BM25ServiceIndex, BM25ServiceRetriever
+from tests.integrations.generators import METADATA
 
 pytestmark = pytest.mark.filterwarnings("ignore::langchain_core._api.LangChainBetaWarning")
 
@@ -77,3 +82,22 @@ def test_indexing_keeps_a_corpus_in_step_with_its_source(empty):
     for texts in (["old page", "kept page"], ["kept page", "new page"]):
         index([Document(text) for text in texts], records, empty, cleanup="full", key_encoder="sha256")
     assert [found.page_content for found in empty.invoke("page")] == ["kept page", "new page"]
+
+
+IDS = st.sampled_from(["a", "b", "1", "..", " "])
+ASKED_IDS = st.lists(IDS | st.sampled_from(["", "unknown", 1]))
+
+
+@settings(max_examples=30)
+@given(st.lists(st.builds(Document, st.text("ab"), id=IDS, metadata=METADATA)), ASKED_IDS, ASKED_IDS)
+def test_ids_delete_and_get_what_they_would_in_memory(empty, documents, to_delete, to_get):
+    empty.client.delete_documents(empty.corpus, all=True)
+    reference = InMemoryDocumentIndex()
+    assert empty.upsert(documents) == reference.upsert(documents)
+    assert empty.delete(to_delete)["num_deleted"] == reference.delete(to_delete)["num_deleted"]
+    assert empty.get(to_get) == reference.get(to_get)
+
+
+def test_a_function_as_a_filter_is_refused(filled):
+    with pytest.raises(ClientError, match="JSON"):
+        filled.invoke("reset", filter=lambda document: False)

@@ -10,6 +10,7 @@ from langchain_core.retrievers import BaseRetriever
 from pydantic import ConfigDict, Field
 
 from .client import Client
+from .selecting import id_batches
 from .types import NewDocument
 
 
@@ -46,10 +47,16 @@ class BM25ServiceIndex(BM25ServiceRetriever, DocumentIndex):
     def delete(self, ids: list[str] | None = None, **kwargs: Any) -> DeleteResponse:
         if ids is None:
             raise ValueError("Give the ids to delete.")
-        return DeleteResponse(num_deleted=self.client.delete_documents(self.corpus, ids=ids))
+        deleted = sum(self.client.delete_documents(self.corpus, ids=batch) for batch in id_batches(ids))
+        return DeleteResponse(num_deleted=deleted)
 
     def get(self, ids: Sequence[str], /, **kwargs: Any) -> list[Document]:
-        return [_from_service(document) for document in self.client.iter_documents(self.corpus, ids=ids)]
+        found = {
+            document["id"]: document
+            for batch in id_batches(ids)
+            for document in self.client.iter_documents(self.corpus, ids=batch)
+        }
+        return [_from_service(found[id]) for id in ids if id in found]
 
 
 def _to_service(document: Document) -> NewDocument:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
-from typing import Unpack
+from typing import Unpack, cast
 
 from llama_index.core.callbacks import CallbackManager
 from llama_index.core.constants import DEFAULT_SIMILARITY_TOP_K
@@ -11,8 +11,9 @@ from llama_index.core.schema import BaseNode, NodeWithScore, QueryBundle
 from llama_index.core.vector_stores import MetadataFilters
 
 from ..client import Client
-from ..types import SearchOptions
-from .filters import to_filter
+from ..selecting import accepted_hits
+from ..types import QueryOptions, SearchOptions
+from .filters import NO_SOURCE, accepts, narrow
 from .nodes import SOURCE_KEY, to_document, to_node
 
 
@@ -34,25 +35,29 @@ class BM25ServiceRetriever(BaseRetriever):
         self.similarity_top_k = similarity_top_k
         self._client = client or Client()
         self._options = options
-        if filters:
-            self._options["filter"] = {"$and": [to_filter(filters), options.get("filter", {})]}
+        self._filters = filters or MetadataFilters(filters=[])
+        self._narrowing = narrow(self._filters)
 
     def insert_nodes(self, nodes: Iterable[BaseNode]) -> None:
         self._client.add_documents(self.corpus, map(to_document, nodes))
 
     def delete_ref_doc(self, ref_doc_id: str) -> None:
         """Delete the nodes that were cut from a document."""
+        if not isinstance(ref_doc_id, str) or ref_doc_id == NO_SOURCE:
+            raise ValueError(f"Give the id of a document, not {ref_doc_id!r}.")
         self._client.delete_documents(self.corpus, filter={SOURCE_KEY: ref_doc_id})
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        result = self._client.query(
+        options = cast(QueryOptions, dict(**self._options, top_k=self.similarity_top_k))
+        hits = accepted_hits(
+            self._client,
             self.corpus,
             query_bundle.query_str,
-            top_k=self.similarity_top_k,
-            include=["text", "metadata"],
-            **self._options,
+            options,
+            self._narrowing,
+            lambda hit: accepts(self._filters, to_node(hit)),
         )
-        return [NodeWithScore(node=to_node(hit), score=hit["score"]) for hit in result["hits"]]
+        return [NodeWithScore(node=to_node(hit), score=hit["score"]) for hit in hits]
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)

@@ -1,7 +1,7 @@
 """A corpus as a Haystack document store."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self, Unpack
 
@@ -11,9 +11,11 @@ from haystack.document_stores.types import DuplicatePolicy
 from haystack.utils import Secret
 
 from bm25_service.client import DEFAULT_URL, LOCAL_KEY, Client, ConflictError
+from bm25_service.client.selecting import accepted_hits, id_batches
+from bm25_service.client.types import Document as StoredDocument
 from bm25_service.client.types import NewDocument, OnDuplicate, QueryOptions, Settings
 
-from .filters import Filters, raising_filter_errors, to_filter, to_selection
+from .filters import Filters, accepts, check_not_empty, named_ids, narrow, raising_filter_errors
 
 _KEY_FROM_ENVIRONMENT = Secret.from_env_var(["BM25_API_KEY", "BM25_READ_KEY"], strict=False)
 _ON_DUPLICATE: dict[DuplicatePolicy, OnDuplicate] = {
@@ -66,17 +68,22 @@ class BM25ServiceDocumentStore:
 
     @raising_filter_errors()
     def filter_documents(self, filters: Filters | None = None) -> list[Document]:
-        return list(map(_from_service, self._client.iter_documents(self.corpus, **to_selection(filters))))
+        return list(map(_from_service, self._select(filters)))
 
     @raising_filter_errors()
     def search(
         self, query: str, filters: Filters | None = None, **options: Unpack[QueryOptions]
     ) -> list[Document]:
         """The hits for a query, with their BM25 scores. A `filter` binds as well as `filters`."""
-        options.setdefault("include", ["text", "metadata"])
-        if filters:
-            options["filter"] = {"$and": [to_filter(filters), options.get("filter", {})]}
-        return list(map(_from_service, self._client.query(self.corpus, query, **options)["hits"]))
+        hits = accepted_hits(
+            self._client,
+            self.corpus,
+            query,
+            options,
+            narrow(filters),
+            lambda hit: accepts(filters, _from_service(hit)),
+        )
+        return list(map(_from_service, hits))
 
     def write_documents(
         self, documents: list[Document], policy: DuplicatePolicy = DuplicatePolicy.NONE
@@ -90,19 +97,38 @@ class BM25ServiceDocumentStore:
         return written["added"] + written["replaced"]
 
     def delete_documents(self, document_ids: list[str]) -> None:
-        self._client.delete_documents(self.corpus, ids=document_ids)
+        self._delete(document_ids)
 
     def delete_all_documents(self) -> None:
         self._client.delete_documents(self.corpus, all=True)
 
     @raising_filter_errors()
     def delete_by_filter(self, filters: Filters) -> int:
-        return self._client.delete_documents(self.corpus, **to_selection(filters))
+        check_not_empty(filters)
+        return self._delete([document["id"] for document in self._select(filters)])
 
     @raising_filter_errors()
     def update_by_filter(self, filters: Filters, meta: dict[str, Any]) -> int:
-        """`meta` is a JSON merge patch: None removes a key, and nested objects are merged."""
-        return self._client.update_metadata(self.corpus, meta, **to_selection(filters))
+        """Set the keys of `meta`, as `dict.update` does."""
+        check_not_empty(filters)
+        selected = list(self._select(filters))
+        if any(value is None or isinstance(value, dict) for value in meta.values()):
+            # A merge patch would remove the key or merge the object, so the documents are written anew.
+            updated = [{**document, "metadata": {**document["metadata"], **meta}} for document in selected]
+            return len(self._client.add_documents(self.corpus, updated)["ids"])
+        batches = id_batches(document["id"] for document in selected)
+        return sum(self._client.update_metadata(self.corpus, meta, ids=batch) for batch in batches)
+
+    def _select(self, filters: Filters | None) -> Iterator[StoredDocument]:
+        narrowed = narrow(filters).filter
+        ids = named_ids(filters)
+        for batch in [None] if ids is None else id_batches(ids):
+            for document in self._client.iter_documents(self.corpus, ids=batch, filter=narrowed):
+                if accepts(filters, _from_service(document)):
+                    yield document
+
+    def _delete(self, ids: list[str]) -> int:
+        return sum(self._client.delete_documents(self.corpus, ids=batch) for batch in id_batches(ids))
 
     async def count_documents_async(self) -> int:
         return await asyncio.to_thread(self.count_documents)

@@ -1,46 +1,49 @@
-"""Haystack's filters, in the service's terms. The service checks the values."""
+"""Haystack's filters: the service narrows the documents down, and Haystack's own code decides."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from datetime import date
 from typing import Any
 
 from haystack import Document
 from haystack.errors import FilterError
+from haystack.utils.filters import COMPARISON_OPERATORS, document_matches_filter
 
-from bm25_service.client import InvalidRequestError
-from bm25_service.client.types import Filter
+from bm25_service.client import InvalidRequestError, narrowing
+from bm25_service.client.narrowing import EVERYTHING, Narrowing
 
 Filters = dict[str, Any]
 
-_RANGES = {">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
-_MEMBERSHIPS = {"in": "$in", "not in": "$nin"}
-_COMPARISONS = {"==": "$eq", "!=": "$ne", **_RANGES, **_MEMBERSHIPS}
 _NOT_METADATA = {field.name for field in fields(Document)}
 
 
-def to_selection(filters: Filters | None) -> dict[str, Any]:
-    """The `ids` or the `filter` of a fetch or a write. Ids are not metadata, so they cannot be combined."""
-    match filters:
-        case {"field": "id", "operator": "==", "value": str(id)}:
-            return {"ids": [id]}
-        case {"field": "id", "operator": "in", "value": list(ids)}:
-            return {"ids": ids}
-    return {"filter": to_filter(filters) if filters else {}}
+def accepts(filters: Filters | None, document: Document) -> bool:
+    return not filters or document_matches_filter(filters, document)
 
 
-def to_filter(filters: Filters) -> Filter:
+def narrow(filters: Filters | None) -> Narrowing:
+    """Also checks the form of the filters, which Haystack does only once it has a document to test."""
+    return _narrow(filters) if filters else Narrowing({})
+
+
+def named_ids(filters: Filters | None) -> list[str] | None:
+    """The ids that a lone `==` or `in` on `id` names, which spare the store a look at every document."""
     match filters:
-        case {"field": str(field), "operator": str(operator), "value": value} if operator in _COMPARISONS:
-            return {_metadata_key(field): _comparison(operator, value)}
-        case {"operator": "AND", "conditions": list(conditions)}:
-            return _all_of(conditions)
-        case {"operator": "NOT", "conditions": list(conditions)}:
-            return {"$not": _all_of(conditions)}
-        case {"operator": "OR", "conditions": list(conditions)}:
-            return {"$or": [to_filter(condition) for condition in conditions]}
-    raise FilterError(f"Neither a comparison nor an AND, OR or NOT of conditions: {filters}")
+        case {"field": "id", "operator": "==", "value": id}:
+            ids = [id]
+        case {"field": "id", "operator": "in", "value": list(values)}:
+            ids = values
+        case _:
+            return None
+    return None if any(map(narrowing.is_date, ids)) else ids  # a date equals its other spellings
+
+
+def check_not_empty(filters: Filters | None) -> None:
+    """A query builder leaves a group empty when a clause is missing. A write must not take that for "all"."""
+    if not filters or filters.get("conditions") == []:
+        raise FilterError("The filters must not be empty, or hold an empty list of conditions.")
+    for condition in filters.get("conditions", []):
+        check_not_empty(condition)
 
 
 @contextmanager
@@ -53,19 +56,46 @@ def raising_filter_errors() -> Iterator[None]:
         raise
 
 
-def _all_of(conditions: list[Filters]) -> Filter:
-    return {"$and": [to_filter(condition) for condition in conditions]} if conditions else {}
+def _narrow(filters: Filters) -> Narrowing:
+    match filters:
+        case {"field": str(field), "operator": operator, "value": value} if operator in COMPARISON_OPERATORS:
+            return _narrow_comparison(field, operator, value)
+        case {"operator": "AND" | "OR" | "NOT" as operator, "conditions": list(conditions)}:
+            parts = [_narrow(condition) for condition in conditions]
+            if operator == "NOT":
+                return EVERYTHING
+            return narrowing.all_of(parts) if operator == "AND" else narrowing.any_of(parts)
+    raise FilterError(f"Neither a comparison nor an AND, OR or NOT of conditions: {filters}")
+
+
+def _narrow_comparison(field: str, operator: str, value: Any) -> Narrowing:
+    if operator in ("in", "not in") and not isinstance(value, list):
+        raise FilterError(f"{operator!r} takes a list, not {value!r}.")
+    if field == "id":
+        return EVERYTHING
+    key = _metadata_key(field)
+    match operator:
+        case "==":
+            return _equals_any(key, [value])
+        case "in":
+            return _equals_any(key, value)
+        case "!=" if value is None:
+            return narrowing.has_key(key)
+        case "!=" | "not in":
+            return EVERYTHING
+    return narrowing.compares(key, operator, value)
 
 
 def _metadata_key(field: str) -> str:
-    if field in _NOT_METADATA:
-        raise FilterError(f"Cannot filter on {field!r} here, since it is not metadata.")
-    return field.removeprefix("meta.")
+    if field.startswith("meta."):
+        return field.removeprefix("meta.")
+    if field in _NOT_METADATA or "." in field:
+        raise FilterError(f"Cannot filter on {field!r}. Name `id`, or a key of meta such as 'meta.year'.")
+    return field
 
 
-def _comparison(operator: str, value: Any) -> Filter:
-    if operator in _RANGES and value is None:
-        return {"$in": []}  # in Haystack, this matches nothing
-    if operator in _MEMBERSHIPS and not isinstance(value, list):
-        raise FilterError(f"{operator!r} takes a list, not {value!r}.")
-    return {_COMPARISONS[operator]: value.isoformat() if isinstance(value, date) else value}
+def _equals_any(key: str, values: list[Any]) -> Narrowing:
+    """In Haystack, two spellings of one time are equal."""
+    dates = [narrowing.near_day(key, value) for value in values if narrowing.is_date(value)]
+    others = [value for value in values if not narrowing.is_date(value)]
+    return narrowing.any_of([narrowing.equals_any(key, others), *dates])
