@@ -717,7 +717,8 @@ paths:
       - key: []
       - {}
       description: Each vector hit that shares a term with the query gets its exact BM25 score, also outside the
-        keyword top. The filter, `phrases` and `exclude` bind both legs. The service makes no outbound call.
+        keyword top. The filter, `phrases` and `exclude` bind both legs. The order does not depend on `top_k` or
+        `offset`. The service makes no outbound call.
       requestBody:
         required: true
         content:
@@ -965,8 +966,8 @@ paths:
       security:
       - key: []
       - {}
-      description: The search is checked by five-fold cross-validation. Unless that shows a gain, `best` holds the
-        present settings. It can take minutes, and does not hold up other callers.
+      description: The search is checked by five-fold cross-validation. Unless a paired test on the held-out queries
+        shows a gain, `best` holds the present settings. It can take minutes, and does not hold up other callers.
       requestBody:
         required: true
         content:
@@ -1082,88 +1083,120 @@ components:
           minItems: 1
         $not:
           $ref: '#/components/schemas/Filter'
-      patternProperties:
-        ^([^$]|$):
-          anyOf:
-          - type:
+      additionalProperties:
+        anyOf:
+        - type:
+          - string
+          - number
+          - boolean
+          - 'null'
+        - $ref: '#/components/schemas/Comparisons'
+      propertyNames:
+        pattern: ^([^$]|$|\$(and|or|not)$)
+    Comparisons:
+      description: Conditions on one key, which must all hold.
+      type: object
+      minProperties: 1
+      properties:
+        $eq:
+          type:
+          - string
+          - number
+          - boolean
+          - 'null'
+        $ne:
+          type:
+          - string
+          - number
+          - boolean
+          - 'null'
+        $gt:
+          description: A number, or an ISO date or time.
+          type:
+          - number
+          - string
+          if:
+            type: string
+          then:
+            anyOf:
+            - format: date
+            - format: date-time
+        $gte:
+          description: A number, or an ISO date or time.
+          type:
+          - number
+          - string
+          if:
+            type: string
+          then:
+            anyOf:
+            - format: date
+            - format: date-time
+        $lt:
+          description: A number, or an ISO date or time.
+          type:
+          - number
+          - string
+          if:
+            type: string
+          then:
+            anyOf:
+            - format: date
+            - format: date-time
+        $lte:
+          description: A number, or an ISO date or time.
+          type:
+          - number
+          - string
+          if:
+            type: string
+          then:
+            anyOf:
+            - format: date
+            - format: date-time
+        $in:
+          type: array
+          items:
+            type:
             - string
             - number
             - boolean
             - 'null'
-          - type: object
-            minProperties: 1
-            additionalProperties: false
-            properties:
-              $eq:
-                type:
-                - string
-                - number
-                - boolean
-                - 'null'
-              $ne:
-                type:
-                - string
-                - number
-                - boolean
-                - 'null'
-              $gt:
-                anyOf:
-                - type: number
-                - type: string
-                  format: date
-                - type: string
-                  format: date-time
-              $gte:
-                anyOf:
-                - type: number
-                - type: string
-                  format: date
-                - type: string
-                  format: date-time
-              $lt:
-                anyOf:
-                - type: number
-                - type: string
-                  format: date
-                - type: string
-                  format: date-time
-              $lte:
-                anyOf:
-                - type: number
-                - type: string
-                  format: date
-                - type: string
-                  format: date-time
-              $in:
-                type: array
-                items:
-                  type:
-                  - string
-                  - number
-                  - boolean
-                  - 'null'
-              $nin:
-                type: array
-                items:
-                  type:
-                  - string
-                  - number
-                  - boolean
-                  - 'null'
-              $all:
-                type: array
-                items:
-                  type:
-                  - string
-                  - number
-                  - boolean
-                  - 'null'
-                minItems: 1
-              $exists:
-                type: boolean
-              $contains:
-                type: string
-      additionalProperties: false
+        $nin:
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+            - 'null'
+        $all:
+          type: array
+          items:
+            type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          minItems: 1
+        $exists:
+          type: boolean
+        $contains:
+          type: string
+      additionalProperties: true
+      propertyNames:
+        enum:
+        - $eq
+        - $ne
+        - $gt
+        - $gte
+        - $lt
+        - $lte
+        - $in
+        - $nin
+        - $all
+        - $exists
+        - $contains
     FilledFilter:
       description: A filter that is not empty, and has no empty filter within it.
       minProperties: 1
@@ -1199,8 +1232,11 @@ components:
       required:
       - text
       additionalProperties: false
-      allOf:
-      - properties:
+      if:
+        required:
+        - fields
+      then:
+        properties:
           fields:
             propertyNames:
               pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
@@ -1301,6 +1337,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -1614,6 +1656,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -1881,6 +1929,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -2073,6 +2127,12 @@ components:
           - tf
           - null
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -2254,6 +2314,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -2561,16 +2627,20 @@ components:
           - true
           description: Every document.
       additionalProperties: false
-      oneOf:
-      - required:
+      if:
+        required:
         - all
-      - anyOf:
+      then:
+        properties:
+          ids: false
+          filter: false
+      else:
+        anyOf:
         - required:
           - ids
         - required:
           - filter
-      allOf:
-      - properties:
+        properties:
           filter:
             $ref: '#/components/schemas/FilledFilter'
     Deleted:
@@ -2607,16 +2677,20 @@ components:
       required:
       - metadata
       additionalProperties: false
-      oneOf:
-      - required:
+      if:
+        required:
         - all
-      - anyOf:
+      then:
+        properties:
+          ids: false
+          filter: false
+      else:
+        anyOf:
         - required:
           - ids
         - required:
           - filter
-      allOf:
-      - properties:
+        properties:
           filter:
             $ref: '#/components/schemas/FilledFilter'
     Updated:
@@ -2660,6 +2734,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -2839,11 +2919,12 @@ components:
           enum:
           - relative_score
           - rrf
-          description: '`relative_score` scales each leg to 0..1. `rrf` gives weight/(60+rank).'
+          description: '`relative_score` divides keyword scores by the best one, and scales vector scores to 0..1.
+            `rrf` gives weight/(60+rank).'
         candidates:
           type: integer
           minimum: 1
-          description: How many keyword hits compete. Default 100, or `offset` + `top_k` if that is more.
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
       required:
       - query
       - vector_hits
@@ -2940,6 +3021,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -3127,6 +3214,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -3244,10 +3337,14 @@ components:
         filter:
           $ref: '#/components/schemas/Filter'
       additionalProperties: false
-      oneOf:
-      - required:
+      if:
+        required:
         - ids
-      - required:
+      then:
+        properties:
+          queries: false
+      else:
+        required:
         - queries
     Vector:
       type: object
@@ -3366,7 +3463,7 @@ components:
             maximum: 1000
         ignore:
           type: array
-          description: Documents that are left out of the ranking.
+          description: Documents that are neither ranked nor read by feedback.
           items:
             description: Any non-empty string. An integer means its decimal string.
             oneOf:
@@ -3410,6 +3507,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -3606,6 +3709,12 @@ components:
           - tfidf
           - tf
           description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
         delta:
           type:
           - number
@@ -3801,7 +3910,7 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     '403':
-      description: The read key cannot write; or, with no key set, the Host or Origin is foreign.
+      description: The read key cannot write; or a service without a key refuses the Host, the Origin or a proxy.
       content:
         application/problem+json:
           schema:
@@ -3852,5 +3961,5 @@ components:
     key:
       type: http
       scheme: bearer
-      description: BM25_API_KEY, or BM25_READ_KEY for all but writes. A service on loopback needs none until one
-        is set.
+      description: BM25_API_KEY, or BM25_READ_KEY for all but writes. Where none is set, the service makes one,
+        and keeps it in `api-key` in its data folder. Only `--no-auth`, and `--demo` on loopback, need none.
