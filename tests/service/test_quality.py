@@ -16,6 +16,7 @@ REPEATS = {"count_repeats": True}
 FIGURES = [
     ("scifact", None, {}, 0.662),
     ("scifact", None, REPEATS, 0.663),
+    ("scifact", "english", {}, 0.693),
     ("scifact", "english", REPEATS, 0.690),
     ("arguana", None, {}, 0.412),
     ("arguana", None, REPEATS, 0.461),
