@@ -5,7 +5,7 @@ deletes to filters and operators, is such a bitmap.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,25 +23,41 @@ from bm25_service.typed_lists import typed_list
 
 
 @dataclass(frozen=True)
+class WriteOrder:
+    """A segment's documents by position. It is sorted on first use, and deletes do not change it."""
+
+    positions: Array
+
+    def docs_after(self, position: int) -> Array:
+        start = np.searchsorted(self.positions, position, side="right", sorter=self._docs)
+        return self._docs[start:]
+
+    @cached_property
+    def _docs(self) -> Array:
+        return np.argsort(self.positions, kind="stable")
+
+
+@dataclass(frozen=True)
 class LiveSegment:
     segment: Segment
     live: Array
+    write_order: WriteOrder
 
     @classmethod
     def whole(cls, segment: Segment) -> "LiveSegment":
-        return cls(segment, bitmaps.full(len(segment.seqs)))
+        return cls(segment, bitmaps.full(len(segment.seqs)), WriteOrder(segment.positions))
 
     def without(self, seqs: Array) -> "LiveSegment":
         """Less those of the documents that this segment holds."""
-        own = self.segment.seqs
-        places = np.searchsorted(own, seqs)
-        inside = places < len(own)
-        docs = places[inside][own[places[inside]] == seqs[inside]]
-        return (
-            LiveSegment(self.segment, self.live & ~bitmaps.from_members(docs, len(self.live)))
-            if len(docs)
-            else self
-        )
+        held = self.segment.seqs
+        places = np.searchsorted(held, seqs)
+        inside = places < len(held)
+        return self.without_docs(places[inside][held[places[inside]] == seqs[inside]])
+
+    def without_docs(self, docs: Array) -> "LiveSegment":
+        if not len(docs):
+            return self
+        return replace(self, live=self.live & ~bitmaps.from_members(docs, len(self.live)))
 
     @cached_property
     def totals(self) -> Array:
@@ -102,25 +118,14 @@ class Collection:
 
     def in_write_order(self, bitmap: Array, after: int = 0, limit: int | None = None) -> list[int]:
         """The seqs of the bitmap's documents whose position comes after `after`."""
-        slots, positions, seqs = self._write_order
-        start = np.searchsorted(positions, after, side="right")
-        limit = len(slots) if limit is None else limit
-        return list(seqs[start + _first_members(bitmap, slots[start:], limit)].tolist())
-
-    @cached_property
-    def _write_order(self) -> tuple[Array, Array, Array]:
-        segments = [each.segment for each in self.segments]
-        slots = [
-            np.arange(len(each.seqs)) + 64 * first
-            for each, first in zip(segments, self.first_words, strict=False)
-        ]
-        positions = np.concatenate([each.positions for each in segments])
-        order = np.argsort(positions, kind="stable")
-        return (
-            np.concatenate(slots)[order],
-            positions[order],
-            np.concatenate([each.seqs for each in segments])[order],
-        )
+        positions, seqs = [], []
+        for each, first_word in zip(self.segments, self.first_words, strict=False):
+            docs = each.write_order.docs_after(after)
+            docs = docs[_first_members(bitmap[first_word:], docs, len(docs) if limit is None else limit)]
+            positions.append(each.segment.positions[docs])
+            seqs.append(each.segment.seqs[docs])
+        order = np.argsort(np.concatenate(positions), kind="stable")[:limit]
+        return list(np.concatenate(seqs)[order].tolist())
 
 
 @kernel
