@@ -14,12 +14,12 @@ from hypothesis.stateful import (
 )
 
 from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.corpora import log, merging, sealing
+from bm25_service.corpora import log, merging, purging, sealing
 from bm25_service.corpora.writer import Writer
 from tests.oracle import ranking as oracle
 from tests.oracle.filters import passes
 from tests.support import generators
-from tests.support.engine import as_sent, catalog_in, comparable, stored
+from tests.support.engine import as_sent, catalog_in, comparable, remove_killed_rows, stored
 from tests.support.generators import randoms
 
 IDS = [f"d{number}" for number in range(500)]
@@ -95,7 +95,7 @@ class History(RuleBasedStateMachine):
             corpus = transaction.corpus("c")
             change, _ = log.addition(transaction, corpus, list(map(stored, documents)), "replace")
             transaction.save(log.append(transaction, corpus, change))
-        merging.purge(self.catalog, "c")
+        remove_killed_rows(self.catalog, "c")
         self.compare()  # the write is not acknowledged yet, and none of it may show
         self.remember(documents)
         self.seal()
@@ -130,8 +130,17 @@ class History(RuleBasedStateMachine):
         self.compare()
 
     @rule()
+    def remove_rows(self):
+        remove_killed_rows(self.catalog, "c")
+        self.compare()
+
+    @rule()
     def purge(self):
-        merging.purge(self.catalog, "c")
+        with self.catalog.database.writing("c") as transaction:
+            corpus = transaction.corpus("c")
+            transaction.save(corpus._replace(purge_upto=corpus.head))
+        purging.purge_segments(self.catalog, "c")
+        purging.purge(self.catalog, "c")
         self.compare()
 
     @rule()

@@ -1,4 +1,5 @@
 import os
+import stat
 import subprocess
 from random import Random
 
@@ -103,3 +104,23 @@ def test_rewrites_and_deletes_give_their_disk_space_back(tmp_path):
                 )
             )
         )
+
+
+def modes(folder):
+    return {stat.S_IMODE(path.stat().st_mode) for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(("folder_mode", "expected"), [(0o755, {0o600, 0o700}), (0o775, {0o660, 0o770})])
+def test_other_users_can_read_nothing_in_the_data_folder(tmp_path, folder_mode, expected):
+    tmp_path.chmod(folder_mode)
+    with Server(tmp_path, workers=1, api_key="key") as server:
+        api = Api(server.url)
+        api.session.headers["Authorization"] = "Bearer key"
+        api.create("c").add(*documents(1))
+        assert any(tmp_path.rglob("*.segment"))
+        assert modes(tmp_path) == expected
+        server.kill()
+        for path in tmp_path.rglob("*"):  # as the first release left them
+            path.chmod(0o755 if path.is_dir() else 0o644)
+        server.start()
+        assert modes(tmp_path) == expected

@@ -31,7 +31,7 @@ def test_three_replicas_lose_nothing_when_one_is_killed_and_the_database_crashes
         with load.running(writers):
             keep_writing(writers)
             replicas[0].kill()
-            keep_writing(writers, 100)  # enough for the log to be purged past what it knows
+            keep_writing(writers, 100)
             postgres.stop()
             for path, body in (("/readyz", None), ("/v1/corpora/c/query", {"query": "a"})):
                 response = Api(replicas[1].url).call("POST" if body else "GET", path, body)

@@ -5,6 +5,7 @@ import json
 import msgspec
 
 from bm25_service.config import Config, Tuning
+from bm25_service.corpora import removals
 from bm25_service.corpora.lifecycle import open_catalog
 
 
@@ -12,6 +13,11 @@ def catalog_in(folder, database_url=None, **tuning):
     return open_catalog(
         Config(folder, tuning=Tuning(**{"patience_seconds": 1, **tuning}), database_url=database_url)
     )
+
+
+def remove_killed_rows(catalog, name):
+    while removals.remove_some(catalog.database, name, catalog.record(name).head):
+        pass
 
 
 def stored(document):

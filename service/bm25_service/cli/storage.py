@@ -53,7 +53,6 @@ def migrate(data_dir: Path, database_url: str) -> None:
     source, target = Database(data_dir), Database(data_dir, database_url)
     try:
         existing_store(data_dir)
-        source.prepare()
         target.prepare()
         corpora, documents = copy_corpora(source, target)
     except (StartupError, ServiceError) as error:

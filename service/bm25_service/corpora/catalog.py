@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from bm25_service.config import Config
-from bm25_service.corpora.folders import SegmentFolder
+from bm25_service.corpora.folders import SegmentFolder, index_root
 from bm25_service.corpora.log import size_between
 from bm25_service.corpora.patience import attempts
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
@@ -79,6 +79,14 @@ class Catalog:
         """Also the one that is being built for the next settings."""
         stored = filter(None, (corpus.settings, corpus.next_settings))
         return [self.folder(corpus._replace(settings=settings)) for settings in stored]
+
+    def remove_unused_folders(self) -> None:
+        """Those of dropped corpora and of former settings."""
+        # Folders are listed first: one that is made after the corpora were read must not look unused.
+        paths = set(index_root(self.config.data_dir).glob("*"))
+        used = {folder.path for corpus in self.records() for folder in self.folders(corpus)}
+        for path in paths - used:
+            shutil.rmtree(path, ignore_errors=True)
 
     def is_indexed(self, corpus: Corpus) -> bool:
         """Whether what no file covers is little enough for each worker to index for itself."""

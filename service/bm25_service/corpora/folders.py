@@ -1,11 +1,16 @@
 """Where a corpus's segment files are. Their names say what they cover, so the listing is the manifest."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+import fcntl
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from bm25_service import private_files
 from bm25_service.corpora.settings import layout_of
+from bm25_service.index.files import write_segment
+from bm25_service.index.segment import Segment
 from bm25_service.store.transaction import Corpus
 
 
@@ -39,6 +44,25 @@ class SegmentFolder:
 
     def file(self, span: Span) -> Path:
         return self.path / f"{span.after:x}-{span.upto:x}-{span.as_of:x}.segment"
+
+    def write(self, segment: Segment, span: Span) -> None:
+        with suppress(FileNotFoundError):  # the folder has fallen out of use, and was removed
+            write_segment(segment, self.file(span))
+
+    @contextmanager
+    def sealing(self) -> Iterator[None]:
+        """A lock that is held from reading rows until their file is in place. It creates the folder."""
+        private_files.create_folder(self.path.parent)
+        private_files.create_folder(self.path)
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def drafts(self) -> list[Path]:
+        return list(self.path.glob("*.draft"))
 
     def spans(self) -> list[Span]:
         with suppress(FileNotFoundError):

@@ -1,12 +1,12 @@
-"""The background process. One thread seals; another merges, reindexes and tidies, so seals never queue."""
+"""The background process. One thread seals, one merges and reindexes, and one erases what was deleted."""
 
 import logging
 import os
-import shutil
 import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import msgspec
 
 from bm25_service.config import Config, Tuning
-from bm25_service.corpora import merging, sealing
+from bm25_service.corpora import merging, purging, removals, sealing
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import index_root
 from bm25_service.corpora.log import size_between
@@ -27,6 +27,9 @@ from bm25_service.store.transaction import Corpus
 _QUIET_SECONDS = 2.0  # without a write, before a corpus's segments are merged as far as is useful
 _BULK_BYTES = 1 << 20  # written between two looks at a corpus
 _FILES_WHILE_LOADING = 100
+# Each round of erasing may hold writers back for a moment, so rounds are not made more often than is needed
+# to have several tries within the minute that is promised.
+_ERASE_SECONDS = 10.0
 _logger = logging.getLogger("bm25_service.indexer")
 
 
@@ -78,13 +81,7 @@ class Indexer:
                 time.sleep(self.maintain())
 
     def maintain(self) -> float:
-        # Folders are listed first: one that is made after the corpora were read must not look orphaned.
-        folders = set(index_root(self._catalog.config.data_dir).glob("*"))
         corpora = self._catalog.records()
-        for corpus in corpora:
-            folders -= {folder.path for folder in self._catalog.folders(corpus)}
-        for orphan in folders:
-            shutil.rmtree(orphan, ignore_errors=True)
         for corpus in corpora:
             with _surviving():
                 self._maintain(corpus)
@@ -95,22 +92,41 @@ class Indexer:
         self._catalog.database.release_space()
         return _rest(corpora)
 
+    def erase_forever(self) -> None:
+        while True:
+            round_end = time.monotonic() + _ERASE_SECONDS
+            with _surviving():
+                self._catalog.remove_unused_folders()
+                self._remove_killed_rows(round_end)
+                self._catalog.database.erase()
+            time.sleep(max(0, round_end - time.monotonic()))
+
+    def _remove_killed_rows(self, deadline: float) -> None:
+        """Corpora take turns, so that a mass delete in one does not delay the others."""
+        queue = deque(corpus for corpus in self._catalog.records() if corpus.dead)
+        first_turns = len(queue)
+        while queue and (first_turns > 0 or time.monotonic() < deadline):
+            corpus = queue.popleft()
+            first_turns -= 1
+            with _surviving():
+                if removals.remove_some(self._catalog.database, corpus.name, corpus.visible):
+                    queue.append(corpus)
+
     def _maintain(self, corpus: Corpus) -> None:
         if corpus.next_settings:
             sealing.reindex(self._catalog, corpus)
             return
         folder = self._catalog.folder(corpus)
-        state = (corpus.head, corpus.visible, folder.path.name, sorted(folder.spans()))
+        state = (corpus.head, corpus.visible, corpus.purge_upto, folder.path.name, sorted(folder.spans()))
         if self._settled.get(corpus.uid) == state:
             return
         growth = self._growth(corpus)
         quiet = time.monotonic() - growth.seen >= _QUIET_SECONDS
-        if corpus.dead > corpus.documents // 10:
-            merging.purge(self._catalog, corpus.name)
         folder.remove_superseded()
+        is_purging = purging.purge_segments(self._catalog, corpus.name)
         if growth.is_bulk and not quiet and len(folder.spans()) <= _FILES_WHILE_LOADING:
             return  # whatever is merged now would be merged again when the load ends
-        if not merging.merge_once(self._catalog, corpus.name, quiet) and quiet:
+        if not merging.merge_once(self._catalog, corpus.name, quiet) and quiet and not is_purging:
             self._settled[corpus.uid] = state
 
     def _growth(self, corpus: Corpus) -> _Growth:
@@ -155,7 +171,7 @@ def main(data_dir: str, tuning: str) -> None:
         draft.unlink()
     indexer = Indexer(Catalog(config))
     calm_collector()
-    for loop in (indexer.seal_forever, indexer.maintain_forever):
+    for loop in (indexer.seal_forever, indexer.maintain_forever, indexer.erase_forever):
         threading.Thread(target=loop, daemon=True).start()
     sys.stdin.read()
     os._exit(0)  # stopping at any point is safe, and a merge could take long to finish

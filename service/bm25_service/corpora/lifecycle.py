@@ -8,11 +8,14 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
+from bm25_service import private_files
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.folders import index_root
 from bm25_service.errors import StartupError
 from bm25_service.index import files
 
@@ -24,7 +27,8 @@ def open_catalog(config: Config) -> Catalog:
     make_data_dir(config)
     catalog = Catalog(config)
     try:
-        (config.data_dir / _INDEXER_LOCK).touch()  # fails now if the folder is not writable
+        _restrict_files(config.data_dir)
+        private_files.open_for_writing(config.data_dir / _INDEXER_LOCK).close()  # fails if it is not writable
         catalog.database.prepare()
         _check_segments(catalog)
     except OSError as error:
@@ -47,6 +51,14 @@ def _unusable(config: Config, error: OSError) -> StartupError:
     )
 
 
+def _restrict_files(data_dir: Path) -> None:
+    """An earlier release, or a copy of the folder, may have left the service's files open to all."""
+    index = index_root(data_dir)
+    for path in (*data_dir.glob("store.*"), data_dir / _INDEXER_LOCK, index, *sorted(index.rglob("*"))):
+        with suppress(FileNotFoundError, PermissionError):  # only a file's owner may change its mode
+            private_files.restrict(path)
+
+
 def _check_segments(catalog: Catalog) -> None:
     for corpus in catalog.records():
         for folder in catalog.folders(corpus):
@@ -55,7 +67,14 @@ def _check_segments(catalog: Catalog) -> None:
                     if span.upto > corpus.head or span.as_of > corpus.visible:  # an older store was put back
                         folder.file(span).unlink()
                     else:
-                        files.check(folder.file(span))
+                        _check_segment(folder.file(span))
+
+
+def _check_segment(path: Path) -> None:
+    try:
+        files.check(path)
+    except PermissionError:  # another user id wrote it, so it is built again
+        path.unlink()
 
 
 class Supervisor:
@@ -83,7 +102,7 @@ class Supervisor:
 
     def _start_indexer(self) -> subprocess.Popen[bytes] | None:
         config = self._catalog.config
-        with (config.data_dir / _INDEXER_LOCK).open("w") as lock:
+        with private_files.open_for_writing(config.data_dir / _INDEXER_LOCK) as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:

@@ -6,14 +6,14 @@ from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import Span
 from bm25_service.corpora.settings import layout_of
 from bm25_service.corpora.views import Piece
-from bm25_service.index.files import byte_size, write_segment
+from bm25_service.index.files import byte_size
 from bm25_service.index.segment import merge_segments
+from bm25_service.store.transaction import Corpus
 
 # A merge must give a segment this many times its largest input, which bounds how often a document is
 # rewritten. While writes come in, that work competes with them; once they stop, it buys faster queries.
 GROWTH_WHILE_BUSY, GROWTH_WHILE_QUIET = 8, 1.25
 DEAD_SHARE_WHILE_BUSY, DEAD_SHARE_WHILE_QUIET = 0.5, 0.1
-_PURGE_ROWS = 20_000  # removed in one transaction, which is as long as other writers must wait
 
 
 def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
@@ -25,15 +25,25 @@ def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
     files = [piece for piece in view.pieces if piece.file] if view else []
     dead_shares = [piece.live.dead_share for piece in files]
     sizes = [byte_size(piece.live.segment) * (1 - piece.live.dead_share) for piece in files]
-    largest = min(catalog.config.tuning.segment_bytes, catalog.free_bytes() // 2)  # leave room for writes
+    largest = min(catalog.config.tuning.segment_bytes, room(catalog))
     run = files[choose_run(sizes, dead_shares, largest, quiet)]
-    if not run:
-        return False
+    if run:
+        merge(catalog, corpus, run)
+    return bool(run)
+
+
+def merge(catalog: Catalog, corpus: Corpus, run: Sequence[Piece]) -> None:
+    """Replace neighbouring files of the corpus's view with one that has only their live documents."""
+    folder = catalog.folder(corpus)
     merged = merge_segments([(piece.live.segment, piece.live.live) for piece in run], layout_of(corpus))
     if _are_unchanged(run):  # or damage would get a fresh checksum
-        write_segment(merged, folder.file(Span(run[0].span.after, run[-1].span.upto, corpus.visible)))
+        folder.write(merged, Span(run[0].span.after, run[-1].span.upto, corpus.visible))
         folder.remove_superseded()
-    return True
+
+
+def room(catalog: Catalog) -> int:
+    """The bytes that a merge may write. It leaves as many for writes."""
+    return catalog.free_bytes() // 2
 
 
 def choose_run(sizes: Sequence[float], dead_shares: Sequence[float], largest_size: int, quiet: bool) -> slice:
@@ -55,16 +65,6 @@ def choose_run(sizes: Sequence[float], dead_shares: Sequence[float], largest_siz
         ):
             return slice(index, index + 1)
     return slice(0)
-
-
-def purge(catalog: Catalog, name: str) -> None:
-    """Remove killed rows from the store. A view that has not seen them die must then scan for the living."""
-    removed = _PURGE_ROWS
-    while removed == _PURGE_ROWS:
-        with catalog.database.writing(name) as transaction:
-            corpus = transaction.corpus(name)
-            removed = transaction.purge(corpus, _PURGE_ROWS)
-            transaction.save(corpus._replace(purged=corpus.visible, dead=corpus.dead - removed))
 
 
 def _are_unchanged(pieces: Sequence[Piece]) -> bool:

@@ -4,7 +4,6 @@ from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import Span
 from bm25_service.corpora.settings import decode_settings, layout_of
-from bm25_service.index.files import write_segment
 from bm25_service.index.segment import build_segment
 from bm25_service.store.transaction import Corpus
 
@@ -49,15 +48,15 @@ def _cover(catalog: Catalog, corpus: Corpus) -> None:
     while gap := folder.first_gap(corpus.head):
         after, upto = gap
         rows, room = [], catalog.config.tuning.seal_bytes // log.BYTES_PER_SEQ
-        with catalog.database.reading() as transaction:
-            now = transaction.corpus(corpus.name)
-            if now.uid != corpus.uid:
-                return
-            for row in transaction.rows_between(after, upto, alive_at=now.visible):
-                rows.append(row)
-                room -= log.width(row.text, row.fields, row.metadata)
-                if room <= 0:
-                    upto = row.seq
-                    break
-        folder.path.mkdir(parents=True, exist_ok=True)
-        write_segment(build_segment(rows, layout_of(corpus)), folder.file(Span(after, upto, now.visible)))
+        with folder.sealing():
+            with catalog.database.reading() as transaction:
+                now = transaction.corpus(corpus.name)
+                if folder.path not in [wanted.path for wanted in catalog.folders(now)]:
+                    return  # the corpus was dropped, or its settings have changed again
+                for row in transaction.rows_between(after, upto, alive_at=now.visible):
+                    rows.append(row)
+                    room -= log.width(row.text, row.fields, row.metadata)
+                    if room <= 0:
+                        upto = row.seq
+                        break
+            folder.write(build_segment(rows, layout_of(corpus)), Span(after, upto, now.visible))

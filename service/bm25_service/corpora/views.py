@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from bm25_service.config import Config
 from bm25_service.corpora.folders import SegmentFolder, Span, chain, reach
 from bm25_service.corpora.log import size_between
+from bm25_service.corpora.removals import removed_docs
 from bm25_service.corpora.settings import layout_of
 from bm25_service.index.files import SMALL_FILE, SegmentFile, byte_size, read_segment
 from bm25_service.index.segment import build_segment
@@ -123,13 +124,14 @@ def _tail(transaction: Transaction, corpus: Corpus, sealed: int, held: list[Piec
 
 
 def _apply_deletes(pieces: list[Piece], transaction: Transaction, corpus: Corpus) -> list[Piece]:
-    since = max(corpus.purged, min(piece.current_to for piece in pieces))
+    """A document that died since a piece was current is either a killed row or in the record of removals."""
+    since = min(piece.current_to for piece in pieces)
     killed = np.array(transaction.seqs_killed_between(since, corpus.visible), np.int64)
+    removals = transaction.removals_between(since, corpus.visible)
     current = []
     for piece in pieces:
-        dead = killed
-        if piece.current_to < corpus.purged:  # the log no longer says what died, but the rows say what lives
-            alive = transaction.seqs_between(piece.span.after, piece.span.upto, corpus.visible)
-            dead = np.setdiff1d(piece.live.segment.seqs, np.array(alive, np.int64), assume_unique=True)
-        current.append(piece._replace(live=piece.live.without(dead), current_to=corpus.visible))
+        live = piece.live.without(killed)
+        if removals and piece.current_to < corpus.visible:
+            live = live.without_docs(removed_docs(live.segment.seqs, removals))
+        current.append(piece._replace(live=live, current_to=corpus.visible))
     return current

@@ -16,6 +16,7 @@ import numpy as np
 
 from bm25_service.index.segment import Segment
 from bm25_service.jit import Array
+from bm25_service.private_files import open_for_writing
 
 SMALL_FILE = 1 << 20  # smaller files are read, not mapped, since each mapping holds a descriptor
 
@@ -38,7 +39,7 @@ def write_segment(segment: Segment, path: Path) -> None:
 
     draft = path.with_suffix(".draft")
     try:
-        with draft.open("wb") as file:
+        with open_for_writing(draft) as file:
             checksum = 0
             file.seek(_PREFIX.size)
             for block in (

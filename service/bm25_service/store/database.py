@@ -42,6 +42,11 @@ class Database:
         with self._session() as session:
             session.release_space()
 
+    def erase(self) -> bool:
+        """Leave no trace of removed rows in the data folder. False if a reader prevents that for now."""
+        with self._session() as session:
+            return session.erase()
+
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()

@@ -23,6 +23,7 @@ _DEFAULTS = {
     "keepalives_idle": 5,
     "application_name": "bm25-service",
 }
+_TYPES = {"text": "bytea", "integer": "bigint"}
 _LOCKS = int.from_bytes(b"BM25")  # the first half of our advisory locks' keys
 _BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; "
 # The time-out frees the lock if a replica freezes while it holds it.
@@ -54,9 +55,13 @@ class PostgresSession:
                 if not self.run(
                     "SELECT 1 FROM pg_class WHERE relname = 'bm25_format' AND pg_table_is_visible(oid)", ()
                 ):
-                    self.run(schema.TABLES.format(text="bytea", integer="bigint"), ())
+                    self.run(schema.TABLES.format_map(_TYPES), ())
                     self.run("CREATE TABLE bm25_format AS SELECT ? AS version", (schema.FORMAT,))
-                schema.check_format(self.run("SELECT version FROM bm25_format", ())[0][0], "The database")
+                ((found,),) = self.run("SELECT version FROM bm25_format", ())
+                schema.check_format(found, "The database")
+                if found == 1:
+                    self.run(schema.FROM_FORMAT_1.format_map(_TYPES), ())
+                    self.run("UPDATE bm25_format SET version = ?", (schema.FORMAT,))  # changes every uid
         except (UnavailableError, psycopg.Error) as error:
             # A password with an unescaped `@` or `/` ends up in the host's name, so only a server is quoted.
             refusal = re.search(r"(?<=FATAL:  ).*|^permission denied.*", str(error.__cause__ or error))
@@ -92,6 +97,10 @@ class PostgresSession:
 
     def release_space(self) -> None:
         """Autovacuum does this."""
+
+    def erase(self) -> bool:
+        """PostgreSQL has no way to overwrite removed rows, and they are not in the data folder."""
+        return True
 
     def close(self) -> None:
         if self._cursor:

@@ -2,14 +2,24 @@
 
 `bm25_documents` is also the change log. Each corpus owns a range of seqs that starts at its origin. A row's
 seq says when it was written, and `killed` when it was replaced or deleted, so any recent state can be read.
+Killed rows are soon removed, and `bm25_removals` then records their seqs (see `corpora/removals.py`).
 """
 
 from bm25_service.errors import StartupError
 
-FORMAT = 1
+FORMAT = 2
 
-# Each dialect fills in its types.
-TABLES = """
+# Each dialect fills in the types of these statements.
+_REMOVALS = """
+    CREATE TABLE bm25_removals (
+        start {integer} PRIMARY KEY,
+        changed {integer} NOT NULL,
+        bitmap {text} NOT NULL
+    );
+    CREATE INDEX bm25_removals_changed ON bm25_removals (changed);
+"""
+
+_CORPORA_AND_DOCUMENTS = """
     CREATE TABLE bm25_corpora (
         name {text} PRIMARY KEY,
         uid {text} NOT NULL,
@@ -18,7 +28,7 @@ TABLES = """
         origin {integer} NOT NULL UNIQUE,
         head {integer} NOT NULL,
         visible {integer} NOT NULL,
-        purged {integer} NOT NULL,
+        purge_upto {integer} NOT NULL,
         documents {integer} NOT NULL,
         dead {integer} NOT NULL
     );
@@ -36,6 +46,11 @@ TABLES = """
     CREATE INDEX bm25_documents_by_id ON bm25_documents (id, seq) WHERE killed IS NULL;
     CREATE INDEX bm25_documents_killed ON bm25_documents (killed) WHERE killed IS NOT NULL;
 """
+
+TABLES = _CORPORA_AND_DOCUMENTS + _REMOVALS
+
+# Format 1 removed rows without a record, so the upgrade must also change each uid, which discards the index.
+FROM_FORMAT_1 = "ALTER TABLE bm25_corpora RENAME COLUMN purged TO purge_upto;" + _REMOVALS
 
 
 def check_format(found: int, store: str) -> None:

@@ -12,7 +12,7 @@ class Session(Protocol):
     by_id_hint: str  # follows the table's name where rows are looked up by id
 
     def prepare(self) -> None:
-        """Set up an empty database, or check that this release can read what is there."""
+        """Set up an empty database, or upgrade what is there. One from a newer release is refused."""
 
     def reading(self) -> AbstractContextManager[object]:
         """A transaction whose statements all see the same moment."""
@@ -26,5 +26,7 @@ class Session(Protocol):
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None: ...
 
     def release_space(self) -> None: ...
+
+    def erase(self) -> bool: ...
 
     def close(self) -> None: ...

@@ -2,24 +2,43 @@
 
 import fcntl
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import apsw
 
+from bm25_service import private_files
 from bm25_service.errors import StartupError, StorageFullError, UnavailableError
-from bm25_service.store import schema
+from bm25_service.store import checkpoints, schema, scrubbing
 
 FILE_NAME = "store.sqlite"
+NEW_UID = "lower(hex(randomblob(16)))"
+_TYPES = {"text": "TEXT", "integer": "INTEGER"}
+_CHECKPOINT_PAGES = 1000  # in the WAL, before a writer checkpoints; SQLite's own default
 _MAPPED_BYTES = 32 << 20  # hits are read from here without a copy, but all of it counts as memory in use
 _VACUUM_PAGES = 512  # freed in one transaction, which is as long as other writers must wait
 
 
 def existing_store(data_dir: Path) -> Path:
-    if not (data_dir / FILE_NAME).is_file():
+    """The file of a store that this release can read. It is not upgraded."""
+    path = data_dir / FILE_NAME
+    if not path.is_file():
         raise StartupError(f"There is no store in {data_dir}. See --data-dir.")
-    return data_dir / FILE_NAME
+    try:
+        with closing(scrubbing.connect(path)) as connection:
+            schema.check_format(connection.pragma("user_version"), str(path))
+    except apsw.Error as error:
+        raise StartupError(f"Cannot use {path}: {error}.") from error
+    return path
+
+
+def create_tables(connection: apsw.Connection) -> None:
+    connection.pragma("page_size", 16384)  # bulk loads make a quarter of the system calls
+    connection.pragma("auto_vacuum", "incremental")
+    with connection:
+        connection.execute(schema.TABLES.format_map(_TYPES))
+        connection.pragma("user_version", schema.FORMAT)
 
 
 class SqliteSession:
@@ -28,9 +47,12 @@ class SqliteSession:
 
     def __init__(self, data_dir: Path) -> None:
         self._path = data_dir / FILE_NAME
+        self._wal_pages = 0  # as of this connection's last commit
+        private_files.create_file(self._path)  # SQLite gives its other files the same mode
         with self._reporting():
-            self._connection = apsw.Connection(str(self._path))
-            self._connection.set_busy_timeout(30_000)
+            self._connection = scrubbing.connect(self._path)
+            self._connection.set_wal_hook(self._note_wal_pages)
+            self._connection.pragma("max_page_count", scrubbing.MAX_PAGES)
             self._connection.pragma("synchronous", "full")
             self._connection.pragma("journal_size_limit", 4 << 20)
             self._connection.pragma("mmap_size", _MAPPED_BYTES)
@@ -40,13 +62,13 @@ class SqliteSession:
         with self._reporting(), self._write_lock():
             found = connection.pragma("user_version")
             schema.check_format(found, str(self._path))
+            if connection.pragma("page_count") > scrubbing.MAX_PAGES:
+                raise StartupError(f"{self._path} is over 512 GiB. Use `migrate` to move it to PostgreSQL.")
             if not found:
-                connection.pragma("page_size", 16384)  # bulk loads make a quarter of the system calls
-                connection.pragma("auto_vacuum", "incremental")
-                with connection:
-                    connection.execute(schema.TABLES.format(text="TEXT", integer="INTEGER"))
-                    connection.pragma("user_version", schema.FORMAT)
+                create_tables(connection)
             connection.pragma("journal_mode", "wal")
+            if found == 1:
+                self._upgrade_format_1()
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -72,6 +94,9 @@ class SqliteSession:
             finally:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
+            if self._wal_pages >= _CHECKPOINT_PAGES:
+                with suppress(apsw.Error):  # the write is durable either way
+                    checkpoints.checkpoint(self._path)
 
     def run(self, sql: str, values: Sequence[Any]) -> list[Any]:
         return self._connection.execute(sql, tuple(values)).fetchall()
@@ -87,16 +112,39 @@ class SqliteSession:
                 with self.writing(""):
                     self.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})", ())
         # The file only shrinks at a checkpoint, and writers are spared those that happen here.
-        with suppress(apsw.BusyError):  # a writer is at it already
-            connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_PASSIVE)
+        checkpoints.checkpoint(self._path)
+
+    def erase(self) -> bool:
+        with self._reporting():
+            return checkpoints.empty_wal(self._path, self._write_lock())
 
     def close(self) -> None:
         self._connection.close()
 
+    def _upgrade_format_1(self) -> None:
+        """Format 1 left deleted rows in free space all over the file, so every page is written anew."""
+        connection = self._connection
+        try:
+            connection.pragma("auto_vacuum", "incremental")
+            connection.execute("VACUUM")
+        except apsw.FullError as error:
+            raise StartupError(
+                f"Upgrading {self._path} needs as much free room as it takes, both beside it and in the "
+                "temporary folder (SQLITE_TMPDIR). Nothing was changed."
+            ) from error
+        with connection:
+            connection.execute(schema.FROM_FORMAT_1.format_map(_TYPES))
+            connection.execute(f"UPDATE bm25_corpora SET uid = {NEW_UID}")
+            connection.pragma("user_version", schema.FORMAT)
+
+    def _note_wal_pages(self, _connection: apsw.Connection, _name: str, pages: int) -> int:
+        self._wal_pages = pages
+        return apsw.SQLITE_OK
+
     @contextmanager
     def _write_lock(self) -> Iterator[None]:
         """Writers queue in the kernel. SQLite's own lock makes them sleep and retry, and can starve one."""
-        with self._path.with_suffix(".lock").open("w") as lock:
+        with private_files.open_for_writing(self._path.with_suffix(".lock")) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 

@@ -21,12 +21,13 @@ class Corpus(NamedTuple):
     origin: int  # the seq before its first
     head: int  # the seq of its last committed change
     visible: int  # the seq at which reads happen; a write is acknowledged once this has reached it
-    purged: int  # rows that were killed up to this seq may be gone
+    purge_upto: int  # segments must not keep documents that were killed up to this seq
     documents: int  # as of `head`
     dead: int  # killed rows that are still stored
 
 
-_CORPORA = f"SELECT name, {{uid}}, {', '.join(Corpus._fields[2:])} FROM bm25_corpora"
+# The columns are taken in order, not by name, so that `migrate` reads format 1 without upgrading it.
+_CORPORA = "SELECT {uid}, * FROM bm25_corpora"
 _ROWS = f"SELECT {', '.join(Row._fields)} FROM bm25_documents"
 _SEQS = "SELECT seq FROM bm25_documents"
 _BETWEEN = "seq > ? AND seq <= ?"
@@ -49,14 +50,14 @@ class Transaction:
         found = self._run(f"{self._corpora} WHERE name = ?", name)
         if not found:
             raise CorpusNotFoundError(name)
-        return Corpus._make(found[0])
+        return _as_corpus(*found[0])
 
     def corpora(self) -> list[Corpus]:
-        return sorted(starmap(Corpus, self._run(self._corpora)))
+        return sorted(starmap(_as_corpus, self._run(self._corpora)))
 
     def corpora_behind(self) -> list[Corpus]:
         """Those with committed writes that reads do not see yet."""
-        return list(starmap(Corpus, self._run(f"{self._corpora} WHERE visible < head")))
+        return list(starmap(_as_corpus, self._run(f"{self._corpora} WHERE visible < head")))
 
     def create_corpus(self, name: str, settings: str) -> Corpus:
         if self._run(f"{self._corpora} WHERE name = ?", name):
@@ -70,12 +71,13 @@ class Transaction:
         return corpus
 
     def save(self, corpus: Corpus) -> None:
-        changing = "settings", "next_settings", "head", "visible", "purged", "documents", "dead"
+        changing = "settings", "next_settings", "head", "visible", "purge_upto", "documents", "dead"
         sql = f"UPDATE bm25_corpora SET {', '.join(f'{column} = ?' for column in changing)} WHERE name = ?"
         self._run(sql, *(getattr(corpus, column) for column in changing), corpus.name)
 
     def drop_corpus(self, corpus: Corpus) -> None:
         self._run(f"DELETE FROM bm25_documents WHERE {_BETWEEN}", corpus.origin, corpus.head)
+        self._run("DELETE FROM bm25_removals WHERE start >= ? AND start <= ?", corpus.origin, corpus.head)
         self._run("DELETE FROM bm25_corpora WHERE name = ?", corpus.name)
 
     def rows(self, seqs: Sequence[int]) -> Iterator[Row]:
@@ -90,7 +92,7 @@ class Transaction:
             end = min(upto, after + _SEQS_AT_ONCE)
             rows = self._run(f"{_ROWS} WHERE {_BETWEEN} AND {_ALIVE} ORDER BY seq", after, end, alive_at)
             yield from map(_as_row, rows)
-            if not rows and end < upto:  # skip what has been purged
+            if not rows and end < upto:  # skip what has been removed
                 ((following,),) = self._run(
                     f"SELECT min(seq) FROM bm25_documents WHERE {_BETWEEN}", end, upto
                 )
@@ -99,6 +101,9 @@ class Transaction:
 
     def seqs_between(self, after: int, upto: int, alive_at: int) -> list[int]:
         return _column(self._run(f"{_SEQS} WHERE {_BETWEEN} AND {_ALIVE}", after, upto, alive_at))
+
+    def has_rows_between(self, after: int, upto: int) -> bool:
+        return bool(self._run(f"{_SEQS} WHERE {_BETWEEN} ORDER BY seq LIMIT 1", after, upto))
 
     def seqs_killed_between(self, after: int, upto: int) -> list[int]:
         return _column(self._run(f"{_SEQS} WHERE killed > ? AND killed <= ?", after, upto))
@@ -118,15 +123,27 @@ class Transaction:
     def kill(self, seqs: Iterable[int], at: int) -> None:
         self._run_for(seqs, "UPDATE bm25_documents SET killed = ? WHERE seq IN", at)
 
-    def purge(self, corpus: Corpus, most: int) -> int:
-        """Remove rows that no read can see any more, and return how many."""
-        seqs = _column(
-            self._run(
-                f"{_SEQS} WHERE killed > ? AND killed <= ? LIMIT ?", corpus.origin, corpus.visible, most
-            )
-        )
+    def remove_killed(self, after: int, upto: int, most: int) -> list[int]:
+        """Remove some of the rows that were killed between two seqs, and return their seqs."""
+        sql = f"{_SEQS} WHERE killed > ? AND killed <= ? ORDER BY killed LIMIT ?"
+        seqs = _column(self._run(sql, after, upto, most))
         self._run_for(seqs, "DELETE FROM bm25_documents WHERE seq IN")
-        return len(seqs)
+        return seqs
+
+    def removals_between(self, after: int, upto: int) -> list[tuple[int, str]]:
+        """The start and bitmap of each block from which rows were last removed between two seqs."""
+        return self._run(
+            "SELECT start, bitmap FROM bm25_removals WHERE changed > ? AND changed <= ?", after, upto
+        )
+
+    def removal_bitmap(self, start: int) -> str | None:
+        found = self._run("SELECT bitmap FROM bm25_removals WHERE start = ?", start)
+        return found[0][0] if found else None
+
+    def save_removal_bitmap(self, start: int, bitmap: str, changed: int) -> None:
+        sql = """INSERT INTO bm25_removals (start, changed, bitmap) VALUES (?, ?, ?)
+            ON CONFLICT (start) DO UPDATE SET changed = excluded.changed, bitmap = excluded.bitmap"""
+        self._run(sql, start, changed, bitmap)
 
     def _run(self, sql: str, *values: Any) -> list[Any]:
         return self._session.run(sql, values)
@@ -137,6 +154,10 @@ class Transaction:
         while some := tuple(islice(remaining, _KEYS_AT_ONCE)):
             rows += self._session.run(f"{sql} ({'?,' * (len(some) - 1)}?)", values + some)
         return rows
+
+
+def _as_corpus(uid: str, name: str, _stored_uid: str, *others: Any) -> Corpus:
+    return Corpus(name, uid, *others)
 
 
 def _column(rows: list[Any]) -> list[int]:

@@ -1,0 +1,61 @@
+"""Moving SQLite's write-ahead log (WAL) into the main file, and emptying it of old versions of pages."""
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
+from pathlib import Path
+
+import apsw
+
+from bm25_service.store.scrubbing import connect_scrubbing
+
+# The WAL can only be emptied at a moment when nobody reads from it, and while writes go on, that moment
+# never comes. So writers are held back until the reads under way have ended. Most take milliseconds. This
+# is the longest that writers are held, and so the longest that reads may take if they also never pause.
+_WAIT_SECONDS = 1.0
+
+
+def checkpoint(path: Path) -> None:
+    """Copy as much as readers allow, and wait for nobody."""
+    with suppress(apsw.BusyError), closing(connect_scrubbing(path)) as connection:
+        _checkpoint(connection, apsw.SQLITE_CHECKPOINT_PASSIVE)
+
+
+def empty_wal(path: Path, write_lock: AbstractContextManager[None]) -> bool:
+    """Cut the WAL to nothing, since even a reused one keeps its old tail. False if a reader prevents it."""
+    with closing(connect_scrubbing(path)) as connection:
+        lengths: list[int] = []
+
+        def earlier_readers_have_ended() -> bool:
+            length, copied = _checkpoint(connection, apsw.SQLITE_CHECKPOINT_PASSIVE)
+            lengths.append(length)
+            return copied >= min(lengths)  # it gets shorter when a writer starts it anew
+
+        def truncate() -> bool:
+            _checkpoint(connection, apsw.SQLITE_CHECKPOINT_TRUNCATE)
+            return True
+
+        # Writers go on during the first wait, so a long reader does not hold them up in vain.
+        if not _succeeds(earlier_readers_have_ended):
+            return False
+        with write_lock:
+            return _succeeds(truncate)
+
+
+def _checkpoint(connection: apsw.Connection, mode: int) -> tuple[int, int]:
+    """Returns how many pages the WAL has, and how many of them have been copied."""
+    connection.pragma(
+        "user_version"
+    )  # a connection that has read nothing has no WAL open, and would do nothing
+    return connection.wal_checkpoint(mode=mode)
+
+
+def _succeeds(attempt: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        with suppress(apsw.BusyError):
+            if attempt():
+                return True
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.002)
