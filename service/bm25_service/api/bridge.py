@@ -52,6 +52,7 @@ class Bridge:
             "read": reads,
             "batch": reads,
             "write": _Lane(4, queue),
+            "purge": _Lane(1, queue),
             "study": _Lane(1, min(queue, 4)),
             "probe": _Lane(1, queue),
         }

@@ -160,7 +160,7 @@ def _responses(operation: Operation, names_a_corpus: bool, needs_key: bool) -> J
         problems.add(404)
     if operation.takes:
         problems |= {400, 413, 415, 422}
-    if operation.kind == "write":
+    if operation.writes:
         problems.add(507)
     # A string in place of a response refers to the component of that name.
     return {str(operation.status): success} | {str(status): str(status) for status in sorted(problems)}

@@ -15,7 +15,7 @@ from bm25_service.api.schemas.base import Schema, load
 from bm25_service.model import Json
 
 View = Callable[..., Any]
-Kind = Literal["search", "read", "batch", "write", "study", "probe"]
+Kind = Literal["search", "read", "batch", "write", "purge", "study", "probe"]
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,14 @@ class Operation:
     gives_text: bool = False  # the view makes its own response
     read: Callable[[], Any] = lambda: read_json(current_request(), limits())
 
+    @property
+    def writes(self) -> bool:
+        return self.kind in ("write", "purge")
+
     def __call__(self, view: View) -> View:
         @wraps(view)
         def respond(**arguments: Any) -> Response:
-            if self.kind == "write":
+            if self.writes:
                 check_may_write()
             if self.takes:
                 arguments["body"] = load(self.takes, self.read())

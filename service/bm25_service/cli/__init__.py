@@ -4,6 +4,7 @@ import click
 
 from .export import export
 from .ingest import ingest
+from .purge import purge
 from .query import query
 from .relevance import evaluate, tune
 from .serve import serve
@@ -11,7 +12,7 @@ from .storage import backup, migrate
 
 
 @click.group(
-    commands=[serve, ingest, query, export, evaluate, tune, backup, migrate],
+    commands=[serve, ingest, query, export, purge, evaluate, tune, backup, migrate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bm25-service")

@@ -183,6 +183,10 @@ class Client:
     def delete_documents(self, corpus: str, **selection: Unpack[Selection]) -> int:
         return cast(int, self._call("POST", _path(corpus, "delete"), selection)["deleted"])
 
+    def purge(self, corpus: str) -> Corpus:
+        """Wait until nothing of the deleted and replaced documents is left in the service's data folder."""
+        return cast(Corpus, self._call("POST", _path(corpus, "purge")))
+
     def update_metadata(self, corpus: str, patch: Mapping[str, Any], **selection: Unpack[Selection]) -> int:
         """Apply a JSON merge patch, in which None removes a key, and count the documents updated."""
         body = {"metadata": patch, **selection}

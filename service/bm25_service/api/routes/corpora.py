@@ -6,6 +6,7 @@ from bm25_service.api.context import catalog
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import CorpusListSchema, CorpusSchema
 from bm25_service.api.schemas.corpora import CorpusChangeSchema, NewCorpusSchema
+from bm25_service.corpora.purging import purge
 from bm25_service.model import Json
 
 blueprint = Blueprint("corpora", __name__, url_prefix="/v1/corpora")
@@ -44,6 +45,19 @@ def change_corpus(name: str, body: Json) -> Json:
     then, queries go on under the old settings.
     """
     catalog().change(name, body)
+    with catalog().snapshot(name) as snapshot:
+        return snapshot.describe()
+
+
+@blueprint.post("/<name>/purge")
+@Operation(gives=CorpusSchema, kind="purge")
+def purge_corpus(name: str) -> Json:
+    """Erase what is left of a corpus's deleted and replaced documents.
+
+    The answer comes once none of it is in this node's data folder. Other replicas start the same by
+    themselves. Queries and writes go on meanwhile, and no result changes.
+    """
+    purge(catalog(), name)
     with catalog().snapshot(name) as snapshot:
         return snapshot.describe()
 
