@@ -384,6 +384,43 @@ paths:
           $ref: '#/components/responses/503'
         '507':
           $ref: '#/components/responses/507'
+  /v1/corpora/{name}/purge:
+    post:
+      operationId: purge_corpus
+      tags:
+      - corpora
+      summary: Erase what is left of a corpus's deleted and replaced documents.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      security:
+      - key: []
+      - {}
+      description: The answer comes once none of it is in this node's data folder. Other replicas start the same
+        by themselves. Queries and writes go on meanwhile, and no result changes.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
   /v1/corpora/{name}/documents:
     post:
       operationId: add_documents
