@@ -8,11 +8,11 @@ import numpy as np
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
+from bm25_service.features.batch import rank_texts, ranked_together
 from bm25_service.jit import Array
-from bm25_service.search.batches import rank_texts, ranked_together
-from bm25_service.search.explanation import identify
-from bm25_service.search.query import Query
-from bm25_service.search.ranking import Ranker
+from bm25_service.search.pipeline import Ranker
+from bm25_service.search.query.options import Query
+from bm25_service.search.scoring.explanation import identify
 
 
 class Engine:

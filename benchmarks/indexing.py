@@ -19,9 +19,9 @@ from benchmarks.inputs import Inputs
 from benchmarks.measuring import cpu_seconds, here, print_table
 from benchmarks.service import LOAD_BATCH, MIB, Connection, cpu_time
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.documents import Json, Row
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
-from bm25_service.model import Json, Row
 from tests.support.server import Server
 
 _PASSAGES = 30_000

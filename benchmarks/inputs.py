@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from benchmarks.inputs import Inputs
 from benchmarks.measuring import cpu_seconds, print_table
 from benchmarks.service import Connection, posting, querying, wait_until_merged
 from benchmarks.variations import MEDIAN_YEAR, two_words, with_titles
-from bm25_service.model import Json
-from bm25_service.search.query import INCLUDES
+from bm25_service.documents import Json
+from bm25_service.search.query.options import INCLUDES
 from tests.support.server import Server
 
 _HALF = {"year": {"$gte": MEDIAN_YEAR}}

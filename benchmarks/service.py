@@ -13,7 +13,7 @@ import msgspec
 import psutil
 
 from benchmarks.measuring import Run
-from bm25_service.model import Json
+from bm25_service.documents import Json
 from tests.support.server import Server
 
 MIB = 1 << 20

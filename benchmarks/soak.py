@@ -11,7 +11,7 @@ from statistics import median
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import print_table
 from benchmarks.service import MIB, Connection, disk_use, memory, sampling, wait_until_merged
-from bm25_service.search.query import INCLUDES
+from bm25_service.search.query.options import INCLUDES
 from tests.support.server import Server
 
 MINUTES, PERIODS = 20, 5

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from bm25_service.client import Client
+from bm25_service.server.warming import compile_kernels
 from tests.support.api import Api
 from tests.support.needs import need
 from tests.support.postgres import Postgres
@@ -61,3 +62,9 @@ def corpus(api, name):
 def collections():
     """The folder of public judged collections."""
     return Path(need(os.getenv("BM25_TEST_DATA"), "the collections that BM25_TEST_DATA points to"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _kernels():
+    """Or compiling them would count against the time limit of the first query in this process."""
+    compile_kernels()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from benchmarks.peers.contender import Service
 from benchmarks.peers.plan import CORPUS
 from benchmarks.service import Connection
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 CHECKED = 200  # queries of each kind
 _TIES = 1000  # how far past the last place to look for its equals

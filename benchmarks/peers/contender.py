@@ -9,7 +9,7 @@ import psutil
 from benchmarks.peers.figures import OURS
 from benchmarks.peers.plan import CORPUS, TITLED
 from benchmarks.service import Connection, Running, wait_until_merged
-from bm25_service.model import Json
+from bm25_service.documents import Json
 from tests.support.server import Server
 
 

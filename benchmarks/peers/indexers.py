@@ -14,10 +14,10 @@ import tantivy
 from benchmarks.measuring import cpu_seconds, here
 from benchmarks.peers.figures import OURS, SMALL, Recorder
 from benchmarks.peers.plan import Plan
+from bm25_service.documents import Row
 from bm25_service.index.files import write_segment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
-from bm25_service.model import Row
 
 
 def compare_indexers(plan: Plan, recorder: Recorder) -> None:

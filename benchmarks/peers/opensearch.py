@@ -16,7 +16,7 @@ import psutil
 from benchmarks.peers.contender import Request, Search
 from benchmarks.peers.plan import CORPUS, K1, TITLED, B
 from benchmarks.service import Connection, batches
-from bm25_service.model import Json
+from bm25_service.documents import Json
 from tests.support.server import free_port, wait_until
 
 _HEAP = "2g"  # twice its default; the index itself lies in the page cache

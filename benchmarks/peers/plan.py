@@ -12,7 +12,7 @@ import msgspec
 
 from benchmarks.inputs import Inputs
 from benchmarks.peers.recombining import resized
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 PARTS = ("indexing", "load", "engine", "http", "options", "latency", "startup", "write", "churn")
 CORPUS, TITLED = "passages", "titled"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from benchmarks.peers.contender import Contender, Search
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 CONNECTIONS = 16
 _DEADLINE_SECONDS = 300

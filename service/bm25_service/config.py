@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import click
 
-from bm25_service.discovery import configured_data_dir
 from bm25_service.errors import StartupError
+from bm25_service.keys import configured_data_dir
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,20 @@
-"""Reading API keys. The service and its callers share this, so it imports only the standard library."""
+"""Reading API keys, and how a caller on the service's own machine finds one.
+
+The service and its callers share this module, so it imports only the standard library.
+
+
+`serve` records its address beside the key that it made, as an empty file with a name such as
+`addresses/127.0.0.1:8000`, and holds a lock on that file while it runs. The system lets go of the lock
+however the service ends. So a record without a lock is stale, and the key is not sent to whatever program
+has taken the port since.
+"""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
+from urllib.parse import urlsplit
 
 KEY_FILE = "api-key"  # in the data folder, if the service made a key of its own
 
@@ -29,3 +42,67 @@ def _checked(text: str, source: str) -> str:
     if not (key and key.isascii() and key.isprintable()):
         raise UnusableKeyError(f"The key in {source} must be one line of printable ASCII.")
     return key
+
+
+_RECORDS = "addresses"
+_SAME_AS = {"localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class LocalService(NamedTuple):
+    url: str
+    key: str
+
+
+def default_data_dir() -> Path:
+    """Where the system wants an application's data. The client cannot depend on platformdirs to say so."""
+    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/share"
+    chosen = Path(os.getenv("XDG_DATA_HOME", ""))
+    return (chosen if chosen.is_absolute() else Path(usual).expanduser()) / "bm25-service"
+
+
+def configured_data_dir() -> Path:
+    return Path(os.getenv("BM25_DATA_DIR") or default_data_dir())
+
+
+def local_address(host: str, port: int) -> str:
+    """The `host:port` at which this machine reaches a service, in one spelling."""
+    host = _SAME_AS.get(host.lower(), host.lower())
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def record_address(data_dir: Path, host: str, port: int) -> BinaryIO:
+    """The record holds while the file that is returned is open, in this process or in a fork of it."""
+    import fcntl  # late, since the client also runs on Windows, which lacks it
+
+    path = data_dir / _RECORDS / local_address(host, port)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.unlink(missing_ok=True)  # a service that is shutting down may still hold the old file's lock
+    record = path.open("wb")
+    fcntl.flock(record, fcntl.LOCK_EX)
+    return record
+
+
+def find_local_service(url: str) -> LocalService | None:
+    """The service at `url`, if it is running on this user's data folder, with the key that it made.
+
+    Its URL has the recorded address in place of the caller's spelling, because `localhost` may lead to
+    ::1 first, where another program can listen on the same port.
+    """
+    with suppress(OSError, ValueError, RuntimeError, UnusableKeyError):  # RuntimeError: a user with no home
+        data_dir = configured_data_dir()
+        parts = urlsplit(url)
+        address = local_address(parts.hostname or "", parts.port or 80)
+        if parts.scheme == "http" and _is_locked(data_dir / _RECORDS / address):
+            return LocalService(f"http://{address}{parts.path}", read_key_file(data_dir / KEY_FILE))
+    return None
+
+
+def _is_locked(path: Path) -> bool:
+    with path.open("rb") as record:
+        import fcntl  # there is a record, so this is not Windows
+
+        try:
+            fcntl.flock(record, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False

@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 
 
-def source_digest(*patterns: str) -> str:
-    """Of the files that match these patterns, which are relative to the package."""
-    paths = sorted({path for pattern in patterns for path in PACKAGE.glob(pattern)})
+def source_digest(*folders: str) -> str:
+    """Of all the modules in these folders of the package."""
+    paths = [path for folder in folders for path in sorted((PACKAGE / folder).rglob("*.py"))]
     return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:16]

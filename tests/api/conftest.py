@@ -1,10 +1,1 @@
-import pytest
-
-from tests.support.server import Server
-
-
-@pytest.fixture(scope="session")
-def server(tmp_path_factory, new_database):
-    """The API's tests run on both stores."""
-    with Server(tmp_path_factory.mktemp("data"), database_url=new_database()) as running:
-        yield running
+from tests.support.both_stores import server  # noqa: F401 (a fixture)

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from bm25_service.cli import main
 from bm25_service.client import AccessDeniedError, Client, ClientError, ServiceError
-from bm25_service.discovery import default_data_dir, find_local_service
+from bm25_service.keys import default_data_dir, find_local_service
 from tests.support.server import Server, command
 
 FULL, READ = "full-key-of-this-test", "read-key-of-this-test"

@@ -17,8 +17,8 @@ os.environ |= {
 import atheris
 
 from bm25_service.analysis import analyzer, folding, identifiers
-from bm25_service.index import metadata_keys
-from bm25_service.search import conditions
+from bm25_service.index.metadata import keys as metadata_keys
+from bm25_service.search.query import conditions
 from tests.fuzz import targets
 from tests.oracle import analysis, filters
 

@@ -7,12 +7,12 @@ from random import Random
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.budget import Budget
 from bm25_service.config import Limits
+from bm25_service.documents import Row
 from bm25_service.errors import InvalidRequestError
+from bm25_service.index.index_reader import Collection, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
-from bm25_service.model import Row
-from bm25_service.search.collection import Collection, LiveSegment
-from bm25_service.search.filters import passing
+from bm25_service.search.matching.filters import passing
 from tests.oracle import analysis
 from tests.oracle.filters import passes
 from tests.support import generators

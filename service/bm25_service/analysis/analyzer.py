@@ -12,18 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.analysis import folding, languages
+from bm25_service.analysis import folding, stemming
 from bm25_service.analysis.characters import CJK, CLASSES
 from bm25_service.analysis.identifiers import is_identifier, is_suffixed, with_identifiers
 from bm25_service.analysis.scanner import Pieces, find_words, split_runs
-from bm25_service.analysis.streams import Stream, expanded, starts_of
+from bm25_service.arrays.string_rows import Stream, expanded, starts_of
 from bm25_service.jit import Array
 
 # What analysis depends on besides this code. When one of them changes, indexes are built anew.
 DEPENDENCIES = (
     hashlib.sha256(CLASSES.data).hexdigest(),
     unicodedata.unidata_version,
-    languages.STEMMER_VERSION,
+    stemming.STEMMER_VERSION,
 )
 _TEXTS_AT_ONCE = 256  # the scanner's buffers then stay in the CPU's cache, and need no fresh memory
 
@@ -67,7 +67,7 @@ class Analyzer:
         if self.language is None:
             return lines
         words = lines.split("\n")
-        stems = languages.stem(words, self.language)
+        stems = stemming.stem(words, self.language)
         if self.identifiers:
             stems = [word if is_identifier(word) else stem for word, stem in zip(words, stems, strict=True)]
         return "\n".join(stems)

@@ -15,7 +15,7 @@ from bm25_service.analysis.characters import (
     UNSPACED,
     classify,
 )
-from bm25_service.analysis.lines import NEWLINE, copy_bytes, count_lines, joined
+from bm25_service.arrays.lines import NEWLINE, copy_bytes, count_lines, joined
 from bm25_service.jit import Array, byte_array, kernel, step
 
 # Normalising takes time quadratic in a run of marks. Those past this many on one letter are dropped.

@@ -12,13 +12,13 @@ from bm25_service.api.metrics import Metrics
 from bm25_service.api.problems import register_problems
 from bm25_service.api.request_counts import RequestCounts, shared_folder
 from bm25_service.api.routes import corpora, documents, monitoring, probes, rag, reference, search, studies
+from bm25_service.arrays.json_text import count_values
 from bm25_service.config import Config
 from bm25_service.corpora.lifecycle import Supervisor, open_catalog
-from bm25_service.corpora.warming import warm_up
 from bm25_service.corpora.writer import Writer
 from bm25_service.jit import byte_array
-from bm25_service.json_size import count_values
-from bm25_service.logs import log_as_json
+from bm25_service.process import log_as_json
+from bm25_service.server.warming import warm_up
 
 
 def build_app(config: Config, access: Access, port: int | None = None) -> LeanFlask:

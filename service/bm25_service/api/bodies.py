@@ -11,10 +11,10 @@ import msgspec
 from flask import Request, Response
 from werkzeug.exceptions import UnsupportedMediaType
 
+from bm25_service.arrays.json_text import count_values
 from bm25_service.config import Limits
 from bm25_service.errors import MalformedBodyError, TooLargeError, invalid
 from bm25_service.jit import byte_array
-from bm25_service.json_size import count_values
 
 JSON_LINES = "application/x-ndjson"
 _SEVERAL_VALUES = f" JSON Lines needs Content-Type: {JSON_LINES}, and a line feed after each value."

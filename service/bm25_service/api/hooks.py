@@ -8,7 +8,7 @@ from flask import Response
 
 from bm25_service.api.context import REFUSAL, current_request, services
 from bm25_service.api.schemas.corpora import CORPUS_NAME
-from bm25_service.logs import write_entry
+from bm25_service.process import write_entry
 
 _OPEN_BLUEPRINTS = ("probes", "reference")
 _SAFE_REQUEST_ID = re.compile(r"[\w.:-]{1,128}", re.ASCII)

@@ -27,7 +27,7 @@ from bm25_service.api.schemas.documents import (
     DocumentInputSchema,
 )
 from bm25_service.api.schemas.queries import Stopwords
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 _DESCRIPTION = (
     "Exact, explainable BM25 over named corpora. k1, b, IDF and case are chosen for each request, "

@@ -12,7 +12,7 @@ from bm25_service.api.bodies import json_response, read_json
 from bm25_service.api.context import check_may_write, current_request, limits
 from bm25_service.api.lean_flask import LeanFlask
 from bm25_service.api.schemas.base import Schema, load
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 View = Callable[..., Any]
 Kind = Literal["search", "read", "batch", "write", "purge", "study", "probe"]

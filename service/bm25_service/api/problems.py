@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from bm25_service import errors
 from bm25_service.api.bodies import json_response
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 PROBLEM_JSON = "application/problem+json"
 MAX_FLAWS = 20  # listed in one answer

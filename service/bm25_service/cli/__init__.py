@@ -2,13 +2,13 @@
 
 import click
 
-from .export import export
-from .ingest import ingest
-from .purge import purge
-from .query import query
-from .relevance import evaluate, tune
-from .serve import serve
-from .storage import backup, migrate
+from bm25_service.cli.commands.export import export
+from bm25_service.cli.commands.ingest import ingest
+from bm25_service.cli.commands.purge import purge
+from bm25_service.cli.commands.query import query
+from bm25_service.cli.commands.relevance import evaluate, tune
+from bm25_service.cli.commands.serve import serve
+from bm25_service.cli.commands.storage import backup, migrate
 
 
 @click.group(

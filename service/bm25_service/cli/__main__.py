@@ -1,3 +1,3 @@
-from . import main
+from bm25_service.cli import main
 
 main(prog_name="bm25-service")

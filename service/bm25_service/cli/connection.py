@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from bm25_service.cli.output.terminal import CommandError
 from bm25_service.client import (
     DEFAULT_URL,
     LOCAL_KEY,
@@ -18,8 +19,6 @@ from bm25_service.client import (
 )
 from bm25_service.errors import StartupError
 from bm25_service.keys import UnusableKeyError, read_secret
-
-from .terminal import CommandError
 
 _WHERE_KEYS_COME_FROM = (
     "The key comes from BM25_API_KEY or BM25_READ_KEY. For a service on this machine that made its own, "

@@ -5,6 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Final
 
+from bm25_service.cli.output.terminal import counted, tell
+from bm25_service.cli.readers import ReadError, Record
+from bm25_service.cli.readers.text_files import passage_id
+from bm25_service.cli.settings import declare_fields
 from bm25_service.client import (
     Client,
     ConflictError,
@@ -16,11 +20,6 @@ from bm25_service.client import (
 )
 from bm25_service.client.batches import locate
 from bm25_service.client.types import Corpus, OnDuplicate
-
-from .readers import ReadError, Record
-from .readers.text_files import passage_id
-from .settings import declare_fields
-from .terminal import counted, tell
 
 _OUTCOMES: Final = ("added", "replaced", "skipped")
 _FILES_PER_LOOKUP = 1000

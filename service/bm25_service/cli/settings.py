@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
+from bm25_service.cli.output.terminal import CommandError, json_bytes, tell
 from bm25_service.client import Client, ConflictError
 from bm25_service.client.types import Corpus, Settings
-
-from .terminal import CommandError, json_bytes, tell
 
 _KINDS = {"fields": list, "analyzer": dict, "defaults": dict}
 

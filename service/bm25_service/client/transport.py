@@ -9,7 +9,7 @@ from typing import Any, Final
 
 import requests
 
-from bm25_service.discovery import find_local_service
+from bm25_service.keys import find_local_service
 
 from .errors import ClientError, NotJsonError, UnreachableError, error_from
 from .retries import backoff, is_worth_repeating, may_pass, retry_after

@@ -8,12 +8,12 @@ from typing import Any
 from bm25_service.config import Config
 from bm25_service.corpora.folders import SegmentFolder, index_root
 from bm25_service.corpora.log import size_between
-from bm25_service.corpora.patience import attempts
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
 from bm25_service.corpora.snapshot import Snapshot
 from bm25_service.corpora.views import Views
+from bm25_service.corpora.waiting import attempts
+from bm25_service.documents import Json
 from bm25_service.errors import UnavailableError
-from bm25_service.model import Json
 from bm25_service.store.database import Database
 from bm25_service.store.transaction import Corpus
 

@@ -108,7 +108,7 @@ class Supervisor:
             except BlockingIOError:
                 return None
             arguments = [str(config.data_dir), msgspec.json.encode(config.tuning).decode()]
-            command = [sys.executable, "-P", "-m", "bm25_service.corpora.indexer", *arguments]
+            command = [sys.executable, "-P", "-m", "bm25_service.indexer.main", *arguments]
             # Not an argument, which every user of the machine could read.
             environment = os.environ | {"BM25_DATABASE_URL": config.database_url or ""}
             return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, pass_fds=[lock.fileno()])

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from bm25_service.documents import Document, Json
 from bm25_service.errors import DuplicateIdError
-from bm25_service.model import Document, Json
 from bm25_service.store.transaction import Corpus, Transaction
 
 BYTES_PER_SEQ = 128

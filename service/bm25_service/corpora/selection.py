@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from bm25_service.budget import Budget
 from bm25_service.config import Limits
 from bm25_service.corpora.catalog import Catalog
+from bm25_service.documents import Json, Row
 from bm25_service.errors import CorpusNotFoundError
+from bm25_service.index.index_reader import Collection, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
-from bm25_service.model import Json, Row
-from bm25_service.search.collection import Collection, LiveSegment
-from bm25_service.search.filters import passing
+from bm25_service.search.matching.filters import passing
 from bm25_service.store.transaction import Corpus, Transaction
 
 Selection = Callable[[Transaction, Corpus], list[int]]  # gives seqs

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from bm25_service.documents import Json
 from bm25_service.errors import InvalidRequestError
 from bm25_service.index.layout import Layout
-from bm25_service.model import Json
-from bm25_service.search.query import Query
+from bm25_service.search.query.options import Query
 from bm25_service.store.transaction import Corpus
 
 

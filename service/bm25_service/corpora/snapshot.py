@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from msgspec import Raw, Struct, UnsetType
 
-from bm25_service.analysis.vocabulary import ABSENT
+from bm25_service.arrays import bitmaps
+from bm25_service.arrays.string_table import ABSENT
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.settings import decode_settings
+from bm25_service.documents import Json, Row
 from bm25_service.errors import DocumentNotFoundError
-from bm25_service.index import bitmaps
-from bm25_service.model import Json, Row
-from bm25_service.search.collection import Collection
-from bm25_service.search.explanation import identify
-from bm25_service.search.filters import passing
-from bm25_service.search.heap import hit_at
-from bm25_service.search.hits import stored_columns
-from bm25_service.search.query import DEFAULT_INCLUDE
+from bm25_service.index.index_reader import Collection
+from bm25_service.search.matching.filters import passing
+from bm25_service.search.query.options import DEFAULT_INCLUDE
+from bm25_service.search.results.hits import stored_columns
+from bm25_service.search.scoring.explanation import identify
 from bm25_service.search.searcher import Searcher
+from bm25_service.search.topk.heap import hit_at
 from bm25_service.store.transaction import Corpus, Transaction
 
 

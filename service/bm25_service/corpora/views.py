@@ -14,8 +14,8 @@ from bm25_service.corpora.log import size_between
 from bm25_service.corpora.removals import removed_docs
 from bm25_service.corpora.settings import layout_of
 from bm25_service.index.files import SMALL_FILE, SegmentFile, byte_size, read_segment
+from bm25_service.index.index_reader import Collection, LiveSegment
 from bm25_service.index.segment import build_segment
-from bm25_service.search.collection import Collection, LiveSegment
 from bm25_service.store.transaction import Corpus, Transaction
 
 MAX_MAPPED_FILES = 400  # each holds a descriptor

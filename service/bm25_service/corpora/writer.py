@@ -9,9 +9,9 @@ from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.selection import selection
 from bm25_service.corpora.settings import decode_settings
+from bm25_service.documents import Document, Json
 from bm25_service.errors import CorpusNotFoundError, StorageFullError, invalid
 from bm25_service.index.layout import Layout
-from bm25_service.model import Document, Json
 from bm25_service.store.transaction import Corpus, Transaction
 
 # Enough for the store and the index of most text, so that a full disk is met before the commit, not after.

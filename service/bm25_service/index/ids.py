@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.analysis.lines import copy_bytes, escaped_lines
-from bm25_service.analysis.streams import Stream
-from bm25_service.analysis.vocabulary import ABSENT, find_all, intern
-from bm25_service.index import bitmaps
+from bm25_service.arrays import bitmaps
+from bm25_service.arrays.lines import copy_bytes, escaped_lines
+from bm25_service.arrays.string_rows import Stream
+from bm25_service.arrays.string_table import ABSENT, find_all, intern
 from bm25_service.jit import Array, frozen, kernel
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bm25_service.analysis.analyzer import DEPENDENCIES, Analyzer
-from bm25_service.model import TEXT
+from bm25_service.documents import TEXT
 from bm25_service.sources import source_digest
 
 # A segment is only read by the very code that wrote it. Any change to that code has the index built anew.
-_CODE = source_digest("analysis/**/*.py", "index/**/*.py")
+_CODE = source_digest("arrays", "analysis", "index")
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ import msgspec
 import numpy as np
 
 from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.analysis.streams import Stream, concatenate, renumber, starts_of
-from bm25_service.analysis.vocabulary import intern, numbers_of, select
-from bm25_service.index import bitmaps
+from bm25_service.arrays import bitmaps
+from bm25_service.arrays.string_rows import Stream, concatenate, renumber, starts_of
+from bm25_service.arrays.string_table import intern, numbers_of, select
+from bm25_service.documents import Row
 from bm25_service.index.ids import IdIndex, build_id_index, id_stream
 from bm25_service.index.layout import Layout
-from bm25_service.index.metadata import MetadataIndex, build_metadata_index, key_stream
-from bm25_service.index.postings import Postings, build_postings, length_codes
+from bm25_service.index.metadata.lists import MetadataIndex, build_metadata_index, key_stream
+from bm25_service.index.postings.lists import Postings, build_postings, length_codes
 from bm25_service.jit import Array, frozen
-from bm25_service.model import Row
 
 
 class Segment(NamedTuple):

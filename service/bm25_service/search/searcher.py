@@ -7,15 +7,15 @@ from typing import Any
 
 from bm25_service.budget import Budget
 from bm25_service.config import Config
+from bm25_service.documents import Json
 from bm25_service.errors import invalid
+from bm25_service.index.index_reader import Collection
 from bm25_service.index.layout import Layout
-from bm25_service.model import Json
-from bm25_service.search.collection import Collection
-from bm25_service.search.feedback import weigh_query
-from bm25_service.search.hits import ReadRows
-from bm25_service.search.query import Query
-from bm25_service.search.ranking import Ranker
-from bm25_service.search.results import describe
+from bm25_service.search.pipeline import Ranker
+from bm25_service.search.query.options import Query
+from bm25_service.search.results.answers import describe
+from bm25_service.search.results.hits import ReadRows
+from bm25_service.search.scoring.feedback import weigh_query
 
 
 @dataclass(slots=True)

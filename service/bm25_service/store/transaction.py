@@ -6,8 +6,8 @@ from itertools import chain, islice, starmap
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from bm25_service.documents import Row
 from bm25_service.errors import CorpusExistsError, CorpusNotFoundError
-from bm25_service.model import Row
 from bm25_service.store.session import Session
 
 LOG_RANGE = 1 << 40  # the seqs that each corpus owns

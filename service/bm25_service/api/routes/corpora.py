@@ -6,8 +6,8 @@ from bm25_service.api.context import catalog
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import CorpusListSchema, CorpusSchema
 from bm25_service.api.schemas.corpora import CorpusChangeSchema, NewCorpusSchema
-from bm25_service.corpora.purging import purge
-from bm25_service.model import Json
+from bm25_service.documents import Json
+from bm25_service.indexer.purging import purge
 
 blueprint = Blueprint("corpora", __name__, url_prefix="/v1/corpora")
 

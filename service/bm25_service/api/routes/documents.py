@@ -21,8 +21,8 @@ from bm25_service.api.schemas.documents import (
     UpdateMetadataRequestSchema,
 )
 from bm25_service.corpora.snapshot import Fetched
+from bm25_service.documents import Json
 from bm25_service.errors import DocumentNotFoundError
-from bm25_service.model import Json
 
 blueprint = Blueprint("documents", __name__, url_prefix="/v1/corpora/<name>")
 

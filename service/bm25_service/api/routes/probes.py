@@ -5,7 +5,7 @@ from flask import Blueprint
 from bm25_service.api.context import catalog
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import StatusSchema
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 blueprint = Blueprint("probes", __name__)
 

@@ -14,11 +14,11 @@ from bm25_service.api.schemas.rag import (
     VectorsRequestSchema,
     texts_to_rank,
 )
+from bm25_service.documents import TEXT, Json
 from bm25_service.errors import CorpusNotFoundError
-from bm25_service.model import TEXT, Json
-from bm25_service.search.hybrid import hybrid
-from bm25_service.search.reranking import rerank
-from bm25_service.search.vectors import document_vectors, query_vectors
+from bm25_service.features.hybrid import hybrid
+from bm25_service.features.rerank import rerank
+from bm25_service.features.sparse_vectors import document_vectors, query_vectors
 
 blueprint = Blueprint("rag", __name__)
 

@@ -8,9 +8,9 @@ from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import AnalysisSchema, BatchResultSchema, ResultSchema
 from bm25_service.api.schemas.corpora import ScoreRequestSchema
 from bm25_service.api.schemas.queries import AnalyzeRequestSchema, BatchRequestSchema, QuerySchema
-from bm25_service.model import Json
-from bm25_service.search import calculator
-from bm25_service.search.batches import search_all
+from bm25_service.documents import Json
+from bm25_service.features import calculator
+from bm25_service.features.batch import search_all
 
 blueprint = Blueprint("search", __name__, url_prefix="/v1")
 

@@ -7,9 +7,9 @@ from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import EvaluationSchema, TuningSchema
 from bm25_service.api.schemas.queries import RankingSchema
 from bm25_service.api.schemas.studies import EvaluateRequestSchema, TuneRequestSchema
-from bm25_service.model import Json
-from bm25_service.search import tuning
-from bm25_service.search.evaluation import Study
+from bm25_service.documents import Json
+from bm25_service.features.relevance import tuning
+from bm25_service.features.relevance.evaluation import Study
 
 blueprint = Blueprint("tuning", __name__, url_prefix="/v1/corpora/<name>")
 

@@ -10,8 +10,8 @@ from marshmallow import fields
 
 from bm25_service.api.context import limits
 from bm25_service.api.problems import MAX_FLAWS
+from bm25_service.documents import Json
 from bm25_service.errors import Flaw, InvalidRequestError
-from bm25_service.model import Json
 
 
 def about(description: str, **more: Any) -> Json:

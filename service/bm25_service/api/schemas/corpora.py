@@ -5,12 +5,12 @@ from typing import Any
 from marshmallow import ValidationError, fields, post_load, validate, validates_schema
 
 from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.analysis.languages import LANGUAGES
+from bm25_service.analysis.stemming import LANGUAGES
 from bm25_service.api.schemas.base import Boolean, List, Schema, about, check_results
 from bm25_service.api.schemas.documents import Documents
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema
-from bm25_service.model import TEXT, Json
-from bm25_service.search.query import FIELD_NAME
+from bm25_service.documents import TEXT, Json
+from bm25_service.search.query.options import FIELD_NAME
 
 CORPUS_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}"
 

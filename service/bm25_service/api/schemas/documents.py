@@ -22,8 +22,8 @@ from bm25_service.api.schemas.base import (
 )
 from bm25_service.api.schemas.filters import FILLED_REFERENCE, Filter, holds_empty
 from bm25_service.config import Limits
-from bm25_service.model import TEXT, Document, Json
-from bm25_service.search.query import FIELD_NAME
+from bm25_service.documents import TEXT, Document, Json
+from bm25_service.search.query.options import FIELD_NAME
 
 _FIELD_NAME = re.compile(FIELD_NAME)
 ON_DUPLICATE = ("replace", "skip", "fail")

@@ -1,7 +1,7 @@
 """The filter field, and its grammar for the OpenAPI document. `search.conditions` is what enforces it."""
 
 from bm25_service.api.schemas.base import JsonObject
-from bm25_service.model import Json
+from bm25_service.documents import Json
 
 REFERENCE = {"$ref": "#/components/schemas/Filter"}
 

@@ -21,9 +21,9 @@ from bm25_service.api.schemas.base import (
 from bm25_service.api.schemas.documents import Id, checked_id
 from bm25_service.api.schemas.filters import Filter
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema, short_enough
+from bm25_service.documents import TEXT, Json
 from bm25_service.errors import invalid
-from bm25_service.model import TEXT, Json
-from bm25_service.search.hybrid import CANDIDATES, FUSIONS, VectorHits
+from bm25_service.features.hybrid import CANDIDATES, FUSIONS, VectorHits
 
 _MEASURES = ("score", "distance")
 _NUMBERS = (int, float)

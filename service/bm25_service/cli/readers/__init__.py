@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from .json_files import read_json, read_json_lines
-from .records import Layout, ReadError, Record
-from .sources import Source, find_sources
-from .tables import read_csv, read_tsv
-from .text_files import read_text
+from bm25_service.cli.readers.json_files import read_json, read_json_lines
+from bm25_service.cli.readers.records import Layout, ReadError, Record
+from bm25_service.cli.readers.sources import Source, find_sources
+from bm25_service.cli.readers.tables import read_csv, read_tsv
+from bm25_service.cli.readers.text_files import read_text
 
 __all__ = ["READERS", "Layout", "ReadError", "Record", "find_sources", "read"]
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from .records import Layout, Place, ReadError, Record, to_record
+from bm25_service.cli.readers.records import Layout, Place, ReadError, Record, to_record
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from bm25_service.cli.readers.json_files import parse_json_lines
+from bm25_service.cli.readers.records import Place, ReadError
+from bm25_service.cli.readers.sources import Source
 from bm25_service.client.types import Judgment
-
-from .json_files import parse_json_lines
-from .records import Place, ReadError
-from .sources import Source
 
 _COLUMNS = ["query-id", "corpus-id", "score"]
 _GRADE = re.compile(r"[+-]?[0-9]{1,9}(\.0+)?")  # data frames write 1 as 1.0

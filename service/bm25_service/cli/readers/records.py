@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from bm25_service.cli.terminal import CommandError
+from bm25_service.cli.output.terminal import CommandError
 
 
 class Place(NamedTuple):

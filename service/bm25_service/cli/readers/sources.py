@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bm25_service.cli.terminal import counted, tell
-
-from .records import Place, ReadError
+from bm25_service.cli.output.terminal import counted, tell
+from bm25_service.cli.readers.records import Place, ReadError
 
 _FORMATS = {
     ".jsonl": "jsonl",

@@ -5,10 +5,9 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bm25_service.cli.terminal import counted, tell
-
-from .json_files import parse_json
-from .records import Layout, Place, ReadError, Record, to_record
+from bm25_service.cli.output.terminal import counted, tell
+from bm25_service.cli.readers.json_files import parse_json
+from bm25_service.cli.readers.records import Layout, Place, ReadError, Record, to_record
 
 _HEADER_WITHIN_LINES = 20
 

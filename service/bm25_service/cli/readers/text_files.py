@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .passages import cut
-from .records import Layout, Place, ReadError, Record
+from bm25_service.cli.readers.passages import cut
+from bm25_service.cli.readers.records import Layout, Place, ReadError, Record
 
 
 def passage_id(file: str, position: int) -> str:

@@ -1,0 +1,1 @@
+"""Containers over numpy arrays that kernels can read and a file can hold. They know nothing of search."""

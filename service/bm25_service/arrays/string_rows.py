@@ -1,0 +1,99 @@
+"""Many texts as one array of word numbers: what an index is inverted from, and what merges join."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bm25_service.arrays.string_table import Vocabulary, intern, reordered, select
+from bm25_service.jit import Array, frozen, kernel
+
+
+class Stream(NamedTuple):
+    vocabulary: Vocabulary
+    tokens: Array  # word numbers, row after row
+    starts: Array  # where each row starts in `tokens`, and where the last one ends
+
+
+def starts_of(counts: Array) -> Array:
+    starts = np.zeros(len(counts) + 1, np.uint32)
+    np.cumsum(counts, out=starts[1:])
+    return frozen(starts)
+
+
+def expanded(
+    lines: bytes | memoryview, counts: Array, pieces_of: Callable[[bytes], tuple[bytes, Array]]
+) -> Stream:
+    """Rows of `counts` lines, with each line replaced by its pieces.
+
+    `pieces_of` gets only the distinct lines, so it may be slow. It gives their pieces, and how many each has.
+    """
+    tokens, distinct = intern(lines)
+    pieces, piece_counts = pieces_of(distinct.lines.tobytes())
+    numbers, vocabulary = intern(pieces, distinct.size)
+    tokens, counts = _substitute(tokens, counts, numbers, starts_of(piece_counts))
+    return Stream(vocabulary, tokens, starts_of(counts))
+
+
+def renumber(stream: Stream, order: Array) -> Stream:
+    """Number the words as `order` lists them, overwriting the stream's tokens."""
+    numbers = np.empty(stream.vocabulary.size, np.uint32)
+    numbers[order] = np.arange(len(order))
+    _translate(stream.tokens, numbers)
+    return Stream(reordered(stream.vocabulary, order, numbers), frozen(stream.tokens), stream.starts)
+
+
+def concatenate(parts: Sequence[tuple[Stream, Array]]) -> Stream:
+    """The chosen rows of each stream, without the words that only the other rows held."""
+    starts = starts_of(np.concatenate([np.diff(stream.starts)[rows] for stream, rows in parts]))
+    used = [np.flatnonzero(_words_in(stream, rows)) for stream, rows in parts]
+    numbers, vocabulary = intern(b"".join(map(select, (stream.vocabulary for stream, _ in parts), used)))
+    tokens, size, first = np.empty(starts[-1], np.uint32), 0, 0
+    for (stream, rows), words in zip(parts, used, strict=True):
+        translation = np.empty(stream.vocabulary.size, np.uint32)
+        translation[words] = numbers[first : first + len(words)]
+        size = _copy_rows(stream, rows, translation, tokens, size)
+        first += len(words)
+    return Stream(vocabulary, tokens, starts)
+
+
+@kernel
+def _substitute(tokens: Array, counts: Array, pieces: Array, starts: Array) -> tuple[Array, Array]:
+    size = 0
+    for word in tokens:
+        size += np.int64(starts[word + 1]) - starts[word]
+    result, new_counts = np.empty(size, np.uint32), np.empty(len(counts), np.uint32)
+    at = size = 0
+    for row in range(len(counts)):
+        row_start = size
+        for word in tokens[at : at + counts[row]]:
+            for piece in range(starts[word], starts[word + 1]):
+                result[size] = pieces[piece]
+                size += 1
+        at += counts[row]
+        new_counts[row] = size - row_start
+    return result, new_counts
+
+
+@kernel
+def _translate(tokens: Array, numbers: Array) -> None:
+    for at in range(len(tokens)):
+        tokens[at] = numbers[tokens[at]]
+
+
+@kernel
+def _words_in(stream: Stream, rows: Array) -> Array:
+    used = np.zeros(len(stream.vocabulary.starts) - 1, np.bool_)
+    for row in rows:
+        for at in range(stream.starts[row], stream.starts[row + 1]):
+            used[stream.tokens[at]] = True
+    return used
+
+
+@kernel
+def _copy_rows(stream: Stream, rows: Array, translation: Array, tokens: Array, size: int) -> int:
+    for row in rows:
+        for at in range(stream.starts[row], stream.starts[row + 1]):
+            tokens[size] = translation[stream.tokens[at]]
+            size += 1
+    return size

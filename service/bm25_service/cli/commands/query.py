@@ -1,0 +1,41 @@
+"""`bm25-service query`."""
+
+import shutil
+from typing import Any
+
+import click
+
+from bm25_service.cli.connection import with_client
+from bm25_service.cli.options import comma_list, json_option, query_keys, search_options
+from bm25_service.cli.output.rendering import render
+from bm25_service.cli.output.terminal import print_json
+from bm25_service.client import Client
+
+
+@click.command()
+@click.argument("corpus")
+@click.argument("text")
+@json_option
+@click.option("-k", "--top-k", type=int, help="How many hits to show.")
+@click.option("--offset", type=int, help="How many hits to pass over first.")
+@click.option("--count", is_flag=True, default=None, help="Count all the hits.")
+@click.option(
+    "--include",
+    type=comma_list,
+    metavar="PART,...",
+    help="Any of text, fields, metadata, contributions and highlights; or none.",
+)
+@search_options
+@click.option("--id", "ids", multiple=True, help="Rank just this document, matching or not. Repeatable.")
+@click.option("--min-normalized-score", type=float, help="Leave out hits below this, from 0 to 1.")
+@with_client
+def query(client: Client, corpus: str, text: str, as_json: bool, **options: Any) -> None:
+    """Search CORPUS for TEXT, and show what each term adds to each score.
+
+    An option that is left out takes the corpus's default.
+    """
+    result = client.query(corpus, text, **query_keys(options))
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(render(result, shutil.get_terminal_size().columns))

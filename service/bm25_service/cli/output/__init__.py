@@ -1,0 +1,1 @@
+"""What the commands print, as text that is safe for a terminal."""

@@ -1,0 +1,186 @@
+"""Fuse the keyword ranking with the hits that the caller got from a vector store.
+
+The best `candidates` keyword hits are fused with the vector hits. The further keyword hits follow them, in
+keyword order. What is fused never depends on `top_k` or `offset`, so all pages are cut from one ranking.
+"""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import UNSET
+
+from bm25_service.arrays.string_table import ABSENT
+from bm25_service.documents import Json
+from bm25_service.jit import Array
+from bm25_service.search.pipeline import Ranker
+from bm25_service.search.results.answers import describe
+from bm25_service.search.scoring.feedback import weigh_query
+from bm25_service.search.searcher import Searcher, milliseconds_since
+
+CANDIDATES = 100
+_RRF_K = 60  # Cormack, Clarke and Buettcher, 2009
+
+
+class VectorHits(NamedTuple):
+    ids: Sequence[str]
+    values: Array
+    are_distances: bool
+
+
+def _scaled_from_last(scores: Array) -> Array:
+    """A vector store's scores have no natural zero, so the last gets 0 and the best 1."""
+    halves = scores / 2  # the difference of two floats may not be one
+    spread = halves[0] - halves[-1]
+    result: Array = (halves - halves[-1]) / spread if spread else np.ones(len(scores))
+    return result
+
+
+def _scaled_from_zero(scores: Array) -> Array:
+    """BM25 gives 0 for no match, so even the last keyword hit is worth more than a document that is none."""
+    if scores[0] <= 0:
+        return _scaled_from_last(scores)
+    with np.errstate(over="ignore"):  # a negative score over a tiny best one may not be a float
+        result: Array = np.nan_to_num(scores / scores[0])
+    return result
+
+
+def _reciprocal_ranks(scores: Array) -> Array:
+    return 1 / (_RRF_K + np.arange(1, len(scores) + 1))
+
+
+class Fusion(NamedTuple):
+    """For each leg, a function from its scores, best first, to what each hit gets from it at weight 1."""
+
+    keyword: Callable[[Array], Array]
+    vector: Callable[[Array], Array]
+
+
+FUSIONS = {
+    "relative_score": Fusion(_scaled_from_zero, _scaled_from_last),
+    "rrf": Fusion(_reciprocal_ranks, _reciprocal_ranks),
+}
+
+
+def hybrid(
+    searcher: Searcher,
+    request: Mapping[str, Any],
+    vector_hits: VectorHits,
+    alpha: float,
+    fusion: str,
+    candidates: int | None = None,
+) -> Json:
+    started = time.perf_counter()
+    ranker, slots = searcher.ranker(request), searcher.collection.slots_of(vector_hits.ids)
+    query, wanted = ranker.query, ranker.query.offset + ranker.query.top_k
+    weighting, matching = weigh_query(ranker)
+    brought = ranker.with_phrases(ranker.chosen(slots).allowed)._replace(unmatched_too=True)
+    if query.ids is not None:
+        within = ranker.chosen(searcher.collection.slots_of(query.ids)).allowed
+        matching, brought = (each._replace(allowed=each.allowed & within) for each in (matching, brought))
+
+    candidates, floor = candidates or CANDIDATES, ranker.floor(weighting)
+    keyword_hits = ranker.best(weighting.scorer, matching, max(candidates, wanted), floor)
+    top = keyword_hits[:candidates]
+    pool = _in_keyword_order(top, ranker.best(weighting.scorer, brought, len(slots)))
+    keyword = _keyword_leg(pool[pool["matched"]])
+    vector = _vector_leg(vector_hits, slots, pool)
+    # A leg of weight 0 adds no hits, not even through the other leg.
+    if alpha == 0:
+        pool = top
+    elif alpha == 1:
+        pool = pool[np.isin(pool["slot"], slots)]
+        keyword_hits = keyword_hits[:0]
+
+    fused = _fuse(pool, keyword, vector, alpha, FUSIONS[fusion])
+    ranking = fused.followed_by(keyword_hits) if wanted > len(pool) else fused
+    page, scores = ranking.hits[query.offset : wanted], ranking.scores[query.offset : wanted]
+
+    (result,) = describe(ranker, weighting, page, searcher.read_rows)
+    keyword_ranking = _keyword_leg(keyword_hits)
+    for hit, slot, score in zip(result["hits"], page["slot"].tolist(), scores.tolist(), strict=True):
+        hit.score, hit.normalized_score = score, UNSET
+        hit.keyword = (keyword if hit.rank <= len(pool) else keyword_ranking).show(slot)
+        hit.vector = vector.show(slot)
+    result["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
+    result["unknown_ids"] = _unknown_ids(ranker, vector_hits.ids, slots)
+    if query.count:
+        result["total"] = len(pool)
+        if alpha < 1:
+            not_fused = matching.allowed & ~searcher.collection.bitmap_of(pool["slot"])
+            result["total"] += ranker.count(weighting.scorer, matching._replace(allowed=not_fused), floor)
+    return result | {"took_ms": milliseconds_since(started)}
+
+
+class _Leg(NamedTuple):
+    ranks: dict[int, int]  # by slot, from 0
+    scores: Array  # best first
+    sign: int  # -1 where less is better
+
+    def shares(self, hits: Array, scale: Callable[[Array], Array]) -> Array:
+        """What each of the hits gets from this leg at weight 1."""
+        by_rank = scale(self.sign * self.scores).tolist() if self.ranks else []
+        by_slot = dict(zip(self.ranks, by_rank, strict=True))
+        return np.array([by_slot.get(slot, 0.0) for slot in hits["slot"].tolist()])
+
+    def show(self, slot: int) -> Json | None:
+        rank = self.ranks.get(slot)
+        return None if rank is None else {"rank": rank + 1, "score": float(self.scores[rank])}
+
+
+class _Ranking(NamedTuple):
+    hits: Array
+    scores: Array
+
+    def followed_by(self, keyword_hits: Array) -> "_Ranking":
+        """Add those that it lacks. They were not fused, so they score 0, or less if the last hit does."""
+        further = keyword_hits[~np.isin(keyword_hits["slot"], self.hits["slot"])]
+        scores = np.full(len(further), self.scores.min(initial=0))
+        return _Ranking(_joined(self.hits, further), np.concatenate([self.scores, scores]))
+
+
+def _fuse(pool: Array, keyword: _Leg, vector: _Leg, alpha: float, fusion: Fusion) -> _Ranking:
+    scores = (1 - alpha) * keyword.shares(pool, fusion.keyword) + alpha * vector.shares(pool, fusion.vector)
+    order = np.lexsort((pool["position"], -scores))
+    return _Ranking(pool.take(order), scores[order])
+
+
+def _joined(first: Array, second: Array) -> Array:
+    """As `np.concatenate`, which is slow to work out a common type for structured arrays."""
+    hits = np.empty(len(first) + len(second), first.dtype)
+    hits[: len(first)], hits[len(first) :] = first, second
+    return hits
+
+
+def _in_keyword_order(top: Array, brought: Array) -> Array:
+    """Every document of either leg, once."""
+    pool = _joined(top, brought)
+    order = np.lexsort((pool["position"], -pool["score"]))
+    slots, is_first = pool["slot"][order], np.ones(len(pool), bool)
+    is_first[1:] = slots[1:] != slots[:-1]
+    return pool.take(order[is_first])
+
+
+def _keyword_leg(hits: Array) -> _Leg:
+    return _Leg({slot: rank for rank, slot in enumerate(hits["slot"].tolist())}, hits["score"], 1)
+
+
+def _vector_leg(hits: VectorHits, slots: Array, pool: Array) -> _Leg:
+    """A repeated id counts once, at its best."""
+    allowed = set(pool["slot"].tolist())
+    sign = -1 if hits.are_distances else 1
+    order = np.argsort(-sign * hits.values, kind="stable")
+    best: dict[int, float] = {}
+    for slot, value in zip(slots[order].tolist(), hits.values[order].tolist(), strict=True):
+        if slot in allowed:
+            best.setdefault(slot, value)
+    return _Leg({slot: rank for rank, slot in enumerate(best)}, np.array(list(best.values()), float), sign)
+
+
+def _unknown_ids(ranker: Ranker, ids: Sequence[str], slots: Array) -> list[str]:
+    unknown = slots == ABSENT
+    if ranker.query.statistics == "filter":  # a tenant must not learn which ids the others hold
+        unknown = ~ranker.passes(slots)
+    return list(dict.fromkeys(compress(ids, unknown.tolist())))

@@ -1,0 +1,1 @@
+"""The index of documents' metadata, which filters are answered from."""

@@ -1,0 +1,91 @@
+"""Metadata values as byte strings whose order makes every filter condition a range of keys.
+
+A key is a digest of the path, one letter for the type, and the value. The digest keeps keys short however
+long and deep the path is.
+"""
+
+import hashlib
+import re
+import struct
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from itertools import repeat
+from typing import Any
+
+from bm25_service.arrays.lines import escaped
+
+NUMBER, DATE, STRING, BOOLEAN, NULL, CONTAINER = b"n", b"d", b"s", b"b", b"z", b"c"
+END = b"\xff"  # sorts after every value
+_PATH_BYTES = 12
+_ROOT = b"00" * _PATH_BYTES
+VALUE_OFFSET = len(_ROOT) + 1
+
+_CONTAINERS = {dict, list}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
+
+
+def path_key(dotted: str, parent: bytes = _ROOT) -> bytes:
+    for name in dotted.split("."):
+        parent = hashlib.blake2b(parent + name.encode(), digest_size=_PATH_BYTES).hexdigest().encode()
+    return parent
+
+
+def value_key(value: str | float | bool | None) -> bytes:
+    if isinstance(value, str):
+        return STRING + escaped(value.encode())
+    if isinstance(value, bool):
+        return BOOLEAN + (b"1" if value else b"0")
+    return NULL if value is None else _number_key(value)
+
+
+def date_key(text: str) -> bytes | None:
+    """The key of an ISO 8601 date or time, which is UTC unless it says otherwise."""
+    if not _ISO_DATE.match(text):
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    since = moment.replace(tzinfo=moment.tzinfo or UTC) - _EARLIEST + timedelta(days=1)
+    return DATE + b"%016x" % (since // timedelta(microseconds=1))
+
+
+def _number_key(number: float) -> bytes:
+    """The nearest float, its bits arranged to sort, then the rest of an integer that no float can hold."""
+    nearest = float(number) + 0.0  # also turns -0.0 into 0.0
+    bits: int = struct.unpack(">Q", struct.pack(">d", nearest))[0]
+    rest = number - int(nearest) if isinstance(number, int) else 0
+    return NUMBER + b"%016x%04x" % (bits ^ (2**64 - 1 if nearest < 0 else 2**63), rest + 2**15)
+
+
+class KeyWriter:
+    """Writes the keys of many documents as lines, and encodes the paths and values that repeat just once."""
+
+    def __init__(self) -> None:
+        self._path = lru_cache(maxsize=None)(path_key)
+        self._scalar = lru_cache(maxsize=None, typed=True)(self._scalar_lines)
+
+    def lines(self, entries: Iterable[tuple[str, Any]], parent: bytes = _ROOT) -> bytes:
+        scalar, container = self._scalar, self._container_lines
+        return b"".join(
+            [
+                (container if type(value) in _CONTAINERS else scalar)(parent, name, value)
+                for name, value in entries
+            ]
+        )
+
+    def _container_lines(self, parent: bytes, name: str, value: dict[str, Any] | list[Any]) -> bytes:
+        path = self._path(name, parent)
+        inside = (
+            self.lines(value.items(), path)
+            if isinstance(value, dict)
+            else self.lines(zip(repeat(name), value), parent)
+        )
+        return path + CONTAINER + b"\n" + inside
+
+    def _scalar_lines(self, parent: bytes, name: str, value: str | float | bool | None) -> bytes:
+        path = self._path(name, parent)
+        date = date_key(value) if isinstance(value, str) else None
+        return path + value_key(value) + b"\n" + (path + date + b"\n" if date else b"")

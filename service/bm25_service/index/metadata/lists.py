@@ -1,0 +1,102 @@
+"""The metadata index: sorted keys and their documents. It grows with the values held, not the keys known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from bm25_service.arrays import bitmaps
+from bm25_service.arrays.lines import NEWLINE
+from bm25_service.arrays.string_rows import Stream, expanded, renumber
+from bm25_service.arrays.string_table import without_table
+from bm25_service.index.metadata.keys import KeyWriter
+from bm25_service.index.postings.lists import invert
+from bm25_service.jit import Array, byte_array, frozen, kernel, step
+
+BLOCK_SHARE = 16  # a block has one posting for this many documents, so its bitmap is half its size
+_QUOTE, _BACKSLASH, _COMMA, _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST = b'"\\,{}[]'
+
+
+class MetadataIndex(NamedTuple):
+    keys: Stream  # one row for each document; the vocabulary is sorted
+    starts: Array  # where each key's documents start in `docs`
+    docs: Array
+    blocks: Array  # [block, word]: `docs` in equal blocks, each as a bitmap, which makes wide ranges cheap
+
+
+def key_stream(metadata: Sequence[str]) -> Stream:
+    """The keys of each JSON object. Members repeat from one document to the next, and are parsed once."""
+    members, counts = _split_members(byte_array("".join(metadata).encode()), len(metadata))
+    return expanded(members.tobytes(), counts, _keys_of_members)
+
+
+def _keys_of_members(members: bytes) -> tuple[bytes, Array]:
+    objects = msgspec.json.decode(b"[{%b}]" % members.replace(b"\n", b"},{"))[:-1]
+    rows = list(map(KeyWriter().lines, map(dict.items, objects)))
+    return b"".join(rows), np.array([row.count(NEWLINE) for row in rows], np.uint32)
+
+
+@kernel
+def _split_members(objects: Array, count: int) -> tuple[Array, Array]:
+    """A line for each member of each JSON object, and how many each has. `{}` has one, which is empty.
+
+    The objects are as the store keeps them: valid, end to end, and without a raw newline.
+    """
+    lines, counts = np.empty(len(objects), np.uint8), np.zeros(count, np.uint32)
+    size = row = depth = 0
+    in_string = escaped = False
+    for byte in objects:
+        if in_string:
+            in_string, escaped = escaped or byte != _QUOTE, not escaped and byte == _BACKSLASH
+        elif depth == 0:
+            depth = 1
+            continue
+        elif depth == 1 and byte in (_COMMA, _CLOSE):
+            counts[row] += 1
+            depth, row, byte = depth - (byte == _CLOSE), row + (byte == _CLOSE), NEWLINE
+        else:
+            in_string = byte == _QUOTE
+            depth += int(byte in (_OPEN, _OPEN_LIST)) - int(byte in (_CLOSE, _CLOSE_LIST))
+        lines[size] = byte
+        size += 1
+    return lines[:size], counts
+
+
+def build_metadata_index(keys: Stream) -> MetadataIndex:
+    words = keys.vocabulary.words()
+    keys = renumber(keys, np.array(sorted(range(len(words)), key=words.__getitem__), np.int64))
+    # Keys are found by binary search, so their hash table can go.
+    keys = keys._replace(vocabulary=without_table(keys.vocabulary))
+    starts, docs = invert(keys, np.arange(len(words), dtype=np.uint32), len(words), 1)
+    blocks = _block_bitmaps(docs, bitmaps.word_count(len(keys.starts) - 1))
+    return MetadataIndex(keys, frozen(starts), frozen(docs), frozen(blocks))
+
+
+@step
+def mark_keys(index: MetadataIndex, first_key: int, end_key: int, bitmap: Array) -> None:
+    """Add the documents that hold any key of a range to `bitmap`."""
+    start, end = np.int64(index.starts[first_key]), np.int64(index.starts[end_key])
+    size = _block_size(len(bitmap))
+    first_block, end_block = (start + size - 1) // size, end // size
+    if first_block >= end_block:
+        bitmaps.add_all(bitmap, index.docs[start:end])
+        return
+    bitmaps.add_all(bitmap, index.docs[start : first_block * size])
+    for block in range(first_block, end_block):
+        bitmaps.unite(bitmap, index.blocks[block])
+    bitmaps.add_all(bitmap, index.docs[end_block * size : end])
+
+
+@step
+def _block_size(words: int) -> int:
+    return max(1, 64 * words // BLOCK_SHARE)
+
+
+@kernel
+def _block_bitmaps(docs: Array, words: int) -> Array:
+    size = _block_size(words)
+    blocks = np.zeros((len(docs) // size, words), np.int64)
+    for block in range(len(blocks)):
+        bitmaps.add_all(blocks[block], docs[block * size : (block + 1) * size])
+    return blocks

@@ -1,0 +1,1 @@
+"""The background process that writes segment files: it seals, merges, reindexes and purges."""

@@ -1,0 +1,119 @@
+"""Which words of a query are stop words.
+
+A caller's list is applied as given. A language's list spares a word that is typed as a name, such as the
+`IT` of `IT policy`. Words are compared before stemming: `do` is a stop word, and `doings` is not.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache
+
+from bm25_service.analysis import folding
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.search.query.stopword_lists import LISTS, VAGUE_ENGLISH
+
+STOPWORD_LANGUAGES = tuple(LISTS)
+
+_VARIANT_OF = {"porter": "english", "dutch_porter": "dutch"}
+_APOSTROPHES = frozenset("'’‘´＇")
+_SENTENCE_END = re.compile(r"[.!?…]\W{0,3}\s|[\n\r¿¡。！？]")
+_SHORTEST_TITLE = 4  # words; in a shorter query, such as `The Who Tour`, the capitals may be a name's
+
+Span = Sequence[int]
+
+
+def stopword_language(language: str | None) -> str | None:
+    """The name of the list that goes with a stemmer, if there is one."""
+    language = _VARIANT_OF.get(language or "", language)
+    return language if language in LISTS else None
+
+
+def find_stopwords(
+    text: str, forms: Sequence[str], spans: Sequence[Span], choice: str | Sequence[str], analyzer: Analyzer
+) -> set[int]:
+    """The indexes of the tokens that are stop words. `choice` is a language or the caller's list."""
+    words = _fold_case(forms, analyzer)
+    if not isinstance(choice, str):
+        given = _analyzed(choice, analyzer)
+        return {index for index, word in enumerate(words) if word in given}
+
+    listed, elided = _language_list(choice, analyzer)
+    typed = _TypedQuery(text, forms, spans)
+    return {
+        index
+        for index, word in enumerate(words)
+        if word in listed or (word in elided and typed.is_beside_apostrophe(index))
+        if (choice == "english" and word == "i") or not typed.is_name(index)
+    }
+
+
+def barred_from_feedback(choice: str | Sequence[str], analyzer: Analyzer) -> frozenset[str]:
+    """The query's stop words and those of the corpus's language (English by default), stemmed and not."""
+    barred = _every_word(choice, analyzer) if isinstance(choice, str) else _analyzed(choice, analyzer)
+    if language := stopword_language(analyzer.language or "english"):
+        barred |= _every_word(language, analyzer)
+    return _with_stems(barred, analyzer)
+
+
+class _TypedQuery:
+    """What the capitals and punctuation of a query say about its tokens."""
+
+    def __init__(self, text: str, forms: Sequence[str], spans: Sequence[Span]) -> None:
+        self._text, self._forms, self._spans = text, forms, spans
+
+    def is_beside_apostrophe(self, index: int) -> bool:
+        start, end = self._spans[index]
+        return self._text[start - 1 : start] in _APOSTROPHES or self._text[end : end + 1] in _APOSTROPHES
+
+    def is_name(self, index: int) -> bool:
+        """Whether it has a capital that neither the start of a sentence nor the query's style explains."""
+        form = self._forms[index]
+        if form.islower() or self._is_all_capitals:
+            return False
+        if any(map(str.isupper, form[1:])):
+            return True
+        return form[0].isupper() and not self._starts_sentence(index) and not self._is_title
+
+    def _starts_sentence(self, index: int) -> bool:
+        return index == 0 or _SENTENCE_END.search(self._gap_before(index)) is not None
+
+    def _gap_before(self, index: int) -> str:
+        return self._text[self._spans[index - 1][1] : self._spans[index][0]] if index else ""
+
+    @cached_property
+    def _is_all_capitals(self) -> bool:
+        return self._text.isupper()
+
+    @cached_property
+    def _is_title(self) -> bool:
+        """Whether Every Word Starts With A Capital. Numbers and the `s` of `What's` do not count as words."""
+        initials = [
+            form[0]
+            for index, form in enumerate(self._forms)
+            if form[0].lower() != form[0].upper() and self._gap_before(index) not in _APOSTROPHES
+        ]
+        return len(initials) >= _SHORTEST_TITLE and all(map(str.isupper, initials))
+
+
+@cache
+def _language_list(language: str, analyzer: Analyzer) -> tuple[frozenset[str], frozenset[str]]:
+    words, elided = LISTS[language]
+    return _analyzed([words], analyzer), _analyzed([elided], analyzer)
+
+
+@cache
+def _every_word(language: str, analyzer: Analyzer) -> frozenset[str]:
+    return _analyzed([*LISTS[language], VAGUE_ENGLISH if language == "english" else ""], analyzer)
+
+
+@lru_cache(maxsize=16)
+def _with_stems(words: frozenset[str], analyzer: Analyzer) -> frozenset[str]:
+    return words.union(analyzer.terms(" ".join(words)))
+
+
+def _analyzed(texts: Sequence[str], analyzer: Analyzer) -> frozenset[str]:
+    return frozenset(_fold_case(analyzer.terms(" ".join(texts), case_sensitive=True), analyzer))
+
+
+def _fold_case(forms: Sequence[str], analyzer: Analyzer) -> list[str]:
+    return folding.fold_case("\n".join([*forms, ""]), analyzer.language).split("\n")[:-1]

@@ -1,0 +1,1 @@
+"""Ranked documents in the shape of the API: hits, contributions, highlights and settings."""

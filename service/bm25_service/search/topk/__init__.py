@@ -1,0 +1,1 @@
+"""Find the best documents exactly, while scoring few. docs/pruning.md explains how; `collector` runs it."""

@@ -1,0 +1,124 @@
+"""Runs the app under gunicorn."""
+
+import math
+import os
+import socket
+import sys
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+
+from bm25_service.api.access import Access, is_loopback
+from bm25_service.api.app import build_app
+from bm25_service.api.context import EXTENSION, Services
+from bm25_service.config import Config
+from bm25_service.errors import StartupError
+from bm25_service.keys import local_address, record_address
+from bm25_service.process import calm_collector, log_as_json
+from bm25_service.server.bridge import Bridge
+from bm25_service.server.demo import add_demo
+from bm25_service.server.greeting import greeting
+from bm25_service.server.worker import Worker
+
+_MOST_WORKERS = 8  # unless more are asked for
+# A query lets go of the GIL some dozens of times, and a busy thread keeps it this long each time.
+_SWITCH_SECONDS = 0.0001
+
+
+@dataclass(frozen=True)
+class Server:
+    config: Config
+    host: str
+    port: int
+
+    def run(self, workers: int | None, demo: bool) -> None:
+        self._check_port()
+        access = Access.from_environment(self.config, demo and is_loopback(self.host))
+        print(
+            "Starting. The first start compiles the search kernels, which takes up to a minute.", flush=True
+        )
+        app = build_app(self.config, access, self.port)
+        self._check_port()  # again, since compiling may have taken a while
+        services: Services = app.extensions[EXTENSION]
+        if demo:
+            add_demo(services.catalog)
+
+        def start_worker(worker: Any) -> None:
+            services.supervisor.ensure_started()
+            if worker.age == 1:
+                url = f"http://{local_address(self.host, self.port)}"
+                print(greeting(url, self.config.data_dir, access, demo), flush=True)
+
+        options = {
+            "bind": self._address,
+            "workers": workers or min(_usable_cpus(), _MOST_WORKERS),
+            "worker_class": Worker,
+            "asgi_lifespan": "off",
+            "preload_app": True,
+            "reuse_port": True,  # or clients that keep their connections pile up on one worker
+            "control_socket_disable": True,
+            "worker_tmp_dir": str(self.config.data_dir),  # the root may be read-only
+            "keepalive": 75,
+            "limit_request_line": 8190,  # room for the longest id, percent-encoded
+            "loglevel": "warning",
+            "on_starting": lambda _: log_as_json("gunicorn.error"),
+            "post_worker_init": start_worker,
+            "on_exit": lambda _: services.metrics.requests.remove_files(),
+        }
+        services.metrics.requests.remove_files()  # those of a run that was killed
+        services.catalog.database.close()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        calm_collector()
+        with self._record_address(access):
+            _Gunicorn(Bridge(app), options).run()
+
+    @property
+    def _address(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    def _record_address(self, access: Access) -> AbstractContextManager[object]:
+        """Lets callers on this machine find the key that the service made, for as long as it serves."""
+        if access.key_file:
+            try:
+                return record_address(self.config.data_dir, self.host, self.port)
+            except OSError as error:  # a full disk must not stop reads
+                print(
+                    f"Cannot record the address, so commands need BM25_API_KEY: {error.strerror}.", flush=True
+                )
+        return nullcontext()
+
+    def _check_port(self) -> None:
+        """Workers bind with SO_REUSEPORT, which would let them share the port with another service."""
+        try:
+            socket.create_server(
+                (self.host, self.port), family=socket.AF_INET6 if ":" in self.host else socket.AF_INET
+            ).close()
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise StartupError(
+                f"Cannot listen on {self._address}: {reason}. See --host and --port."
+            ) from error
+
+
+class _Gunicorn(BaseApplication):  # type: ignore[misc]
+    def __init__(self, app: Bridge, options: dict[str, Any]) -> None:
+        self._app, self._options = app, options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Bridge:
+        return self._app
+
+
+def _usable_cpus() -> int:
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # no cgroup, or "max"
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        count = min(count, math.ceil(quota / period))
+    return count

@@ -1,0 +1,51 @@
+"""Do before the first request what would slow it. Workers that are forked afterwards share the result."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.budget import Budget
+from bm25_service.config import Config, Limits
+from bm25_service.corpora.catalog import Catalog
+from bm25_service.documents import Json, Row
+from bm25_service.errors import ServiceError
+from bm25_service.features import calculator
+from bm25_service.features.rerank import rerank
+from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment, merge_segments
+from bm25_service.search.matching.filters import passing
+from bm25_service.search.query.options import INCLUDES
+
+_LARGEST_CORPORA = 8
+
+
+def warm_up(catalog: Catalog) -> None:
+    """Leaves no connection open."""
+    compile_kernels()
+    for corpus in sorted(catalog.records(), key=lambda corpus: corpus.documents)[-_LARGEST_CORPORA:]:
+        if catalog.is_indexed(corpus):
+            with suppress(ServiceError), catalog.snapshot(corpus.name) as snapshot:
+                snapshot.searcher.search({"query": "a"})
+    catalog.database.close()
+
+
+def compile_kernels() -> None:
+    """Run every kernel once."""
+    config = Config(Path(), Limits(max_query_seconds=3600))  # compiling counts against a query's time
+    document = ("1", "one two 三四", "{}", '{"key": 1}')
+    request: Json = {"query": "one two", "filter": {"key": 1}, "statistics": "filter", "include": INCLUDES}
+    request |= {
+        "phrases": ["one two"],
+        "minimum_match": 2,
+        "feedback": {"documents": 1, "terms": 1, "weight": 0.5},
+    }
+    calculator.score([document], Analyzer(), request, config)
+    whole = LiveSegment.whole(build_segment([Row(1, 1, *document)], Layout()))
+    collection = Collection(
+        [whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))]
+    )
+    collection.parts(case_sensitive=False)
+    collection.ids_of(collection.slots_of(["1"]))
+    rerank("one", ["one"], 1, None, config)
+    collection.in_write_order(passing(collection, {"key": 1}, Budget(config.limits)))

@@ -1,0 +1,182 @@
+"""Whatever has happened to a corpus, it answers as the oracle does for the documents that are left."""
+
+import tempfile
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.corpora import log
+from bm25_service.corpora.writer import Writer
+from bm25_service.indexer import merging, purging, sealing
+from tests.oracle import ranking as oracle
+from tests.oracle.filters import passes
+from tests.support import generators
+from tests.support.engine import as_sent, catalog_in, comparable, remove_killed_rows, stored
+from tests.support.generators import randoms
+
+IDS = [f"d{number}" for number in range(500)]
+
+
+class History(RuleBasedStateMachine):
+    def __init__(self, new_database):
+        super().__init__()
+        self.new_database = new_database
+
+    @initialize(random=randoms, window_words=st.sampled_from([1, 2]))
+    def start(self, random, window_words):
+        self.folder = tempfile.TemporaryDirectory()
+        self.tuning = {
+            "window_words": window_words,
+            "seal_bytes": 30_000,
+            "tail_bytes": 1 << 30,
+            "database_url": self.new_database(),
+        }
+        self.documents, self.fields, self.language = {}, ["title"], None
+        self.random = random
+        # Two catalogs stand for two workers, which see the log at different moments.
+        self.catalogs = [catalog_in(Path(self.folder.name), **self.tuning) for _ in range(2)]
+        self.catalog.create("c", {"fields": self.fields})
+        self.add(300, "replace")
+
+    def teardown(self):
+        if hasattr(self, "folder"):
+            self.compare()
+            for catalog in self.catalogs:
+                catalog.database.close()
+            self.folder.cleanup()
+
+    @property
+    def catalog(self):
+        return self.random.choice(self.catalogs)
+
+    def new_documents(self, count):
+        documents = [generators.document(self.random, id) for id in self.random.choices(IDS, k=count)]
+        return documents if self.fields else [{**document, "fields": {}} for document in documents]
+
+    def remember(self, documents, on_duplicate="replace"):
+        for document in documents:
+            if on_duplicate == "replace":
+                self.documents.pop(document["id"], None)
+            self.documents.setdefault(document["id"], document)
+
+    def selection(self):
+        """Arguments that choose some documents, and the ids that they should choose."""
+        ids = self.random.sample(IDS, self.random.choice([1, 20, 200]))
+        filter = generators.filter(self.random)
+        chosen = self.random.choice(
+            [{"ids": ids}, {"ids": ids}, {"filter": filter}, {"ids": ids, "filter": filter}]
+        )
+        return chosen, [
+            id
+            for id, document in self.documents.items()
+            if id in chosen.get("ids", [id]) and passes(document["metadata"], chosen.get("filter", {}))
+        ]
+
+    @rule(count=st.sampled_from([1, 5, 80, 200]), on_duplicate=st.sampled_from(["replace", "skip"]))
+    def add(self, count, on_duplicate):
+        documents, before = self.new_documents(count), len(self.documents)
+        answer = Writer(self.catalog).add("c", list(map(stored, documents)), on_duplicate)
+        self.remember(documents, on_duplicate)
+        assert answer["added"] == len(self.documents) - before
+        self.compare()
+
+    @rule()
+    def add_ahead_of_the_indexer(self):
+        documents = self.new_documents(60)
+        with self.catalog.database.writing("c") as transaction:
+            corpus = transaction.corpus("c")
+            change, _ = log.addition(transaction, corpus, list(map(stored, documents)), "replace")
+            transaction.save(log.append(transaction, corpus, change))
+        remove_killed_rows(self.catalog, "c")
+        self.compare()  # the write is not acknowledged yet, and none of it may show
+        self.remember(documents)
+        self.seal()
+
+    @rule()
+    def delete(self):
+        chosen, ids = self.selection()
+        assert Writer(self.catalog).delete("c", **chosen) == {"deleted": len(ids)}
+        for id in ids:
+            del self.documents[id]
+        self.compare()
+
+    @rule()
+    def update_metadata(self):
+        (chosen, ids), value = self.selection(), self.random.randint(0, 9)
+        assert Writer(self.catalog).update_metadata("c", {"n": value, "a": None}, **chosen) == {
+            "updated": len(ids)
+        }
+        for id in ids:
+            self.documents[id]["metadata"]["n"] = value
+            self.documents[id]["metadata"].pop("a", None)
+        self.compare()
+
+    @rule()
+    def seal(self):
+        sealing.seal(self.catalog, self.catalog.record("c"))
+        self.compare()
+
+    @rule()
+    def merge(self):
+        merging.merge_once(self.catalog, "c", quiet=True)
+        self.compare()
+
+    @rule()
+    def remove_rows(self):
+        remove_killed_rows(self.catalog, "c")
+        self.compare()
+
+    @rule()
+    def purge(self):
+        with self.catalog.database.writing("c") as transaction:
+            corpus = transaction.corpus("c")
+            transaction.save(corpus._replace(purge_upto=corpus.head))
+        purging.purge_segments(self.catalog, "c")
+        purging.purge(self.catalog, "c")
+        self.compare()
+
+    @rule()
+    def restart(self):
+        self.catalogs[0].database.close()
+        self.catalogs[0] = catalog_in(Path(self.folder.name), **self.tuning)
+        self.compare()
+
+    @precondition(lambda self: any(Path(self.folder.name).rglob("*.segment")))
+    @rule()
+    def lose_a_segment(self):
+        self.random.choice(
+            sorted(Path(self.folder.name).rglob("*.segment"), key=lambda path: path.name)
+        ).unlink()
+        self.compare()
+
+    @rule(language=st.sampled_from([None, "english"]), fields=st.sampled_from([["title"], []]))
+    def change_layout(self, language, fields):
+        self.language, self.fields = language, fields
+        self.catalog.change("c", {"analyzer": Analyzer(language), "fields": fields})
+        self.compare()
+
+    def compare(self):
+        documents = list(self.documents.values())
+        with self.catalog.snapshot("c") as snapshot:
+            for share in (0, 0.2, 0.2, 0.5):
+                request = generators.request(self.random, list(self.documents), self.fields, share)
+                assert comparable(snapshot.searcher.search(request)) == oracle.search(
+                    documents, request, self.fields, self.language
+                )
+            fetched = as_sent(snapshot.fetch(limit=len(IDS))["documents"])
+        assert [{"fields": {}, **document} for document in fetched] == documents
+
+
+def test_any_history_equals_a_fresh_corpus(new_database):
+    run_state_machine_as_test(
+        lambda: History(new_database), settings=settings(max_examples=20, stateful_step_count=20)
+    )

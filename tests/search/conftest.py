@@ -1,0 +1,1 @@
+from tests.support.both_stores import server  # noqa: F401 (a fixture)
