@@ -10,26 +10,26 @@ from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.features.batch import rank_texts, ranked_together
 from bm25_service.jit import Array
-from bm25_service.search.pipeline import Ranker
+from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import Query
-from bm25_service.search.scoring.explanation import identify
+from bm25_service.search.scoring.explanation import seqs_and_lengths
 
 
 class Engine:
     def __init__(self, data_dir: Path, corpus: str) -> None:
         self._config = Config(data_dir)
         with Catalog(self._config).snapshot(corpus) as snapshot:
-            self._collection, self._layout = snapshot.collection, snapshot.settings.layout
+            self._collection, self._layout = snapshot.index, snapshot.settings.layout
         self._seqs = np.array(self._collection.in_write_order(self._collection.live))
 
     def search(self, queries: Sequence[str], k: int) -> list[tuple[Array, Array]]:
         """What is timed: the steps of a `batch`, short of its answer. It gives each hit's query and seq."""
         query = Query.resolve({"top_k": k}, {}, self._layout)
         budget = Budget(self._config.limits, "max_tuning_seconds")
-        ranker, found = Ranker(self._collection, self._layout, query, self._config, budget), []
+        pipeline, found = Pipeline(self._collection, self._layout, query, self._config, budget), []
         for first in range(0, len(queries), together := ranked_together(query)):
-            _, hits = rank_texts(ranker, queries[first : first + together])
-            found.append((first + hits["query"], identify(ranker.parts, hits)[0]))
+            _, hits = rank_texts(pipeline, queries[first : first + together])
+            found.append((first + hits["query"], seqs_and_lengths(pipeline.parts, hits)[0]))
         return found
 
     def ids(self, queries: Sequence[str], k: int) -> list[list[str]]:

@@ -9,7 +9,7 @@ from bm25_service.errors import Flaw, TimeLimitError, invalid
 _MOMENT = 0.02  # seconds
 
 # True where running long or waiting would hold up other requests.
-in_a_hurry = ContextVar("in_a_hurry", default=False)
+on_event_loop = ContextVar("in_a_hurry", default=False)
 
 
 def now() -> float:
@@ -28,11 +28,11 @@ class Budget:
     def __init__(self, limits: Limits, time_limit: str = "max_query_seconds") -> None:
         self._limits, self._time_limit = limits, time_limit
         self._bytes_left = limits.max_answer_bytes
-        self.deadline: float = now() + (_MOMENT if in_a_hurry.get() else getattr(limits, time_limit))
+        self.deadline: float = now() + (_MOMENT if on_event_loop.get() else getattr(limits, time_limit))
 
     def check_time(self) -> None:
         if now() >= self.deadline:
-            if in_a_hurry.get():
+            if on_event_loop.get():
                 raise Deferred
             raise TimeLimitError(
                 Flaw((), f"It took more seconds than {self._limits.describe(self._time_limit)}.")

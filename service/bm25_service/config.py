@@ -1,4 +1,4 @@
-"""Settings. Each has a `BM25_*` variable, named after its field."""
+"""Settings. Each has a `BM25_*` variable, which is named after its field unless the field says otherwise."""
 
 import os
 from dataclasses import dataclass, field, fields
@@ -15,10 +15,13 @@ from bm25_service.keys import configured_data_dir
 class _Numbers:
     @classmethod
     def from_environment(cls) -> Self:
-        variables = {each.name: f"BM25_{each.name.upper()}" for each in fields(cls)}
-        return cls(
-            **{name: _positive(variable) for name, variable in variables.items() if os.getenv(variable)}
-        )
+        variables = cls.variables().items()
+        return cls(**{name: _positive(variable) for name, variable in variables if os.getenv(variable)})
+
+    @classmethod
+    def variables(cls) -> dict[str, str]:
+        """The variable of each field."""
+        return {each.name: each.metadata.get("variable", f"BM25_{each.name.upper()}") for each in fields(cls)}
 
 
 @dataclass(frozen=True)
@@ -46,22 +49,24 @@ class Limits(_Numbers):
 
 
 @dataclass(frozen=True)
-class Tuning(_Numbers):
+class Performance(_Numbers):
     """These trade time against memory. None of them changes a result."""
 
     tail_bytes: int = 256 << 10  # the most text that a worker indexes for itself
     seal_bytes: int = 16 << 20  # the most text that is indexed in one go
     segment_bytes: int = 1 << 30  # where merging stops, which bounds its memory
     cache_bytes: int = 128 << 20  # what a worker keeps of corpora that are open
-    window_words: int = 512  # documents pruned together, in 64s; their sums should fit the CPU's cache
-    patience_seconds: int = 120  # how long a request waits for the indexer
+    # How many blocks of 64 documents are pruned together. A byte for each should fit the CPU's cache.
+    window_blocks: int = field(default=512, metadata={"variable": "BM25_WINDOW_WORDS"})
+    # How long a request waits for the indexer.
+    indexer_wait_seconds: int = field(default=120, metadata={"variable": "BM25_PATIENCE_SECONDS"})
 
 
 @dataclass(frozen=True)
 class Config:
     data_dir: Path
     limits: Limits = field(default_factory=Limits)
-    tuning: Tuning = field(default_factory=Tuning)
+    performance: Performance = field(default_factory=Performance)
     database_url: str | None = field(default=None, repr=False)  # it may hold a password
     no_auth: bool = False
     log_requests: bool = True
@@ -71,7 +76,7 @@ class Config:
         found: dict[str, Any] = {
             "data_dir": given.get("data_dir") or configured_data_dir(),
             "limits": Limits.from_environment(),
-            "tuning": Tuning.from_environment(),
+            "performance": Performance.from_environment(),
             "database_url": os.getenv("BM25_DATABASE_URL") or None,
             "no_auth": _switch("BM25_NO_AUTH", False),
             "log_requests": _switch("BM25_LOG_REQUESTS", True),

@@ -41,7 +41,7 @@ def log_as_json(*logger_names: str) -> None:
         logger.handlers, logger.propagate = [JsonHandler()], False
 
 
-def calm_collector() -> None:
+def tune_garbage_collector() -> None:
     """Call it once start-up is done, and before any fork."""
     gc.freeze()  # it would otherwise write to the pages that workers share
     gc.set_threshold(1000, 200)  # or a bulk request's documents are searched for cycles again and again

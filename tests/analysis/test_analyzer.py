@@ -27,7 +27,7 @@ def test_documents_queries_and_offsets_get_the_same_tokens(documents, identifier
     expected = [analyzer.terms(text, case_sensitive=True) for text in documents]
 
     vocabulary, tokens, starts = analyzer.stream(documents)
-    forms = [vocabulary.words()[token].decode() for token in tokens]
+    forms = [vocabulary.strings()[token].decode() for token in tokens]
     assert [forms[starts[row] : starts[row + 1]] for row in range(len(documents))] == expected
 
     located = analyzer.tokens(documents, case_sensitive=True)

@@ -31,11 +31,11 @@ class History(RuleBasedStateMachine):
         super().__init__()
         self.new_database = new_database
 
-    @initialize(random=randoms, window_words=st.sampled_from([1, 2]))
-    def start(self, random, window_words):
+    @initialize(random=randoms, window_blocks=st.sampled_from([1, 2]))
+    def start(self, random, window_blocks):
         self.folder = tempfile.TemporaryDirectory()
         self.tuning = {
-            "window_words": window_words,
+            "window_blocks": window_blocks,
             "seal_bytes": 30_000,
             "tail_bytes": 1 << 30,
             "database_url": self.new_database(),

@@ -4,12 +4,11 @@ import doctest
 import json
 import re
 import subprocess
-from dataclasses import fields
 
 import pytest
 
 from bm25_service.cli import main
-from bm25_service.config import Limits, Tuning
+from bm25_service.config import Limits, Performance
 from tests.support.api import ROOT
 from tests.support.server import Server
 
@@ -41,6 +40,6 @@ def test_the_readmes_first_answer_is_true(server):
 
 
 def test_every_setting_is_on_the_operations_page(server):
-    variables = {f"BM25_{each.name.upper()}" for each in (*fields(Limits), *fields(Tuning))}
+    variables = {*Limits.variables().values(), *Performance.variables().values()}
     variables |= {option.envvar for option in main.commands["serve"].params}
     assert variables <= set(re.findall(r"BM25_\w+", page("docs/operations.md", server)))

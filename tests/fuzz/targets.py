@@ -9,7 +9,7 @@ from bm25_service.budget import Budget
 from bm25_service.config import Limits
 from bm25_service.documents import Row
 from bm25_service.errors import InvalidRequestError
-from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
@@ -32,14 +32,14 @@ def scanner(data):
         segment = build_segment(
             [Row(0, 0, "", part, "{}", "{}") for part in text.split("|")], Layout(analyzer=analyzer)
         )
-        assert sorted(segment.by_term.vocabulary.words()) == sorted({term.encode() for term in terms})
+        assert sorted(segment.by_term.dictionary.strings()) == sorted({term.encode() for term in terms})
 
 
 def filters(data):
-    documents, collection = _sample()
+    documents, index = _sample()
     filter = _value(cycle(data or b"\0"), depth=4, kind=0)
     try:
-        found = collection.in_write_order(passing(collection, filter, Budget(Limits(max_query_seconds=600))))
+        found = index.in_write_order(passing(index, filter, Budget(Limits(max_query_seconds=600))))
     except InvalidRequestError:
         return
     assert found == [seq for seq, each in enumerate(documents) if passes(each["metadata"], filter)]
@@ -61,6 +61,6 @@ def _sample():
     random = Random(1)
     documents = [generators.document(random, str(id)) for id in range(150)]
     rows = [Row(seq, seq + 1, *stored(each)) for seq, each in enumerate(documents)]
-    return documents, Collection(
+    return documents, IndexReader(
         [LiveSegment.whole(build_segment(part, Layout())) for part in (rows[:149], [], rows[149:])]
     )

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bm25_service.arrays.string_table import ABSENT, intern, numbers_of
+from bm25_service.arrays.string_table import ABSENT, ids_of, intern
 from bm25_service.documents import Row
 from bm25_service.index.files import byte_size
 from bm25_service.index.index_reader import LiveSegment
@@ -49,7 +49,7 @@ JSON = st.recursive(
 @given(st.lists(st.dictionaries(AWKWARD, JSON, max_size=3), max_size=4))
 def test_metadata_that_is_split_unparsed_gives_the_keys_of_its_parsed_form(objects):
     vocabulary, tokens, starts = key_stream(list(map(json.dumps, objects)))
-    keys = [vocabulary.words()[token] + b"\n" for token in tokens]
+    keys = [vocabulary.strings()[token] + b"\n" for token in tokens]
     rows = [b"".join(keys[starts[row] : starts[row + 1]]) for row in range(len(objects))]
     assert rows == [KeyWriter().lines(each.items()) for each in objects]
 
@@ -61,16 +61,16 @@ def test_metadata_that_is_split_unparsed_gives_the_keys_of_its_parsed_form(objec
 def test_words_that_are_read_eight_bytes_at_a_time_are_told_apart(words):
     numbers, vocabulary = intern(b"".join(word + b"\n" for word in words))
     distinct = list(dict.fromkeys(words))
-    assert (vocabulary.words(), numbers.tolist()) == (distinct, list(map(distinct.index, words)))
+    assert (vocabulary.strings(), numbers.tolist()) == (distinct, list(map(distinct.index, words)))
     for number, word in enumerate(distinct):
-        assert numbers_of(vocabulary, word + b"b\n" + word + b"\n").tolist() == [ABSENT, number]
+        assert ids_of(vocabulary, word + b"b\n" + word + b"\n").tolist() == [ABSENT, number]
 
 
 def test_a_merge_forgets_the_words_of_deleted_documents():
     part = LiveSegment.whole(segment_of(["kept", "secret"], lambda seq: {"n": seq})).without(np.array([1]))
     merged = merge_segments([(part.segment, part.live)], Layout())
-    assert merged.by_term.vocabulary.words() == [b"kept"]
-    assert merged.metadata.keys.vocabulary.size == 1
+    assert merged.by_term.dictionary.strings() == [b"kept"]
+    assert merged.metadata.keys.table.size == 1
 
 
 @pytest.mark.parametrize(("quiet", "most_segments", "most_rewrites"), [(False, 25, 4), (True, 5, 12)])

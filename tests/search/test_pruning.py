@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 
 from bm25_service.arrays import bitmaps
 from bm25_service.budget import Budget
-from bm25_service.config import Config, Limits, Tuning
+from bm25_service.config import Config, Limits, Performance
 from bm25_service.documents import Row
 from bm25_service.features.batch import search_all
-from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.postings.dense import SPARSE
 from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.matching.phrases import NO_PHRASES
-from bm25_service.search.pipeline import Ranker
+from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import Query
 from bm25_service.search.searcher import Searcher
 from bm25_service.search.topk.collector import Goal, top_k
@@ -46,9 +46,7 @@ class Sample:
             build_segment(self._rows[start:end], LAYOUT)
             for start, end in ((0, 1100), (1100, 1497), (1497, 1500))
         ]
-        self.collection = Collection(
-            [LiveSegment.whole(segment).without(np.array(dead)) for segment in segments]
-        )
+        self.index = IndexReader([LiveSegment.whole(segment).without(np.array(dead)) for segment in segments])
 
     def rows(self, seqs):
         return [self._rows[seq] for seq in seqs]
@@ -60,23 +58,21 @@ def sample():
 
 
 @settings(max_examples=500)
-@given(random=randoms, window_words=st.sampled_from([1, 3, 256]), share=st.sampled_from([0.1, 0.3, 0.6]))
-def test_every_mix_of_options_equals_the_oracle(sample, random, window_words, share):
+@given(random=randoms, window_blocks=st.sampled_from([1, 3, 256]), share=st.sampled_from([0.1, 0.3, 0.6]))
+def test_every_mix_of_options_equals_the_oracle(sample, random, window_blocks, share):
     request = generators.request(random, [document["id"] for document in sample.documents], share=share)
-    config = Config(Path(), tuning=Tuning(window_words=window_words))
-    result = Searcher(sample.collection, sample.rows, LAYOUT, {}, config, Budget(config.limits)).search(
-        request
-    )
+    config = Config(Path(), performance=Performance(window_blocks=window_blocks))
+    result = Searcher(sample.index, sample.rows, LAYOUT, {}, config, Budget(config.limits)).search(request)
     assert comparable(result) == oracle.search(sample.documents, request, LAYOUT.fields)
 
 
 @settings(max_examples=100)
-@given(random=randoms, window_words=st.sampled_from([1, 256]), share=st.sampled_from([0, 0.1, 0.3]))
-def test_queries_that_are_ranked_together_equal_the_oracle(sample, random, window_words, share):
+@given(random=randoms, window_blocks=st.sampled_from([1, 256]), share=st.sampled_from([0, 0.1, 0.3]))
+def test_queries_that_are_ranked_together_equal_the_oracle(sample, random, window_blocks, share):
     options = generators.request(random, [document["id"] for document in sample.documents], share=share)
     requests = [options | {"query": generators.text(random, words)} for words in (5, 0, 12, 1)]
-    config = Config(Path(), tuning=Tuning(window_words=window_words))
-    searcher = Searcher(sample.collection, sample.rows, LAYOUT, {}, config, Budget(config.limits))
+    config = Config(Path(), performance=Performance(window_blocks=window_blocks))
+    searcher = Searcher(sample.index, sample.rows, LAYOUT, {}, config, Budget(config.limits))
     expected = [oracle.search(sample.documents, request, LAYOUT.fields) for request in requests]
     assert list(map(comparable, search_all(searcher, requests))) == expected
 
@@ -88,27 +84,25 @@ def test_long_lists_equal_the_oracle_wherever_the_best_documents_lie(sample, ran
     word = random.choice(generators.WORDS[:14])
     documents = sorted(sample.documents[:600], key=lambda each: order * each["text"].split().count(word))
     rows = [Row(seq, seq + 1, *stored(document)) for seq, document in enumerate(documents)]
-    collection = Collection(
-        [LiveSegment.whole(build_segment(part, LAYOUT)) for part in (rows[:400], rows[400:])]
-    )
+    index = IndexReader([LiveSegment.whole(build_segment(part, LAYOUT)) for part in (rows[:400], rows[400:])])
     options = generators.request(random, share=0.1) | {"top_k": top_k}
     requests = [options | {"query": text} for text in (word, options["query"], f"{word} {options['query']}")]
-    config = Config(Path(), tuning=Tuning(window_words=1))
-    searcher = Searcher(collection, partial(map, rows.__getitem__), LAYOUT, {}, config, Budget(config.limits))
+    config = Config(Path(), performance=Performance(window_blocks=1))
+    searcher = Searcher(index, partial(map, rows.__getitem__), LAYOUT, {}, config, Budget(config.limits))
     expected = [oracle.search(documents, request, LAYOUT.fields) for request in requests]
     assert list(map(comparable, search_all(searcher, requests))) == expected
 
 
 def test_feedback_is_the_same_however_the_documents_are_split(sample):
     ids = [int(document["id"]) for document in sample.documents]
-    merged = Collection([LiveSegment.whole(build_segment(sample.rows(ids), LAYOUT))])
+    merged = IndexReader([LiveSegment.whole(build_segment(sample.rows(ids), LAYOUT))])
     config, feedback = Config(Path()), {"documents": 30, "terms": 20, "weight": 0.5}
     for word in generators.WORDS[:40]:
         split, whole = (
             Searcher(each, sample.rows, LAYOUT, {}, config, Budget(config.limits)).search(
                 {"query": word, "feedback": feedback}
             )
-            for each in (sample.collection, merged)
+            for each in (sample.index, merged)
         )
         assert comparable(split) == comparable(whole)
 
@@ -118,20 +112,20 @@ def test_feedback_is_the_same_however_the_documents_are_split(sample):
 def test_filters_equal_the_oracle(sample, random):
     filter = generators.filter(random)
     expected = [int(each["id"]) for each in sample.documents if passes(each["metadata"], filter)]
-    assert sample.collection.in_write_order(passing(sample.collection, filter, Budget(Limits()))) == expected
+    assert sample.index.in_write_order(passing(sample.index, filter, Budget(Limits()))) == expected
 
 
 def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
-    collection = sample.collection
-    rows = collection.segments[0].segment.by_term.dense.rows
+    index = sample.index
+    rows = index.segments[0].segment.by_term.dense.rows
     assert 0.1 < np.mean(rows == SPARSE) < 0.9
 
     query = Query.resolve({"query": "the of cat w90 w40"}, {}, LAYOUT)
-    ranker = Ranker(collection, LAYOUT, query, Config(Path()), Budget(Limits()))
-    (terms,) = ranker.terms_of([query.query])
-    scorer = ranker.weigh(terms).scorer
-    total = ranker.count(scorer, ranker.matching(terms), -np.inf)
+    pipeline = Pipeline(index, LAYOUT, query, Config(Path()), Budget(Limits()))
+    (terms,) = pipeline.terms_of([query.query])
+    scorer = pipeline.weigh(terms).scorer
+    total = pipeline.count(scorer, pipeline.matching(terms), -np.inf)
     goal = Goal(size=3, floor=-np.inf, count_all=False, unmatched_too=False, window=64, deadline=np.inf)
-    _, scored = top_k(collection.parts(False), scorer, collection.live, NO_PHRASES, goal)
+    _, scored = top_k(index.segment_readers(False), scorer, index.live, NO_PHRASES, goal)
     assert scored < total / 10
-    assert total > bitmaps.size(collection.live) / 2
+    assert total > bitmaps.size(index.live) / 2

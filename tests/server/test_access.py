@@ -15,7 +15,7 @@ from tests.support.api import Api, specification
 from tests.support.nginx import nginx
 from tests.support.server import Server, wait_until
 
-FULL, READ = "full-key-123", "read-key-456"
+SATURATED, READ = "full-key-123", "read-key-456"
 OPERATIONS = [
     (method, path.format(name="c", id="d"), "507" in operation["responses"] and not path.endswith("tune"))
     for path, operations in specification()["paths"].items()
@@ -33,7 +33,10 @@ def locked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locked")
     (folder / "read-key").write_bytes(f"\ufeff{READ}\r\n".encode())
     with Server(
-        folder / "data", api_key=FULL, read_key_file=folder / "read-key", cors_origins="https://app.example"
+        folder / "data",
+        api_key=SATURATED,
+        read_key_file=folder / "read-key",
+        cors_origins="https://app.example",
     ) as server:
         yield server
 
@@ -58,12 +61,12 @@ def status_of(url, headers=None):
 @pytest.mark.parametrize(("method", "path", "writes"), OPERATIONS)
 def test_every_endpoint_needs_a_key_and_writes_need_the_full_one(locked, method, path, writes):
     api = Api(locked.url)
-    for headers in ({}, bearer(FULL[:-1]), bearer(""), bearer("é"), {"Authorization": FULL}):
+    for headers in ({}, bearer(SATURATED[:-1]), bearer(""), bearer("é"), {"Authorization": SATURATED}):
         response = api.call(method, path, {}, headers=headers)
         assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
     assert (api.call(method, path, {}, headers=bearer(READ)).status_code == 403) == writes
-    assert api.call(method, path, {}, headers=bearer(FULL)).status_code not in (401, 403)
-    assert FULL[:-1] not in locked.log()
+    assert api.call(method, path, {}, headers=bearer(SATURATED)).status_code not in (401, 403)
+    assert SATURATED[:-1] not in locked.log()
     assert READ not in locked.log()
 
 
@@ -161,7 +164,7 @@ def test_a_key_is_made_kept_and_never_logged(tmp_path):
     assert stat.S_IMODE((tmp_path / "api-key").stat().st_mode) == 0o600
 
 
-@pytest.mark.parametrize("api_key", [None, FULL])
+@pytest.mark.parametrize("api_key", [None, SATURATED])
 def test_a_terminal_gets_a_link_with_the_key_if_the_service_made_it(tmp_path, api_key):
     screen, terminal = pty.openpty()
     server = Server(tmp_path, workers=1, no_auth=False, api_key=api_key).start(terminal)

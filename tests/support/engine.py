@@ -4,14 +4,18 @@ import json
 
 import msgspec
 
-from bm25_service.config import Config, Tuning
+from bm25_service.config import Config, Performance
 from bm25_service.corpora import removals
 from bm25_service.corpora.lifecycle import open_catalog
 
 
-def catalog_in(folder, database_url=None, **tuning):
+def catalog_in(folder, database_url=None, **performance):
     return open_catalog(
-        Config(folder, tuning=Tuning(**{"patience_seconds": 1, **tuning}), database_url=database_url)
+        Config(
+            folder,
+            performance=Performance(**{"indexer_wait_seconds": 1, **performance}),
+            database_url=database_url,
+        )
     )
 
 

@@ -16,7 +16,7 @@ from bm25_service.analysis import folding, stemming
 from bm25_service.analysis.characters import CJK, CLASSES
 from bm25_service.analysis.identifiers import is_identifier, is_suffixed, with_identifiers
 from bm25_service.analysis.scanner import Pieces, find_words, split_runs
-from bm25_service.arrays.string_rows import Stream, expanded, starts_of
+from bm25_service.arrays.string_rows import StringRows, expanded, starts_of
 from bm25_service.jit import Array
 
 # What analysis depends on besides this code. When one of them changes, indexes are built anew.
@@ -97,7 +97,7 @@ class Analyzer:
         words = replace(self, identifiers=False).terms(text, case_sensitive)
         return Phrase(words, list(filter(is_suffixed, terms[len(words) :])))
 
-    def stream(self, texts: Sequence[str]) -> Stream:
+    def stream(self, texts: Sequence[str]) -> StringRows:
         """The forms of many texts. Only distinct words are normalised and split, so this is the fast way."""
         lines, counts = bytearray(), np.empty(len(texts), np.uint32)
         for first in range(0, len(texts), _TEXTS_AT_ONCE):

@@ -6,12 +6,12 @@ from bm25_service.jit import Array, step
 from bm25_service.jit.intrinsics import popcount, trailing_zeros
 
 
-def word_count(bits: int) -> int:
+def block_count(bits: int) -> int:
     return (bits + 63) >> 6
 
 
 def full(size: int) -> Array:
-    bitmap = np.full(word_count(size), -1, np.int64)
+    bitmap = np.full(block_count(size), -1, np.int64)
     if size & 63:
         bitmap[-1] = (1 << (size & 63)) - 1
     return bitmap

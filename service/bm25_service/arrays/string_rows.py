@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.arrays.string_table import Vocabulary, intern, reordered, select
+from bm25_service.arrays.string_table import StringTable, intern, reordered, select
 from bm25_service.jit import Array, frozen, kernel
 
 
-class Stream(NamedTuple):
-    vocabulary: Vocabulary
-    tokens: Array  # word numbers, row after row
+class StringRows(NamedTuple):
+    table: StringTable
+    ids: Array  # into `table`, row after row
     starts: Array  # where each row starts in `tokens`, and where the last one ends
 
 
@@ -23,7 +23,7 @@ def starts_of(counts: Array) -> Array:
 
 def expanded(
     lines: bytes | memoryview, counts: Array, pieces_of: Callable[[bytes], tuple[bytes, Array]]
-) -> Stream:
+) -> StringRows:
     """Rows of `counts` lines, with each line replaced by its pieces.
 
     `pieces_of` gets only the distinct lines, so it may be slow. It gives their pieces, and how many each has.
@@ -32,29 +32,29 @@ def expanded(
     pieces, piece_counts = pieces_of(distinct.lines.tobytes())
     numbers, vocabulary = intern(pieces, distinct.size)
     tokens, counts = _substitute(tokens, counts, numbers, starts_of(piece_counts))
-    return Stream(vocabulary, tokens, starts_of(counts))
+    return StringRows(vocabulary, tokens, starts_of(counts))
 
 
-def renumber(stream: Stream, order: Array) -> Stream:
+def renumber(stream: StringRows, order: Array) -> StringRows:
     """Number the words as `order` lists them, overwriting the stream's tokens."""
-    numbers = np.empty(stream.vocabulary.size, np.uint32)
+    numbers = np.empty(stream.table.size, np.uint32)
     numbers[order] = np.arange(len(order))
-    _translate(stream.tokens, numbers)
-    return Stream(reordered(stream.vocabulary, order, numbers), frozen(stream.tokens), stream.starts)
+    _translate(stream.ids, numbers)
+    return StringRows(reordered(stream.table, order, numbers), frozen(stream.ids), stream.starts)
 
 
-def concatenate(parts: Sequence[tuple[Stream, Array]]) -> Stream:
+def concatenate(parts: Sequence[tuple[StringRows, Array]]) -> StringRows:
     """The chosen rows of each stream, without the words that only the other rows held."""
     starts = starts_of(np.concatenate([np.diff(stream.starts)[rows] for stream, rows in parts]))
     used = [np.flatnonzero(_words_in(stream, rows)) for stream, rows in parts]
-    numbers, vocabulary = intern(b"".join(map(select, (stream.vocabulary for stream, _ in parts), used)))
+    numbers, vocabulary = intern(b"".join(map(select, (stream.table for stream, _ in parts), used)))
     tokens, size, first = np.empty(starts[-1], np.uint32), 0, 0
     for (stream, rows), words in zip(parts, used, strict=True):
-        translation = np.empty(stream.vocabulary.size, np.uint32)
+        translation = np.empty(stream.table.size, np.uint32)
         translation[words] = numbers[first : first + len(words)]
         size = _copy_rows(stream, rows, translation, tokens, size)
         first += len(words)
-    return Stream(vocabulary, tokens, starts)
+    return StringRows(vocabulary, tokens, starts)
 
 
 @kernel
@@ -82,18 +82,18 @@ def _translate(tokens: Array, numbers: Array) -> None:
 
 
 @kernel
-def _words_in(stream: Stream, rows: Array) -> Array:
-    used = np.zeros(len(stream.vocabulary.starts) - 1, np.bool_)
+def _words_in(stream: StringRows, rows: Array) -> Array:
+    used = np.zeros(len(stream.table.starts) - 1, np.bool_)
     for row in rows:
         for at in range(stream.starts[row], stream.starts[row + 1]):
-            used[stream.tokens[at]] = True
+            used[stream.ids[at]] = True
     return used
 
 
 @kernel
-def _copy_rows(stream: Stream, rows: Array, translation: Array, tokens: Array, size: int) -> int:
+def _copy_rows(stream: StringRows, rows: Array, translation: Array, tokens: Array, size: int) -> int:
     for row in rows:
         for at in range(stream.starts[row], stream.starts[row + 1]):
-            tokens[size] = translation[stream.tokens[at]]
+            tokens[size] = translation[stream.ids[at]]
             size += 1
     return size

@@ -14,7 +14,7 @@ _MIXER, _EACH_BYTE = 0x2545F4914F6CDD1D, 0x0101010101010101
 _BLOCK = 128
 
 
-class Vocabulary(NamedTuple):
+class StringTable(NamedTuple):
     lines: Array  # the words, each ended by a newline
     starts: Array  # where each word starts in `lines`, and where the last one ends
     keys: Array  # for each word
@@ -24,53 +24,53 @@ class Vocabulary(NamedTuple):
     def size(self) -> int:
         return len(self.starts) - 1
 
-    def words(self) -> list[bytes]:
+    def strings(self) -> list[bytes]:
         return self.lines.tobytes().split(b"\n")[:-1]
 
 
-def intern(lines: bytes | memoryview, expected: int = 0) -> tuple[Array, Vocabulary]:
+def intern(lines: bytes | memoryview, expected: int = 0) -> tuple[Array, StringTable]:
     """Number the distinct lines in order of first appearance. Returns each line's number, too.
 
     The table starts with room for the `expected` count of them, which saves growing it.
     """
     numbers, *arrays = _intern(byte_array(lines), count_lines(lines), expected)
-    return numbers, Vocabulary(*map(frozen, arrays))
+    return numbers, StringTable(*map(frozen, arrays))
 
 
-def reordered(vocabulary: Vocabulary, order: Array, numbers: Array) -> Vocabulary:
+def reordered(vocabulary: StringTable, order: Array, numbers: Array) -> StringTable:
     """The same words in another order. `numbers` is its inverse."""
     starts = np.zeros(len(order) + 1, np.int64)
     np.cumsum(np.diff(vocabulary.starts)[order], out=starts[1:])
     slots = np.append(numbers, ABSENT).astype(np.int32)[vocabulary.slots]  # ABSENT indexes the last
-    return Vocabulary(*map(frozen, (_select(vocabulary, order), starts, vocabulary.keys[order], slots)))
+    return StringTable(*map(frozen, (_select(vocabulary, order), starts, vocabulary.keys[order], slots)))
 
 
-def without_table(vocabulary: Vocabulary) -> Vocabulary:
+def without_hash_table(vocabulary: StringTable) -> StringTable:
     """For words that are never looked up."""
     return vocabulary._replace(
         keys=frozen(vocabulary.keys[:0].copy()), slots=frozen(vocabulary.slots[:0].copy())
     )
 
 
-def numbers_of(vocabulary: Vocabulary, lines: bytes) -> Array:
+def ids_of(vocabulary: StringTable, lines: bytes) -> Array:
     """Each line's number, or ABSENT."""
-    return _numbers_of(vocabulary, byte_array(lines), count_lines(lines))
+    return _ids_of(vocabulary, byte_array(lines), count_lines(lines))
 
 
-def select(vocabulary: Vocabulary, numbers: Array) -> bytes:
+def select(vocabulary: StringTable, numbers: Array) -> bytes:
     """The lines of the given words."""
     return _select(vocabulary, numbers).tobytes()
 
 
 @kernel
-def _numbers_of(vocabulary: Vocabulary, lines: Array, count: int) -> Array:
+def _ids_of(vocabulary: StringTable, lines: Array, count: int) -> Array:
     numbers = np.empty(count, np.int64)
     find_all(vocabulary, lines, numbers)
     return numbers
 
 
 @step
-def find_all(vocabulary: Vocabulary, lines: Array, numbers: Array) -> None:
+def find_all(vocabulary: StringTable, lines: Array, numbers: Array) -> None:
     at = 0
     for line in range(len(numbers)):
         key, end = _key_of_line(lines, at)
@@ -108,7 +108,7 @@ def _chunk(lines: Array, at: int) -> tuple[int, int]:
 
 
 @step
-def _find(vocabulary: Vocabulary, lines: Array, start: int, key: int) -> tuple[int, int]:
+def _find(vocabulary: StringTable, lines: Array, start: int, key: int) -> tuple[int, int]:
     """The number of the line at `start`, or ABSENT, and the slot where it belongs."""
     slots = vocabulary.slots
     slot = _home(slots, key)
@@ -148,13 +148,13 @@ def _intern(lines: Array, count: int, expected: int) -> tuple[Array, Array, Arra
         block = numbers[first : first + _BLOCK]
         if len(slots) < 2 * (size + len(block)):
             slots = _table(keys[:size], size + len(block))
-        size = _intern_block(Vocabulary(words, starts, keys, slots), size, lines, block_keys, ends, block)
+        size = _intern_block(StringTable(words, starts, keys, slots), size, lines, block_keys, ends, block)
     return numbers, words[: starts[size]].copy(), starts[: size + 1].copy(), keys[:size].copy(), slots
 
 
 @step
 def _intern_block(
-    vocabulary: Vocabulary, size: int, lines: Array, keys: Array, ends: Array, numbers: Array
+    vocabulary: StringTable, size: int, lines: Array, keys: Array, ends: Array, numbers: Array
 ) -> int:
     """Keys first, then look-ups: the slots are on their way from memory by the time that they are needed."""
     end = ends[0] = ends[_BLOCK]
@@ -190,7 +190,7 @@ def _table(keys: Array, room: int) -> Array:
 
 
 @kernel
-def _select(vocabulary: Vocabulary, numbers: Array) -> Array:
+def _select(vocabulary: StringTable, numbers: Array) -> Array:
     lines, size = np.empty(len(vocabulary.lines), np.uint8), 0
     for number in numbers:
         size = copy_bytes(

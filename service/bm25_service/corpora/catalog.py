@@ -69,7 +69,7 @@ class Catalog:
             with self.database.reading() as transaction:
                 corpus = transaction.corpus(name)
                 if view := self.views.get(transaction, corpus):
-                    yield Snapshot(transaction, corpus, view.collection, self.config)
+                    yield Snapshot(transaction, corpus, view.index, self.config)
                     return
 
     def folder(self, corpus: Corpus) -> SegmentFolder:
@@ -90,7 +90,7 @@ class Catalog:
 
     def is_indexed(self, corpus: Corpus) -> bool:
         """Whether what no file covers is little enough for each worker to index for itself."""
-        return size_between(self.folder(corpus).sealed(), corpus.head) <= self.config.tuning.tail_bytes
+        return size_between(self.folder(corpus).sealed(), corpus.head) <= self.config.performance.tail_bytes
 
     def check_ready(self) -> None:
         """Once ready, it stays so while the store answers: one slow corpus must not take replicas out."""
@@ -108,7 +108,7 @@ class Catalog:
         return shutil.disk_usage(self.config.data_dir).free
 
     def waiting(self, reason: str) -> Iterator[None]:
-        return attempts(self.config.tuning.patience_seconds, reason)
+        return attempts(self.config.performance.indexer_wait_seconds, reason)
 
 
 def _summary(corpus: Corpus) -> Json:

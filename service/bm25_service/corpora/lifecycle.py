@@ -107,7 +107,7 @@ class Supervisor:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 return None
-            arguments = [str(config.data_dir), msgspec.json.encode(config.tuning).decode()]
+            arguments = [str(config.data_dir), msgspec.json.encode(config.performance).decode()]
             command = [sys.executable, "-P", "-m", "bm25_service.indexer.main", *arguments]
             # Not an argument, which every user of the machine could read.
             environment = os.environ | {"BM25_DATABASE_URL": config.database_url or ""}

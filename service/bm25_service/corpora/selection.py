@@ -7,7 +7,7 @@ from bm25_service.config import Limits
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.documents import Json, Row
 from bm25_service.errors import CorpusNotFoundError
-from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
@@ -33,8 +33,8 @@ def selection(catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Js
 def _by_filter(catalog: Catalog, name: str, filter: Json) -> Selection:
     """The index is asked before the lock is taken, which leaves only the writes since then to look at."""
     with catalog.snapshot(name) as snapshot:
-        seen, collection = snapshot.corpus, snapshot.collection
-        matches = collection.in_write_order(passing(collection, filter, snapshot.searcher.budget))
+        seen, index = snapshot.corpus, snapshot.index
+        matches = index.in_write_order(passing(index, filter, snapshot.searcher.budget))
 
     def select(transaction: Transaction, corpus: Corpus) -> list[int]:
         if corpus.uid != seen.uid:
@@ -48,5 +48,5 @@ def _by_filter(catalog: Catalog, name: str, filter: Json) -> Selection:
 def _passing_rows(rows: Iterable[Row], filter: Json, limits: Limits) -> list[int]:
     """Filter rows through an index of just their metadata."""
     segment = build_segment([row._replace(text="") for row in rows], Layout())
-    collection = Collection([LiveSegment.whole(segment)])
-    return collection.in_write_order(passing(collection, filter, Budget(limits)))
+    index = IndexReader([LiveSegment.whole(segment)])
+    return index.in_write_order(passing(index, filter, Budget(limits)))

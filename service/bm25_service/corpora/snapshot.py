@@ -11,13 +11,13 @@ from bm25_service.config import Config
 from bm25_service.corpora.settings import decode_settings
 from bm25_service.documents import Json, Row
 from bm25_service.errors import DocumentNotFoundError
-from bm25_service.index.index_reader import Collection
+from bm25_service.index.index_reader import IndexReader
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.query.options import DEFAULT_INCLUDE
 from bm25_service.search.results.hits import stored_columns
-from bm25_service.search.scoring.explanation import identify
+from bm25_service.search.scoring.explanation import seqs_and_lengths
 from bm25_service.search.searcher import Searcher
-from bm25_service.search.topk.heap import hit_at
+from bm25_service.search.topk.heap import hit_for
 from bm25_service.store.transaction import Corpus, Transaction
 
 
@@ -29,35 +29,33 @@ class Fetched(Struct):
 
 
 class Snapshot:
-    def __init__(
-        self, transaction: Transaction, corpus: Corpus, collection: Collection, config: Config
-    ) -> None:
+    def __init__(self, transaction: Transaction, corpus: Corpus, index: IndexReader, config: Config) -> None:
         self.corpus = corpus
         self.settings = settings = decode_settings(corpus.settings)
-        self.collection = collection
+        self.index = index
         self.searcher = Searcher(
-            collection, transaction.rows, settings.layout, settings.defaults, config, Budget(config.limits)
+            index, transaction.rows, settings.layout, settings.defaults, config, Budget(config.limits)
         )
 
     def describe(self) -> Json:
-        documents, (avgdl, *_) = self.collection.statistics
+        documents, (avgdl, *_) = self.index.statistics
         return {"name": self.corpus.name, **self.settings.as_json(), "documents": documents, "avgdl": avgdl}
 
     def document(self, id: str) -> Fetched:
-        (slot,) = self.collection.slots_of([id])
+        (slot,) = self.index.doc_ids_of([id])
         if slot == ABSENT:
             raise DocumentNotFoundError(id)
-        seqs, _ = identify(self.collection.parts(False), hit_at(slot)).tolist()
+        seqs, _ = seqs_and_lengths(self.index.segment_readers(False), hit_for(slot)).tolist()
         return self._present(list(self.searcher.read_rows(seqs)))[0]
 
     def fetch(
         self, limit: int, cursor: int = 0, ids: Sequence[str] | None = None, filter: Json | None = None
     ) -> Json:
         """A page in write order. The cursor is the last position seen, so writes cannot shift it."""
-        selected = passing(self.collection, filter, self.searcher.budget)
+        selected = passing(self.index, filter, self.searcher.budget)
         if ids is not None:
-            selected = selected & self.collection.bitmap_of(self.collection.slots_of(ids))
-        seqs = self.collection.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
+            selected = selected & self.index.bitmap_of(self.index.doc_ids_of(ids))
+        seqs = self.index.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
         rows, room = [], self.searcher.config.limits.max_answer_bytes // 4
         for row in self.searcher.read_rows(seqs[:limit]):
             rows.append(row)

@@ -14,7 +14,7 @@ from bm25_service.corpora.log import size_between
 from bm25_service.corpora.removals import removed_docs
 from bm25_service.corpora.settings import layout_of
 from bm25_service.index.files import SMALL_FILE, SegmentFile, byte_size, read_segment
-from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.segment import build_segment
 from bm25_service.store.transaction import Corpus, Transaction
 
@@ -37,8 +37,8 @@ class View:
         self._files = [piece.file for piece in pieces if piece.file]
 
     @cached_property
-    def collection(self) -> Collection:
-        return Collection([piece.live for piece in self.pieces])
+    def index(self) -> IndexReader:
+        return IndexReader([piece.live for piece in self.pieces])
 
     def files_are_unchanged(self) -> bool:
         return all(map(SegmentFile.is_unchanged, self._files))
@@ -50,7 +50,7 @@ class Views:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._lock = threading.Lock()
-        self._latest: LRUCache[tuple[str, str], View] = LRUCache(config.tuning.cache_bytes, self._cost)
+        self._latest: LRUCache[tuple[str, str], View] = LRUCache(config.performance.cache_bytes, self._cost)
 
     def get(self, transaction: Transaction, corpus: Corpus) -> View | None:
         """The view at the corpus's visible seq, or None while the files are too far behind it."""
@@ -83,7 +83,7 @@ class Views:
         usable = [span for span in folder.spans() if max(span.upto, span.as_of) <= corpus.visible]
         spans = chain(usable, corpus.origin)
         sealed = reach(spans, corpus.origin)
-        if size_between(sealed, corpus.visible) > self._config.tuning.tail_bytes:
+        if size_between(sealed, corpus.visible) > self._config.performance.tail_bytes:
             return None
         opened = {piece.span: piece for piece in held if piece.file and piece.file.is_unchanged()}
         try:
@@ -95,7 +95,7 @@ class Views:
         return pieces + _tail(transaction, corpus, sealed, [piece for piece in held if not piece.file])
 
     def _cost(self, view: View) -> int:
-        budget = self._config.tuning.cache_bytes
+        budget = self._config.performance.cache_bytes
         sizes = ((byte_size(piece.live.segment), piece.file) for piece in view.pieces)
         return min(
             budget,

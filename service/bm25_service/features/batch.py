@@ -9,7 +9,7 @@ import msgspec
 from bm25_service.documents import Json
 from bm25_service.errors import InvalidRequestError
 from bm25_service.jit import Array
-from bm25_service.search.pipeline import Ranker, Weighting
+from bm25_service.search.pipeline import Pipeline, Weighting
 from bm25_service.search.query.options import Query
 from bm25_service.search.results.answers import describe
 from bm25_service.search.searcher import Searcher, milliseconds_since
@@ -29,8 +29,8 @@ def search_all(searcher: Searcher, requests: Sequence[Json]) -> list[Json]:
     try:
         for shared, group in groupby(requests, options):
             alike = list(group)
-            if shared and len(alike) > 1 and (ranker := searcher.ranker(alike[0])).query.is_plain:
-                results.extend(_search_together(searcher, ranker, [request["query"] for request in alike]))
+            if shared and len(alike) > 1 and (pipeline := searcher.pipeline(alike[0])).query.is_plain:
+                results.extend(_search_together(searcher, pipeline, [request["query"] for request in alike]))
             else:
                 results.extend(map(searcher.search, alike))
     except InvalidRequestError as error:
@@ -38,21 +38,23 @@ def search_all(searcher: Searcher, requests: Sequence[Json]) -> list[Json]:
     return results
 
 
-def rank_texts(ranker: Ranker, texts: Sequence[str]) -> tuple[Weighting, Array]:
+def rank_texts(pipeline: Pipeline, texts: Sequence[str]) -> tuple[Weighting, Array]:
     """The hits of several texts, each in place of the text of the ranker's query, which must be plain."""
-    weighting = ranker.weigh(*ranker.terms_of(texts))
-    return weighting, ranker.best(weighting.scorer, ranker.with_phrases(ranker.passing), ranker.query.top_k)
+    weighting = pipeline.weigh(*pipeline.terms_of(texts))
+    return weighting, pipeline.best(
+        weighting.scorer, pipeline.with_phrases(pipeline.passing), pipeline.query.top_k
+    )
 
 
 def ranked_together(query: Query) -> int:
     return max(1, _HITS_AT_ONCE // max(10, query.top_k))
 
 
-def _search_together(searcher: Searcher, ranker: Ranker, texts: Sequence[str]) -> Iterator[Json]:
-    size = ranked_together(ranker.query)
+def _search_together(searcher: Searcher, pipeline: Pipeline, texts: Sequence[str]) -> Iterator[Json]:
+    size = ranked_together(pipeline.query)
     for first in range(0, len(texts), size):
         started = time.perf_counter()
-        results = describe(ranker, *rank_texts(ranker, texts[first : first + size]), searcher.read_rows)
+        results = describe(pipeline, *rank_texts(pipeline, texts[first : first + size]), searcher.read_rows)
         share = milliseconds_since(started, len(results))
         for result in results:
             result["took_ms"] = share

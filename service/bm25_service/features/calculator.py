@@ -11,7 +11,7 @@ from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.documents import Document, Json, Row
 from bm25_service.errors import invalid
-from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
 from bm25_service.search.searcher import Searcher
@@ -27,6 +27,6 @@ def score(
     if len(fields) > config.limits.max_fields:
         raise invalid(f"They have more fields than {config.limits.describe('max_fields')}.", "documents")
     layout = Layout(tuple(fields), analyzer)
-    collection = Collection([LiveSegment.whole(build_segment(rows, layout))])
-    searcher = Searcher(collection, partial(map, rows.__getitem__), layout, {}, config, Budget(config.limits))
+    index = IndexReader([LiveSegment.whole(build_segment(rows, layout))])
+    searcher = Searcher(index, partial(map, rows.__getitem__), layout, {}, config, Budget(config.limits))
     return searcher.search({"ids": list(last), **request})

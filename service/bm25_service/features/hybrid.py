@@ -15,7 +15,7 @@ from msgspec import UNSET
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.documents import Json
 from bm25_service.jit import Array
-from bm25_service.search.pipeline import Ranker
+from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.results.answers import describe
 from bm25_service.search.scoring.feedback import weigh_query
 from bm25_service.search.searcher import Searcher, milliseconds_since
@@ -73,44 +73,46 @@ def hybrid(
     candidates: int | None = None,
 ) -> Json:
     started = time.perf_counter()
-    ranker, slots = searcher.ranker(request), searcher.collection.slots_of(vector_hits.ids)
-    query, wanted = ranker.query, ranker.query.offset + ranker.query.top_k
-    weighting, matching = weigh_query(ranker)
-    brought = ranker.with_phrases(ranker.chosen(slots).allowed)._replace(unmatched_too=True)
+    pipeline, doc_ids = searcher.pipeline(request), searcher.index.doc_ids_of(vector_hits.ids)
+    query, wanted = pipeline.query, pipeline.query.offset + pipeline.query.top_k
+    weighting, matching = weigh_query(pipeline)
+    brought = pipeline.with_phrases(pipeline.chosen(doc_ids).allowed)._replace(unmatched_too=True)
     if query.ids is not None:
-        within = ranker.chosen(searcher.collection.slots_of(query.ids)).allowed
+        within = pipeline.chosen(searcher.index.doc_ids_of(query.ids)).allowed
         matching, brought = (each._replace(allowed=each.allowed & within) for each in (matching, brought))
 
-    candidates, floor = candidates or CANDIDATES, ranker.floor(weighting)
-    keyword_hits = ranker.best(weighting.scorer, matching, max(candidates, wanted), floor)
+    candidates, min_score = candidates or CANDIDATES, pipeline.min_score(weighting)
+    keyword_hits = pipeline.best(weighting.scorer, matching, max(candidates, wanted), min_score)
     top = keyword_hits[:candidates]
-    pool = _in_keyword_order(top, ranker.best(weighting.scorer, brought, len(slots)))
+    pool = _in_keyword_order(top, pipeline.best(weighting.scorer, brought, len(doc_ids)))
     keyword = _keyword_leg(pool[pool["matched"]])
-    vector = _vector_leg(vector_hits, slots, pool)
+    vector = _vector_leg(vector_hits, doc_ids, pool)
     # A leg of weight 0 adds no hits, not even through the other leg.
     if alpha == 0:
         pool = top
     elif alpha == 1:
-        pool = pool[np.isin(pool["slot"], slots)]
+        pool = pool[np.isin(pool["doc_id"], doc_ids)]
         keyword_hits = keyword_hits[:0]
 
     fused = _fuse(pool, keyword, vector, alpha, FUSIONS[fusion])
     ranking = fused.followed_by(keyword_hits) if wanted > len(pool) else fused
     page, scores = ranking.hits[query.offset : wanted], ranking.scores[query.offset : wanted]
 
-    (result,) = describe(ranker, weighting, page, searcher.read_rows)
+    (result,) = describe(pipeline, weighting, page, searcher.read_rows)
     keyword_ranking = _keyword_leg(keyword_hits)
-    for hit, slot, score in zip(result["hits"], page["slot"].tolist(), scores.tolist(), strict=True):
+    for hit, doc_id, score in zip(result["hits"], page["doc_id"].tolist(), scores.tolist(), strict=True):
         hit.score, hit.normalized_score = score, UNSET
-        hit.keyword = (keyword if hit.rank <= len(pool) else keyword_ranking).show(slot)
-        hit.vector = vector.show(slot)
+        hit.keyword = (keyword if hit.rank <= len(pool) else keyword_ranking).show(doc_id)
+        hit.vector = vector.show(doc_id)
     result["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
-    result["unknown_ids"] = _unknown_ids(ranker, vector_hits.ids, slots)
+    result["unknown_ids"] = _unknown_ids(pipeline, vector_hits.ids, doc_ids)
     if query.count:
         result["total"] = len(pool)
         if alpha < 1:
-            not_fused = matching.allowed & ~searcher.collection.bitmap_of(pool["slot"])
-            result["total"] += ranker.count(weighting.scorer, matching._replace(allowed=not_fused), floor)
+            not_fused = matching.allowed & ~searcher.index.bitmap_of(pool["doc_id"])
+            result["total"] += pipeline.count(
+                weighting.scorer, matching._replace(allowed=not_fused), min_score
+            )
     return result | {"took_ms": milliseconds_since(started)}
 
 
@@ -122,11 +124,11 @@ class _Leg(NamedTuple):
     def shares(self, hits: Array, scale: Callable[[Array], Array]) -> Array:
         """What each of the hits gets from this leg at weight 1."""
         by_rank = scale(self.sign * self.scores).tolist() if self.ranks else []
-        by_slot = dict(zip(self.ranks, by_rank, strict=True))
-        return np.array([by_slot.get(slot, 0.0) for slot in hits["slot"].tolist()])
+        by_doc_id = dict(zip(self.ranks, by_rank, strict=True))
+        return np.array([by_doc_id.get(doc_id, 0.0) for doc_id in hits["doc_id"].tolist()])
 
-    def show(self, slot: int) -> Json | None:
-        rank = self.ranks.get(slot)
+    def show(self, doc_id: int) -> Json | None:
+        rank = self.ranks.get(doc_id)
         return None if rank is None else {"rank": rank + 1, "score": float(self.scores[rank])}
 
 
@@ -136,14 +138,14 @@ class _Ranking(NamedTuple):
 
     def followed_by(self, keyword_hits: Array) -> "_Ranking":
         """Add those that it lacks. They were not fused, so they score 0, or less if the last hit does."""
-        further = keyword_hits[~np.isin(keyword_hits["slot"], self.hits["slot"])]
+        further = keyword_hits[~np.isin(keyword_hits["doc_id"], self.hits["doc_id"])]
         scores = np.full(len(further), self.scores.min(initial=0))
         return _Ranking(_joined(self.hits, further), np.concatenate([self.scores, scores]))
 
 
 def _fuse(pool: Array, keyword: _Leg, vector: _Leg, alpha: float, fusion: Fusion) -> _Ranking:
     scores = (1 - alpha) * keyword.shares(pool, fusion.keyword) + alpha * vector.shares(pool, fusion.vector)
-    order = np.lexsort((pool["position"], -scores))
+    order = np.lexsort((pool["write_order"], -scores))
     return _Ranking(pool.take(order), scores[order])
 
 
@@ -157,30 +159,32 @@ def _joined(first: Array, second: Array) -> Array:
 def _in_keyword_order(top: Array, brought: Array) -> Array:
     """Every document of either leg, once."""
     pool = _joined(top, brought)
-    order = np.lexsort((pool["position"], -pool["score"]))
-    slots, is_first = pool["slot"][order], np.ones(len(pool), bool)
-    is_first[1:] = slots[1:] != slots[:-1]
+    order = np.lexsort((pool["write_order"], -pool["score"]))
+    doc_ids, is_first = pool["doc_id"][order], np.ones(len(pool), bool)
+    is_first[1:] = doc_ids[1:] != doc_ids[:-1]
     return pool.take(order[is_first])
 
 
 def _keyword_leg(hits: Array) -> _Leg:
-    return _Leg({slot: rank for rank, slot in enumerate(hits["slot"].tolist())}, hits["score"], 1)
+    return _Leg({doc_id: rank for rank, doc_id in enumerate(hits["doc_id"].tolist())}, hits["score"], 1)
 
 
-def _vector_leg(hits: VectorHits, slots: Array, pool: Array) -> _Leg:
+def _vector_leg(hits: VectorHits, doc_ids: Array, pool: Array) -> _Leg:
     """A repeated id counts once, at its best."""
-    allowed = set(pool["slot"].tolist())
+    allowed = set(pool["doc_id"].tolist())
     sign = -1 if hits.are_distances else 1
     order = np.argsort(-sign * hits.values, kind="stable")
     best: dict[int, float] = {}
-    for slot, value in zip(slots[order].tolist(), hits.values[order].tolist(), strict=True):
-        if slot in allowed:
-            best.setdefault(slot, value)
-    return _Leg({slot: rank for rank, slot in enumerate(best)}, np.array(list(best.values()), float), sign)
+    for doc_id, value in zip(doc_ids[order].tolist(), hits.values[order].tolist(), strict=True):
+        if doc_id in allowed:
+            best.setdefault(doc_id, value)
+    return _Leg(
+        {doc_id: rank for rank, doc_id in enumerate(best)}, np.array(list(best.values()), float), sign
+    )
 
 
-def _unknown_ids(ranker: Ranker, ids: Sequence[str], slots: Array) -> list[str]:
-    unknown = slots == ABSENT
-    if ranker.query.statistics == "filter":  # a tenant must not learn which ids the others hold
-        unknown = ~ranker.passes(slots)
+def _unknown_ids(pipeline: Pipeline, ids: Sequence[str], doc_ids: Array) -> list[str]:
+    unknown = doc_ids == ABSENT
+    if pipeline.query.statistics == "filter":  # a tenant must not learn which ids the others hold
+        unknown = ~pipeline.passes(doc_ids)
     return list(dict.fromkeys(compress(ids, unknown.tolist())))

@@ -6,15 +6,15 @@ from typing import Any
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.documents import TEXT, Json
-from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_for_terms
 from bm25_service.search.matching.terms import look_up
-from bm25_service.search.pipeline import Contest, Ranker, normalized
+from bm25_service.search.pipeline import Eligible, Pipeline, normalized
 from bm25_service.search.query.clauses import parse_texts
 from bm25_service.search.query.options import Query
 from bm25_service.search.results.hits import contributions
-from bm25_service.search.scoring.explanation import identify
+from bm25_service.search.scoring.explanation import seqs_and_lengths
 from bm25_service.search.scoring.formulas import BASELINES
 from bm25_service.search.searcher import Searcher
 
@@ -27,31 +27,31 @@ def rerank(
     request = _for_one_field(text, defaults)
     query = Query.resolve(request, defaults, layout)
     (terms,) = parse_texts([text], query, layout.analyzer, config.limits)
-    given = Collection(
+    given = IndexReader(
         [
             LiveSegment.whole(
                 build_for_terms(texts, list(terms.weights), layout.analyzer, query.case_sensitive)
             )
         ]
     )
-    ranker = Ranker(given, layout, query, config, Budget(config.limits))
-    if corpus and corpus.collection.statistics.averages[0]:
+    pipeline = Pipeline(given, layout, query, config, Budget(config.limits))
+    if corpus and corpus.index.statistics.averages[0]:
         # The corpus's IDFs and average length, applied to the given texts' postings.
-        weighting = corpus.ranker(request).weigh(terms)
+        weighting = corpus.pipeline(request).weigh(terms)
         weighting = weighting._replace(
-            scorer=weighting.scorer._replace(words=look_up(ranker.parts, list(terms.weights)))
+            scorer=weighting.scorer._replace(words=look_up(pipeline.segments, list(terms.weights)))
         )
     else:
-        weighting = ranker.weigh(terms)
-    hits = ranker.best(weighting.scorer, Contest(given.live, unmatched_too=True), count)
+        weighting = pipeline.weigh(terms)
+    hits = pipeline.best(weighting.scorer, Eligible(given.live, unmatched_too=True), count)
     (ceiling,) = weighting.ceilings
-    indexes, _ = identify(ranker.parts, hits)
+    indexes, _ = seqs_and_lengths(pipeline.segments, hits)
     return [
         {"index": index, "relevance_score": normalized(score, ceiling), "contributions": own}
         for index, score, own in zip(
             indexes.tolist(),
             hits["score"].tolist(),
-            contributions(ranker, weighting, hits),
+            contributions(pipeline, weighting, hits),
             strict=True,
         )
     ]

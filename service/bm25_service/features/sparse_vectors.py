@@ -7,7 +7,7 @@ from typing import Any
 
 from bm25_service.documents import Json
 from bm25_service.errors import DocumentNotFoundError
-from bm25_service.search.query.clauses import QueryTerms
+from bm25_service.search.query.clauses import ParsedText
 from bm25_service.search.scoring.explanation import explain
 from bm25_service.search.scoring.feedback import weigh_query
 from bm25_service.search.searcher import Searcher
@@ -18,26 +18,26 @@ _ENTRY_BYTES = 32
 
 def query_vectors(searcher: Searcher, request: Mapping[str, Any], texts: Sequence[str]) -> list[Json]:
     """Each term carries weight x idf."""
-    weightings = (weigh_query(searcher.ranker({**request, "query": text}))[0] for text in texts)
+    weightings = (weigh_query(searcher.pipeline({**request, "query": text}))[0] for text in texts)
     return [_vector(searcher, each.terms, each.scorer.coefficients.tolist()) for each in weightings]
 
 
 def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequence[str]) -> list[Json]:
     """Each term carries its tf_weight."""
-    ranker, vectors = searcher.ranker(request), []
-    fields = [field.number for field in ranker.fields]
-    slots = searcher.collection.slots_of(ids)
-    for id, slot, passes in zip(ids, slots, ranker.passes(slots), strict=True):
+    pipeline, vectors = searcher.pipeline(request), []
+    fields = [field.number for field in pipeline.fields]
+    doc_ids = searcher.index.doc_ids_of(ids)
+    for id, doc_id, passes in zip(ids, doc_ids, pipeline.passes(doc_ids), strict=True):
         if not passes:
             raise DocumentNotFoundError(id)
-        hit = heap.hit_at(slot)
-        terms = searcher.collection.terms_of(hit["slot"], ranker.query.case_sensitive, fields)
-        scorer = ranker.weigh(QueryTerms(dict.fromkeys(terms, 1.0))).scorer
+        hit = heap.hit_for(doc_id)
+        terms = searcher.index.terms_of(hit["doc_id"], pipeline.query.case_sensitive, fields)
+        scorer = pipeline.weigh(ParsedText(dict.fromkeys(terms, 1.0))).scorer
         vectors.append(
             _vector(
                 searcher,
                 terms,
-                explain(ranker.parts, scorer, hit)[1].tolist(),
+                explain(pipeline.segments, scorer, hit)[1].tolist(),
             )
         )
     return vectors

@@ -13,11 +13,11 @@ import numpy as np
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.lines import escaped_lines, texts_of_lines
 from bm25_service.arrays.string_table import ABSENT
-from bm25_service.index.ids import IdIndex, find_slots, id_lines
+from bm25_service.index.ids import IdIndex, find_doc_ids, id_lines
 from bm25_service.index.lengths import Statistics, statistics_from, totals_of, totals_of_parts
 from bm25_service.index.metadata.lists import MetadataIndex
-from bm25_service.index.segment import Segment, words_in
-from bm25_service.index.segment_reader import Part, part_of
+from bm25_service.index.segment import Segment, terms_in
+from bm25_service.index.segment_reader import SegmentReader, reader_of
 from bm25_service.jit import Array, byte_array, kernel
 from bm25_service.jit.typed_lists import typed_list
 
@@ -45,7 +45,7 @@ class LiveSegment:
 
     @classmethod
     def whole(cls, segment: Segment) -> "LiveSegment":
-        return cls(segment, bitmaps.full(len(segment.seqs)), WriteOrder(segment.positions))
+        return cls(segment, bitmaps.full(len(segment.seqs)), WriteOrder(segment.write_order))
 
     def without(self, seqs: Array) -> "LiveSegment":
         """Less those of the documents that this segment holds."""
@@ -68,73 +68,73 @@ class LiveSegment:
         return 1 - bitmaps.size(self.live) / len(self.segment.seqs) if len(self.segment.seqs) else 0.0
 
 
-class Collection:
+class IndexReader:
     def __init__(self, segments: Sequence[LiveSegment]) -> None:
         """There must be a segment, if only an empty one."""
         self.segments = segments
         self.live = np.concatenate([each.live for each in segments])
-        self.first_words = np.cumsum([0, *(len(each.live) for each in segments)])
+        self.first_blocks = np.cumsum([0, *(len(each.live) for each in segments)])
         self.statistics = statistics_from(sum(each.totals for each in segments))
-        self._parts: dict[bool, Sequence[Part]] = {}
+        self._segment_readers: dict[bool, Sequence[SegmentReader]] = {}
 
-    def parts(self, case_sensitive: bool) -> Sequence[Part]:
-        if case_sensitive not in self._parts:
-            self._parts[case_sensitive] = typed_list(
+    def segment_readers(self, case_sensitive: bool) -> Sequence[SegmentReader]:
+        if case_sensitive not in self._segment_readers:
+            self._segment_readers[case_sensitive] = typed_list(
                 [
-                    part_of(each.segment, case_sensitive, int(first_word))
-                    for each, first_word in zip(self.segments, self.first_words, strict=False)
+                    reader_of(each.segment, case_sensitive, int(first_block))
+                    for each, first_block in zip(self.segments, self.first_blocks, strict=False)
                 ]
             )
-        return self._parts[case_sensitive]
+        return self._segment_readers[case_sensitive]
 
     @cached_property
     def metadata(self) -> Sequence[MetadataIndex]:
         return typed_list([each.segment.metadata for each in self.segments])
 
     def statistics_of(self, bitmap: Array) -> Statistics:
-        return statistics_from(totals_of_parts(self.parts(False), bitmap))
+        return statistics_from(totals_of_parts(self.segment_readers(False), bitmap))
 
-    def slots_of(self, ids: Sequence[str]) -> Array:
+    def doc_ids_of(self, ids: Sequence[str]) -> Array:
         """The slot of each id's document, or ABSENT."""
-        return find_slots(self._ids, self.first_words, self.live, byte_array(escaped_lines(ids)), len(ids))
+        return find_doc_ids(self._ids, self.first_blocks, self.live, byte_array(escaped_lines(ids)), len(ids))
 
-    def ids_of(self, slots: Array) -> list[str]:
-        return texts_of_lines(id_lines(self._ids, self.first_words, slots.copy()).tobytes())
+    def ids_of(self, doc_ids: Array) -> list[str]:
+        return texts_of_lines(id_lines(self._ids, self.first_blocks, doc_ids.copy()).tobytes())
 
-    def bitmap_of(self, slots: Array) -> Array:
-        return bitmaps.from_members(slots[slots != ABSENT], len(self.live))
+    def bitmap_of(self, doc_ids: Array) -> Array:
+        return bitmaps.from_members(doc_ids[doc_ids != ABSENT], len(self.live))
 
     @cached_property
     def _ids(self) -> Sequence[IdIndex]:
         return typed_list([each.segment.ids for each in self.segments])
 
-    def terms_of(self, slots: Array, case_sensitive: bool, fields: Sequence[int]) -> list[str]:
+    def terms_of(self, doc_ids: Array, case_sensitive: bool, fields: Sequence[int]) -> list[str]:
         """The distinct terms in some fields of some documents, sorted, so that segments leave no trace."""
-        owners, terms = np.searchsorted(self.first_words, slots >> 6, side="right") - 1, set()
+        owners, terms = np.searchsorted(self.first_blocks, doc_ids >> 6, side="right") - 1, set()
         for owner in set(owners.tolist()):
-            docs = slots[owners == owner] - 64 * self.first_words[owner]
-            terms.update(words_in(self.segments[owner].segment, docs, fields, case_sensitive))
+            docs = doc_ids[owners == owner] - 64 * self.first_blocks[owner]
+            terms.update(terms_in(self.segments[owner].segment, docs, fields, case_sensitive))
         return sorted(terms)
 
     def in_write_order(self, bitmap: Array, after: int = 0, limit: int | None = None) -> list[int]:
         """The seqs of the bitmap's documents whose position comes after `after`."""
         positions, seqs = [], []
-        for each, first_word in zip(self.segments, self.first_words, strict=False):
+        for each, first_block in zip(self.segments, self.first_blocks, strict=False):
             docs = each.write_order.docs_after(after)
-            docs = docs[_first_members(bitmap[first_word:], docs, len(docs) if limit is None else limit)]
-            positions.append(each.segment.positions[docs])
+            docs = docs[_first_members(bitmap[first_block:], docs, len(docs) if limit is None else limit)]
+            positions.append(each.segment.write_order[docs])
             seqs.append(each.segment.seqs[docs])
         order = np.argsort(np.concatenate(positions), kind="stable")[:limit]
         return list(np.concatenate(seqs)[order].tolist())
 
 
 @kernel
-def _first_members(bitmap: Array, slots: Array, limit: int) -> Array:
+def _first_members(bitmap: Array, doc_ids: Array, limit: int) -> Array:
     """The indexes of the first `limit` slots that are in the bitmap."""
-    found, count = np.empty(min(limit, len(slots)), np.int64), 0
-    for index in range(len(slots)):
+    found, count = np.empty(min(limit, len(doc_ids)), np.int64), 0
+    for index in range(len(doc_ids)):
         if count == limit:
             break
         found[count] = index
-        count += bitmaps.has(bitmap, slots[index])
+        count += bitmaps.has(bitmap, doc_ids[index])
     return found[:count]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bm25_service.index.segment_reader import Part, own_words
+from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.jit import Array, kernel
 from bm25_service.jit.intrinsics import popcount
 
@@ -40,10 +40,10 @@ def totals_of(lengths: Array, bitmap: Array) -> Array:
 
 
 @kernel
-def totals_of_parts(parts: Sequence[Part], bitmap: Array) -> Array:
+def totals_of_parts(parts: Sequence[SegmentReader], bitmap: Array) -> Array:
     totals = np.zeros((len(parts[0].lengths), 2), np.int64)
     for part in parts:
-        more = totals_of(part.lengths, own_words(part, bitmap))
+        more = totals_of(part.lengths, within(part, bitmap))
         for field in range(len(totals)):
             totals[field, 0] += more[field, 0]
             totals[field, 1] += more[field, 1]

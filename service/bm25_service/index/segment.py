@@ -9,8 +9,8 @@ import numpy as np
 
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.arrays import bitmaps
-from bm25_service.arrays.string_rows import Stream, concatenate, renumber, starts_of
-from bm25_service.arrays.string_table import intern, numbers_of, select
+from bm25_service.arrays.string_rows import StringRows, concatenate, renumber, starts_of
+from bm25_service.arrays.string_table import ids_of, intern, select
 from bm25_service.documents import Row
 from bm25_service.index.ids import IdIndex, build_id_index, id_stream
 from bm25_service.index.layout import Layout
@@ -21,10 +21,10 @@ from bm25_service.jit import Array, frozen
 
 class Segment(NamedTuple):
     seqs: Array  # each document's place in the log, which is its key in the store
-    positions: Array  # each document's place in write order, which breaks ties
+    write_order: Array  # each document's place in write order, which breaks ties
     lengths: Array  # [field, document], padded with zeros to whole bitmap words; field 0 is `text`
     length_codes: Array
-    forms: Stream  # a row for each field of each document: read by phrases and merges
+    forms: StringRows  # a row for each field of each document: read by phrases and merges
     by_term: Postings
     by_form: Postings  # for case-sensitive queries
     metadata: MetadataIndex
@@ -51,8 +51,8 @@ def build_for_terms(
     """A quick segment for one query: it tells only these terms apart, and has no ids or metadata."""
     forms, counts = analyzer.forms_of_all(texts)
     vocabulary = intern("\n".join(["", *terms, ""]).encode())[1]  # the empty word stands for all others
-    tokens = numbers_of(vocabulary, (forms if case_sensitive else analyzer.fold(forms)).encode()).clip(0)
-    stream = Stream(vocabulary, frozen(tokens.astype(np.uint32)), starts_of(counts))
+    tokens = ids_of(vocabulary, (forms if case_sensitive else analyzer.fold(forms)).encode()).clip(0)
+    stream = StringRows(vocabulary, frozen(tokens.astype(np.uint32)), starts_of(counts))
     lengths = _lengths(counts[:, None])
     codes = length_codes(lengths)
     postings = build_postings(stream, vocabulary, np.arange(vocabulary.size, dtype=np.uint32), codes)
@@ -71,7 +71,7 @@ def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Se
     kept = [(segment, bitmaps.members(live)) for segment, live in parts]
     return _assemble(
         np.concatenate([segment.seqs[docs] for segment, docs in kept]),
-        np.concatenate([segment.positions[docs] for segment, docs in kept]),
+        np.concatenate([segment.write_order[docs] for segment, docs in kept]),
         concatenate([(segment.forms, _rows_of(docs, fields)) for segment, docs in kept]),
         concatenate([(segment.metadata.keys, docs) for segment, docs in kept]),
         concatenate([(segment.ids.ids, docs) for segment, docs in kept]),
@@ -79,18 +79,18 @@ def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Se
     )
 
 
-def words_in(segment: Segment, docs: Array, fields: Sequence[int], case_sensitive: bool) -> list[str]:
+def terms_in(segment: Segment, docs: Array, fields: Sequence[int], case_sensitive: bool) -> list[str]:
     """The terms, or the forms, in some fields of some documents."""
     postings, (_, tokens, starts) = segment.by_form if case_sensitive else segment.by_term, segment.forms
     rows = _rows_of(docs, len(segment.lengths)).reshape(len(docs), -1)[:, fields].ravel().tolist()
     forms = np.sort(np.concatenate([tokens[starts[row] : starts[row + 1]] for row in rows]))
     words = np.searchsorted(postings.first_forms, forms, side="right") - 1
-    return select(postings.vocabulary, words[np.diff(words, prepend=-1) > 0]).decode().split("\n")[:-1]
+    return select(postings.dictionary, words[np.diff(words, prepend=-1) > 0]).decode().split("\n")[:-1]
 
 
 def _lengths(by_document: Array) -> Array:
     documents, fields = by_document.shape
-    lengths = np.zeros((fields, 64 * bitmaps.word_count(documents)), np.uint32)
+    lengths = np.zeros((fields, 64 * bitmaps.block_count(documents)), np.uint32)
     lengths[:, :documents] = by_document.T
     return frozen(lengths)
 
@@ -100,11 +100,11 @@ def _rows_of(docs: Array, fields: int) -> Array:
 
 
 def _assemble(
-    seqs: Array, positions: Array, forms: Stream, keys: Stream, ids: Stream, layout: Layout
+    seqs: Array, positions: Array, forms: StringRows, keys: StringRows, ids: StringRows, layout: Layout
 ) -> Segment:
     lengths = _lengths(np.diff(forms.starts).reshape(-1, len(layout.all_fields)))
-    folded = layout.analyzer.fold(forms.vocabulary.lines.tobytes().decode())
-    term_of_form, terms = intern(folded.encode(), forms.vocabulary.size // 2)
+    folded = layout.analyzer.fold(forms.table.lines.tobytes().decode())
+    term_of_form, terms = intern(folded.encode(), forms.table.size // 2)
     # With the forms of a term numbered side by side, "is this token that term?" is one range check.
     order = np.argsort(term_of_form, kind="stable")
     forms, codes = renumber(forms, order), length_codes(lengths)
@@ -116,7 +116,7 @@ def _assemble(
         codes,
         forms,
         build_postings(forms, terms, term_of_form[order], codes),
-        build_postings(forms, forms.vocabulary, np.arange(len(order), dtype=np.uint32), codes),
+        build_postings(forms, forms.table, np.arange(len(order), dtype=np.uint32), codes),
         build_metadata_index(keys),
         build_id_index(ids),
     )

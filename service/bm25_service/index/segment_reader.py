@@ -4,35 +4,35 @@ from typing import NamedTuple
 
 from bm25_service.index.postings.lists import Postings
 from bm25_service.index.segment import Segment
-from bm25_service.jit import Array, slicer
+from bm25_service.jit import Array, inline_step
 
 
-class Part(NamedTuple):
+class SegmentReader(NamedTuple):
     postings: Postings
     tokens: Array
     token_starts: Array
     lengths: Array
     length_codes: Array
     seqs: Array
-    positions: Array
-    first_word: int  # where the segment starts in a bitmap of slots
+    write_order: Array
+    first_block: int  # where the segment starts in a bitmap of slots
 
 
-def part_of(segment: Segment, case_sensitive: bool, first_word: int) -> Part:
+def reader_of(segment: Segment, case_sensitive: bool, first_block: int) -> SegmentReader:
     postings, forms = segment.by_form if case_sensitive else segment.by_term, segment.forms
-    return Part(
+    return SegmentReader(
         postings,
-        forms.tokens,
+        forms.ids,
         forms.starts,
         segment.lengths,
         segment.length_codes,
         segment.seqs,
-        segment.positions,
-        first_word,
+        segment.write_order,
+        first_block,
     )
 
 
-@slicer
-def own_words(part: Part, bitmap: Array) -> Array:
+@inline_step
+def within(part: SegmentReader, bitmap: Array) -> Array:
     """The stretch of a bitmap of slots that belongs to one segment."""
-    return bitmap[part.first_word : part.first_word + (part.lengths.shape[1] >> 6)]
+    return bitmap[part.first_block : part.first_block + (part.lengths.shape[1] >> 6)]

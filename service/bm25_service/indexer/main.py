@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from bm25_service.config import Config, Tuning
+from bm25_service.config import Config, Performance
 from bm25_service.corpora import removals
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import index_root
 from bm25_service.corpora.log import size_between
 from bm25_service.errors import CorpusNotFoundError, UnavailableError
 from bm25_service.indexer import merging, purging, sealing
-from bm25_service.process import calm_collector, log_as_json
+from bm25_service.process import log_as_json, tune_garbage_collector
 from bm25_service.store.transaction import Corpus
 
 _QUIET_SECONDS = 2.0  # without a write, before a corpus's segments are merged as far as is useful
@@ -157,20 +157,20 @@ def _surviving() -> Iterator[None]:
         time.sleep(1)
 
 
-def main(data_dir: str, tuning: str) -> None:
+def main(data_dir: str, performance: str) -> None:
     """Run until standard input closes, which it does when the worker that started this process ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     log_as_json("bm25_service")
     os.nice(5)  # queries come first
     config = Config(
         Path(data_dir),
-        tuning=msgspec.json.decode(tuning, type=Tuning),
+        performance=msgspec.json.decode(performance, type=Performance),
         database_url=os.getenv("BM25_DATABASE_URL"),
     )
     for draft in index_root(config.data_dir).glob("*/*.draft"):
         draft.unlink()
     indexer = Indexer(Catalog(config))
-    calm_collector()
+    tune_garbage_collector()
     for loop in (indexer.seal_forever, indexer.maintain_forever, indexer.erase_forever):
         threading.Thread(target=loop, daemon=True).start()
     sys.stdin.read()

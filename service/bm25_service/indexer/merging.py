@@ -25,7 +25,7 @@ def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
     files = [piece for piece in view.pieces if piece.file] if view else []
     dead_shares = [piece.live.dead_share for piece in files]
     sizes = [byte_size(piece.live.segment) * (1 - piece.live.dead_share) for piece in files]
-    largest = min(catalog.config.tuning.segment_bytes, room(catalog))
+    largest = min(catalog.config.performance.segment_bytes, room(catalog))
     run = files[choose_run(sizes, dead_shares, largest, quiet)]
     if run:
         merge(catalog, corpus, run)

@@ -10,7 +10,7 @@ from bm25_service.store.transaction import Corpus
 
 def is_due(catalog: Catalog, corpus: Corpus) -> bool:
     """Tails are sealed at half their limit, so that small writes seldom have to wait."""
-    half = catalog.config.tuning.tail_bytes // 2
+    half = catalog.config.performance.tail_bytes // 2
     if log.size_between(corpus.origin, corpus.head) <= half:
         return False
     return log.size_between(catalog.folder(corpus).sealed(), corpus.head) > half
@@ -47,7 +47,7 @@ def _cover(catalog: Catalog, corpus: Corpus) -> None:
     folder = catalog.folder(corpus)
     while gap := folder.first_gap(corpus.head):
         after, upto = gap
-        rows, room = [], catalog.config.tuning.seal_bytes // log.BYTES_PER_SEQ
+        rows, room = [], catalog.config.performance.seal_bytes // log.BYTES_PER_SEQ
         with folder.sealing():
             with catalog.database.reading() as transaction:
                 now = transaction.corpus(corpus.name)

@@ -46,7 +46,7 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
-def slicer(function: Function) -> Function:
+def inline_step(function: Function) -> Function:
     """Compile a step that returns a slice, which numba allows without reference counts only if inlined."""
     return cast(Function, numba.njit(inline="always")(function))
 

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from bm25_service.jit import Array
 from bm25_service.jit.intrinsics import element_address
 
-FULL = 255
+SATURATED = 255
 _BYTES, _BITS = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(1), 64)
 
 

@@ -9,9 +9,9 @@ from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.documents import Json
 from bm25_service.errors import invalid
-from bm25_service.index.index_reader import Collection
+from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.layout import Layout
-from bm25_service.search.pipeline import Ranker
+from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import Query
 from bm25_service.search.results.answers import describe
 from bm25_service.search.results.hits import ReadRows
@@ -20,14 +20,14 @@ from bm25_service.search.scoring.feedback import weigh_query
 
 @dataclass(slots=True)
 class Searcher:
-    collection: Collection
+    index: IndexReader
     read_rows: ReadRows
     layout: Layout
     defaults: Mapping[str, Any]
     config: Config
     budget: Budget
 
-    def ranker(self, request: Mapping[str, Any]) -> Ranker:
+    def pipeline(self, request: Mapping[str, Any]) -> Pipeline:
         query, limits = Query.resolve(request, self.defaults, self.layout), self.config.limits
         # All of `ids` can be ranked, even if they are more than the limit.
         named = len(query.ids or ())
@@ -36,20 +36,22 @@ class Searcher:
         ):
             culprit = "offset" if query.offset > limits.max_results else "top_k"
             raise invalid(f"offset + top_k is over {limits.describe('max_results')}.", culprit)
-        return Ranker(self.collection, self.layout, query, self.config, self.budget)
+        return Pipeline(self.index, self.layout, query, self.config, self.budget)
 
     def search(self, request: Mapping[str, Any]) -> Json:
         started = time.perf_counter()
-        ranker = self.ranker(request)
-        query = ranker.query
-        weighting, contest = weigh_query(ranker)
+        pipeline = self.pipeline(request)
+        query = pipeline.query
+        weighting, eligible = weigh_query(pipeline)
         if query.ids is not None:
-            contest = ranker.chosen(self.collection.slots_of(query.ids))
-        floor = ranker.floor(weighting)
-        page = ranker.best(weighting.scorer, contest, query.offset + query.top_k, floor)[query.offset :]
-        (result,) = describe(ranker, weighting, page, self.read_rows)
+            eligible = pipeline.chosen(self.index.doc_ids_of(query.ids))
+        min_score = pipeline.min_score(weighting)
+        page = pipeline.best(weighting.scorer, eligible, query.offset + query.top_k, min_score)[
+            query.offset :
+        ]
+        (result,) = describe(pipeline, weighting, page, self.read_rows)
         if query.count:
-            result["total"] = ranker.count(weighting.scorer, contest, floor)
+            result["total"] = pipeline.count(weighting.scorer, eligible, min_score)
         result["took_ms"] = milliseconds_since(started)
         return result
 

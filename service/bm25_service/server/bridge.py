@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from bm25_service.api.context import EXTENSION, REFUSAL, Services
 from bm25_service.api.lean_flask import LeanFlask
 from bm25_service.api.operations import Kind, kind_of
-from bm25_service.budget import Deferred, in_a_hurry
+from bm25_service.budget import Deferred, on_event_loop
 from bm25_service.errors import OverloadedError, ServiceError
 
 Message = dict[str, Any]
@@ -114,7 +114,7 @@ class Bridge:
         is_short = len(body) <= _SHORT_BODY and "HTTP_CONTENT_ENCODING" not in environ
         kind = kind_of(self._app, environ["PATH_INFO"], environ["REQUEST_METHOD"])
         if is_short and kind == "search":
-            in_a_hurry.set(True)  # for this task alone: threads do not inherit it
+            on_event_loop.set(True)  # for this task alone: threads do not inherit it
             with suppress(Deferred):
                 return self._call(dict(environ), body)
         lane = self._bulk if kind in ("write", "batch") and not is_short else self._lanes[kind]

@@ -17,7 +17,7 @@ from bm25_service.api.context import EXTENSION, Services
 from bm25_service.config import Config
 from bm25_service.errors import StartupError
 from bm25_service.keys import local_address, record_address
-from bm25_service.process import calm_collector, log_as_json
+from bm25_service.process import log_as_json, tune_garbage_collector
 from bm25_service.server.bridge import Bridge
 from bm25_service.server.demo import add_demo
 from bm25_service.server.greeting import greeting
@@ -71,7 +71,7 @@ class Server:
         services.metrics.requests.remove_files()  # those of a run that was killed
         services.catalog.database.close()
         sys.setswitchinterval(_SWITCH_SECONDS)
-        calm_collector()
+        tune_garbage_collector()
         with self._record_address(access):
             _Gunicorn(Bridge(app), options).run()
 

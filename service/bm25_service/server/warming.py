@@ -11,7 +11,7 @@ from bm25_service.documents import Json, Row
 from bm25_service.errors import ServiceError
 from bm25_service.features import calculator
 from bm25_service.features.rerank import rerank
-from bm25_service.index.index_reader import Collection, LiveSegment
+from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment, merge_segments
 from bm25_service.search.matching.filters import passing
@@ -42,10 +42,8 @@ def compile_kernels() -> None:
     }
     calculator.score([document], Analyzer(), request, config)
     whole = LiveSegment.whole(build_segment([Row(1, 1, *document)], Layout()))
-    collection = Collection(
-        [whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))]
-    )
-    collection.parts(case_sensitive=False)
-    collection.ids_of(collection.slots_of(["1"]))
+    index = IndexReader([whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))])
+    index.segment_readers(case_sensitive=False)
+    index.ids_of(index.doc_ids_of(["1"]))
     rerank("one", ["one"], 1, None, config)
-    collection.in_write_order(passing(collection, {"key": 1}, Budget(config.limits)))
+    index.in_write_order(passing(index, {"key": 1}, Budget(config.limits)))

@@ -41,7 +41,7 @@ class _Outcome(NamedTuple):
 
 
 def tune(study: Study) -> Json:
-    trials, query = _Trials(study), study.first_ranker.query
+    trials, query = _Trials(study), study.first_pipeline.query
     fields = query.fields or study.searcher.layout.all_fields
     present = {
         "k1": query.k1,
@@ -122,7 +122,7 @@ def _search(trials: "_Trials", present: Json, training: Array) -> Json:
     settings = pick(settings, [settings | {"count_repeats": choice} for choice in (False, True)])
     for index in range(len(settings["fields"])):
         settings = pick(settings, [settings, *_with_other_weights(settings, index)])
-    if trials.study.first_ranker.query.formula not in BASELINES:
+    if trials.study.first_pipeline.query.formula not in BASELINES:
         means = trials.grid(settings).by_query[:, training].mean(axis=1)
         k1, b = _POINTS[int(_smoothed(means).argmax())]
         settings = pick(settings, [settings | {"k1": k1, "b": b}])
@@ -184,9 +184,9 @@ class _Trials:
 
     def _measure(self, settings: Json, points: Sequence[tuple[float, float]]) -> Array:
         scores = np.empty((len(points), len(self.study.judged)))
-        for column, (judged, ranker, weighting, contest) in enumerate(self.study.weighed(settings)):
+        for column, (judged, pipeline, weighting, eligible) in enumerate(self.study.weighed(settings)):
             for row, (k1, b) in enumerate(points):
-                reshaped = ranker.reshaped(weighting, k1, b)
-                hits = ranker.best(reshaped.scorer, contest, 10, ranker.floor(reshaped))
+                reshaped = pipeline.reshaped(weighting, k1, b)
+                hits = pipeline.best(reshaped.scorer, eligible, 10, pipeline.min_score(reshaped))
                 scores[row, column] = ndcg(judged.grades_of(hits), judged.ideal)
         return scores

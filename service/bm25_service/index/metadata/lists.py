@@ -8,8 +8,8 @@ import numpy as np
 
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.lines import NEWLINE
-from bm25_service.arrays.string_rows import Stream, expanded, renumber
-from bm25_service.arrays.string_table import without_table
+from bm25_service.arrays.string_rows import StringRows, expanded, renumber
+from bm25_service.arrays.string_table import without_hash_table
 from bm25_service.index.metadata.keys import KeyWriter
 from bm25_service.index.postings.lists import invert
 from bm25_service.jit import Array, byte_array, frozen, kernel, step
@@ -19,13 +19,13 @@ _QUOTE, _BACKSLASH, _COMMA, _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST = b'"\\,{}[]'
 
 
 class MetadataIndex(NamedTuple):
-    keys: Stream  # one row for each document; the vocabulary is sorted
+    keys: StringRows  # one row for each document; the vocabulary is sorted
     starts: Array  # where each key's documents start in `docs`
     docs: Array
     blocks: Array  # [block, word]: `docs` in equal blocks, each as a bitmap, which makes wide ranges cheap
 
 
-def key_stream(metadata: Sequence[str]) -> Stream:
+def key_stream(metadata: Sequence[str]) -> StringRows:
     """The keys of each JSON object. Members repeat from one document to the next, and are parsed once."""
     members, counts = _split_members(byte_array("".join(metadata).encode()), len(metadata))
     return expanded(members.tobytes(), counts, _keys_of_members)
@@ -63,13 +63,13 @@ def _split_members(objects: Array, count: int) -> tuple[Array, Array]:
     return lines[:size], counts
 
 
-def build_metadata_index(keys: Stream) -> MetadataIndex:
-    words = keys.vocabulary.words()
+def build_metadata_index(keys: StringRows) -> MetadataIndex:
+    words = keys.table.strings()
     keys = renumber(keys, np.array(sorted(range(len(words)), key=words.__getitem__), np.int64))
     # Keys are found by binary search, so their hash table can go.
-    keys = keys._replace(vocabulary=without_table(keys.vocabulary))
+    keys = keys._replace(table=without_hash_table(keys.table))
     starts, docs = invert(keys, np.arange(len(words), dtype=np.uint32), len(words), 1)
-    blocks = _block_bitmaps(docs, bitmaps.word_count(len(keys.starts) - 1))
+    blocks = _block_bitmaps(docs, bitmaps.block_count(len(keys.starts) - 1))
     return MetadataIndex(keys, frozen(starts), frozen(docs), frozen(blocks))
 
 

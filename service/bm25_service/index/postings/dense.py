@@ -16,7 +16,7 @@ DENSE_SHARE = 64  # a list is dense if it holds more than one document in this m
 _SHORT_SHARE = 6  # at most one posting in this many is strong just because its document is short
 
 
-class Dense(NamedTuple):
+class DenseLists(NamedTuple):
     rows: Array  # each list's row in the other arrays, or SPARSE
     sizes: Array  # how many documents each row has
     bits: Array  # [row, word]: those documents
@@ -26,12 +26,14 @@ class Dense(NamedTuple):
     plain_codes: Array  # the least length code of a plain posting
 
 
-def build_dense(starts: Array, docs: Array, tfs: Array, length_codes: Array, words: int) -> Dense:
+def build_dense_lists(starts: Array, docs: Array, tfs: Array, length_codes: Array, words: int) -> DenseLists:
     sizes = np.diff(starts)
     lists = np.flatnonzero(sizes > 64 * words // DENSE_SHARE)
     rows = np.full(len(starts) - 1, SPARSE, np.int32)
     rows[lists] = np.arange(len(lists))
-    return Dense(*map(frozen, (rows, sizes[lists], *_mark(lists, starts, docs, tfs, length_codes, words))))
+    return DenseLists(
+        *map(frozen, (rows, sizes[lists], *_mark(lists, starts, docs, tfs, length_codes, words)))
+    )
 
 
 @kernel
@@ -59,16 +61,16 @@ def _mark(
 
 
 @step
-def dense_tf(dense: Dense, row: int, doc: int) -> tuple[int, int]:
+def dense_tf(dense: DenseLists, row: int, doc: int) -> tuple[int, int]:
     """The document's stored tf in a list, or 0, and whether its posting is a strong one.
 
     There are no branches, which would be guessed wrong half the time. Only a strong posting has to be
     fetched from memory, so the others read the first one instead, which stays in the cache.
     """
-    own_row, word, bit = np.uint64(row), np.uint64(doc >> 6), doc & 63
-    held, strong = dense.bits[own_row, word] >> bit & 1, dense.strong[own_row, word] >> bit & 1
-    before = popcount(dense.strong[own_row, word] & ~(-1 << bit))
-    posting = np.uint64((dense.ranks[own_row, word * np.uint64(strong)] + before) * strong)
+    unsigned_row, word, bit = np.uint64(row), np.uint64(doc >> 6), doc & 63
+    held, strong = dense.bits[unsigned_row, word] >> bit & 1, dense.strong[unsigned_row, word] >> bit & 1
+    before = popcount(dense.strong[unsigned_row, word] & ~(-1 << bit))
+    posting = np.uint64((dense.ranks[unsigned_row, word * np.uint64(strong)] + before) * strong)
     return held + strong * (dense.tfs[posting] - 1), strong
 
 

@@ -6,10 +6,10 @@ from functools import reduce
 import numpy as np
 
 from bm25_service.arrays.lines import NEWLINE
-from bm25_service.arrays.string_table import Vocabulary
+from bm25_service.arrays.string_table import StringTable
 from bm25_service.budget import Budget
 from bm25_service.documents import Json
-from bm25_service.index.index_reader import Collection
+from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.metadata.keys import END, VALUE_OFFSET
 from bm25_service.index.metadata.lists import MetadataIndex, mark_keys
 from bm25_service.jit import Array, byte_array, kernel, step
@@ -24,44 +24,46 @@ from bm25_service.search.query.conditions import (
 )
 
 
-def passing(collection: Collection, filter: Json | None, budget: Budget) -> Array:
+def passing(index: IndexReader, filter: Json | None, budget: Budget) -> Array:
     """The live documents that pass."""
     if not filter:
-        return collection.live
-    result: Array = _evaluate(compile_filter(filter), collection, budget) & collection.live
+        return index.live
+    result: Array = _evaluate(compile_filter(filter), index, budget) & index.live
     return result
 
 
-def _evaluate(condition: Condition, collection: Collection, budget: Budget) -> Array:
+def _evaluate(condition: Condition, index: IndexReader, budget: Budget) -> Array:
     budget.check_time()
     match condition:
         case InRanges(ranges):
-            return _mark(collection, ranges, b"")
+            return _mark(index, ranges, b"")
         case Contains(prefix, needle):
-            return _mark(collection, [(prefix, prefix + END)], needle)
+            return _mark(index, [(prefix, prefix + END)], needle)
         case Not(inner):
-            return ~_evaluate(inner, collection, budget)
+            return ~_evaluate(inner, index, budget)
         case All([]):
-            return collection.live
+            return index.live
         case All(conditions):
-            return reduce(np.bitwise_and, (_evaluate(each, collection, budget) for each in conditions))
+            return reduce(np.bitwise_and, (_evaluate(each, index, budget) for each in conditions))
         case AnyOf(conditions):
-            return reduce(np.bitwise_or, (_evaluate(each, collection, budget) for each in conditions))
+            return reduce(np.bitwise_or, (_evaluate(each, index, budget) for each in conditions))
 
 
-def _mark(collection: Collection, ranges: Sequence[tuple[bytes, bytes]], needle: bytes) -> Array:
+def _mark(index: IndexReader, ranges: Sequence[tuple[bytes, bytes]], needle: bytes) -> Array:
     bounds = b"".join([b"%b\n%b\n" % each for each in ranges])
-    return _mark_ranges(collection.metadata, collection.first_words, byte_array(bounds), byte_array(needle))
+    return _mark_ranges(index.metadata, index.first_blocks, byte_array(bounds), byte_array(needle))
 
 
 @kernel
-def _mark_ranges(indexes: Sequence[MetadataIndex], first_words: Array, bounds: Array, needle: Array) -> Array:
+def _mark_ranges(
+    indexes: Sequence[MetadataIndex], first_blocks: Array, bounds: Array, needle: Array
+) -> Array:
     """The documents with a key that lies in one of the ranges and whose value holds the needle."""
-    bitmap, borders = np.zeros(first_words[-1], np.int64), np.zeros(len(needle), np.int64)
+    bitmap, borders = np.zeros(first_blocks[-1], np.int64), np.zeros(len(needle), np.int64)
     for at in range(1, len(needle)):
         borders[at] = _extend_match(needle, borders, borders[at - 1], needle[at])
-    for part, index in enumerate(indexes):
-        own, keys, at = bitmap[first_words[part] : first_words[part + 1]], index.keys.vocabulary, 0
+    for segment, index in enumerate(indexes):
+        own, keys, at = bitmap[first_blocks[segment] : first_blocks[segment + 1]], index.keys.table, 0
         while at < len(bounds) and len(own):
             first, at = _first_key_from(keys, bounds, at)
             end, at = _first_key_from(keys, bounds, at)
@@ -77,7 +79,7 @@ def _mark_ranges(indexes: Sequence[MetadataIndex], first_words: Array, bounds: A
 
 
 @step
-def _first_key_from(keys: Vocabulary, bounds: Array, start: int) -> tuple[int, int]:
+def _first_key_from(keys: StringTable, bounds: Array, start: int) -> tuple[int, int]:
     """The first key that is not less than the line at `start`, and where the next line starts."""
     end = start
     while bounds[end] != NEWLINE:

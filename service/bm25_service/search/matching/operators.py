@@ -7,7 +7,7 @@ import numpy as np
 
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.budget import Budget
-from bm25_service.index.segment_reader import Part
+from bm25_service.index.segment_reader import SegmentReader
 from bm25_service.jit import Array
 from bm25_service.search.matching.phrases import NO_PHRASES, Phrases
 from bm25_service.search.matching.terms import (
@@ -18,29 +18,34 @@ from bm25_service.search.matching.terms import (
     look_up,
     look_up_clauses,
 )
-from bm25_service.search.query.clauses import QueryTerms
+from bm25_service.search.query.clauses import ParsedText
 from bm25_service.search.query.options import Query
 
 
 def apply_operator(
-    allowed: Array, query: Query, parts: Sequence[Part], terms: QueryTerms, fields: Array
+    allowed: Array, query: Query, segments: Sequence[SegmentReader], terms: ParsedText, fields: Array
 ) -> Array:
     if query.operator == "or" and query.minimum_match == 1:
         return allowed
-    clauses = look_up_clauses(parts, terms.clauses)
+    clauses = look_up_clauses(segments, terms.clauses)
     if query.operator == "and":
-        holders = _holding_all_in_one_field(parts, clauses, fields, len(allowed))
+        holders = _holding_all_in_one_field(segments, clauses, fields, len(allowed))
     elif query.operator == "and_cross":
-        holders = holding_all(parts, clauses, fields, len(allowed))
+        holders = holding_all(segments, clauses, fields, len(allowed))
     else:
         least = min(query.minimum_match, len(clauses.clause_starts))
-        holders = holding_at_least(parts, clauses, fields, least, len(allowed))
+        holders = holding_at_least(segments, clauses, fields, least, len(allowed))
     holders &= allowed
     return holders
 
 
 def apply_phrases(
-    allowed: Array, query: Query, parts: Sequence[Part], analyzer: Analyzer, fields: Array, budget: Budget
+    allowed: Array,
+    query: Query,
+    segments: Sequence[SegmentReader],
+    analyzer: Analyzer,
+    fields: Array,
+    budget: Budget,
 ) -> tuple[Array, Phrases]:
     """Narrow as far as the posting lists can tell, and return the phrases that need a look at the tokens."""
     undecided = []
@@ -50,8 +55,8 @@ def apply_phrases(
             phrase = analyzer.phrase(text, query.case_sensitive)
             if not phrase.words:
                 continue
-            needed = look_up(parts, phrase.words + phrase.suffixed)
-            suspects = _holding_all_in_one_field(parts, each_alone(needed), fields, len(allowed))
+            needed = look_up(segments, phrase.words + phrase.suffixed)
+            suspects = _holding_all_in_one_field(segments, each_alone(needed), fields, len(allowed))
             words = needed[: len(phrase.words)]
             if wanted:
                 allowed = allowed & suspects
@@ -66,5 +71,7 @@ def apply_phrases(
     return allowed, Phrases(np.concatenate(all_words), starts, np.array(all_suspects), np.array(all_wanted))
 
 
-def _holding_all_in_one_field(parts: Sequence[Part], clauses: Clauses, fields: Array, size: int) -> Array:
-    return reduce(np.bitwise_or, (holding_all(parts, clauses, field, size) for field in fields[:, None]))
+def _holding_all_in_one_field(
+    segments: Sequence[SegmentReader], clauses: Clauses, fields: Array, size: int
+) -> Array:
+    return reduce(np.bitwise_or, (holding_all(segments, clauses, field, size) for field in fields[:, None]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.arrays import bitmaps
-from bm25_service.index.segment_reader import Part, own_words
+from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.jit import Array, step
 from bm25_service.search.scoring.scorer import field_tokens, is_word
 
@@ -25,31 +25,31 @@ NO_PHRASES = Phrases(
 
 
 @step
-def satisfies(phrases: Phrases, part: Part, part_index: int, fields: Array, doc: int) -> bool:
+def satisfies(phrases: Phrases, segment: SegmentReader, segment_number: int, fields: Array, doc: int) -> bool:
     for phrase in range(len(phrases.wanted)):
         held = False
-        if bitmaps.has(own_words(part, phrases.suspects[phrase]), doc):
-            words = phrases.words[phrases.starts[phrase] : phrases.starts[phrase + 1], part_index]
+        if bitmaps.has(within(segment, phrases.suspects[phrase]), doc):
+            words = phrases.words[phrases.starts[phrase] : phrases.starts[phrase + 1], segment_number]
             for field in fields:
-                held = held or _holds(part, field_tokens(part, doc, field), words)
+                held = held or _holds(segment, field_tokens(segment, doc, field), words)
         if held != phrases.wanted[phrase]:
             return False
     return True
 
 
 @step
-def _holds(part: Part, tokens: Array, words: Array) -> bool:
+def _holds(segment: SegmentReader, tokens: Array, words: Array) -> bool:
     places = len(tokens) - len(words) + 1
     # Most documents lack even the first two words in a row, and this loop compiles to vector code.
     opened = False
     for at in range(places):
-        opened |= is_word(part.postings, words[0], tokens[at]) & is_word(
-            part.postings, words[1], tokens[at + 1]
+        opened |= is_word(segment.postings, words[0], tokens[at]) & is_word(
+            segment.postings, words[1], tokens[at + 1]
         )
     if opened:
         for at in range(places):
             length = 0
-            while length < len(words) and is_word(part.postings, words[length], tokens[at + length]):
+            while length < len(words) and is_word(segment.postings, words[length], tokens[at + length]):
                 length += 1
             if length == len(words):
                 return True

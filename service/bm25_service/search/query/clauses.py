@@ -21,7 +21,7 @@ Alternative = tuple[str, ...]
 Clause = tuple[Alternative, ...]
 
 
-class QueryTerms(NamedTuple):
+class ParsedText(NamedTuple):
     weights: dict[str, float]  # of the distinct terms, in query order
     dropped: Sequence[str] = ()  # the stop words, as typed
     words: Sequence[Clause] | None = None  # None where each term is a word of its own
@@ -40,13 +40,13 @@ class _Compound(NamedTuple):
     parts: list[int]
 
 
-def parse_texts(texts: Sequence[str], query: Query, analyzer: Analyzer, limits: Limits) -> list[QueryTerms]:
+def parse_texts(texts: Sequence[str], query: Query, analyzer: Analyzer, limits: Limits) -> list[ParsedText]:
     """The terms of each text, under the query's options."""
     lines, spans, counts = analyzer.located_forms(texts)
     terms = analyzer.terms_of(lines, query.case_sensitive)
     ranges = pairwise([0, *accumulate(counts.tolist())])
     if not (query.stopwords or analyzer.identifiers):
-        return [QueryTerms(_weights(terms[start:end], query, analyzer, limits)) for start, end in ranges]
+        return [ParsedText(_weights(terms[start:end], query, analyzer, limits)) for start, end in ranges]
 
     forms, places = lines.split("\n"), spans.tolist()
     return [
@@ -63,7 +63,7 @@ def _parse(
     query: Query,
     analyzer: Analyzer,
     limits: Limits,
-) -> QueryTerms:
+) -> ParsedText:
     compounds = _compounds(text, spans) if analyzer.identifiers else []
     stopped = find_stopwords(text, forms, spans, query.stopwords, analyzer) if query.stopwords else set()
     if isinstance(query.stopwords, str):
@@ -76,7 +76,7 @@ def _parse(
     kept = {index: term for index, term in enumerate(terms) if index not in stopped}
     weights = _weights(list(kept.values()), query, analyzer, limits)
     dropped = list(dict.fromkeys(forms[index] for index in sorted(stopped)))
-    return QueryTerms(weights, dropped, _words(text, spans, kept, compounds) if compounds else None)
+    return ParsedText(weights, dropped, _words(text, spans, kept, compounds) if compounds else None)
 
 
 def _compounds(text: str, spans: list[Span]) -> list[_Compound]:

@@ -9,9 +9,9 @@ from msgspec import UNSET, Raw, Struct, UnsetType, json
 from bm25_service.documents import TEXT, Json, Row
 from bm25_service.index.layout import Layout
 from bm25_service.jit import Array
-from bm25_service.search.pipeline import Ranker, Weighting, normalized
+from bm25_service.search.pipeline import Pipeline, Weighting, normalized
 from bm25_service.search.results.highlights import highlight
-from bm25_service.search.scoring.explanation import explain, identify
+from bm25_service.search.scoring.explanation import explain, seqs_and_lengths
 from bm25_service.search.scoring.formulas import BASELINES
 
 ENTRY_BYTES = 128  # about what a hit, a term or a contribution adds to an answer, text aside
@@ -47,12 +47,14 @@ class Hit(Struct, gc=False):
     vector: Json | UnsetType | None = UNSET
 
 
-def describe_hits(ranker: Ranker, weighting: Weighting, page: Array, read_rows: ReadRows) -> list[list[Hit]]:
+def describe_hits(
+    pipeline: Pipeline, weighting: Weighting, page: Array, read_rows: ReadRows
+) -> list[list[Hit]]:
     """The hits of each of the weighting's queries."""
-    query, budget, ceilings = ranker.query, ranker.budget, weighting.ceilings
-    (seqs, lengths), rows = identify(ranker.parts, page).tolist(), []
+    query, budget, ceilings = pipeline.query, pipeline.budget, weighting.ceilings
+    (seqs, lengths), rows = seqs_and_lengths(pipeline.segments, page).tolist(), []
     if _FROM_STORE.isdisjoint(query.include):
-        ids = ranker.collection.ids_of(page["slot"])
+        ids = pipeline.index.ids_of(page["doc_id"])
     else:
         for row in read_rows(seqs):
             budget.spend_bytes(row.size)
@@ -69,10 +71,10 @@ def describe_hits(ranker: Ranker, weighting: Weighting, page: Array, read_rows: 
         repeat(None)
         if query.formula in BASELINES
         else map(normalized, scores, map(ceilings.__getitem__, owners)),
-        *stored_columns(rows, query.include, ranker.layout),
+        *stored_columns(rows, query.include, pipeline.layout),
         lengths,
-        contributions(ranker, weighting, page) if "contributions" in query.include else _LEFT_OUT,
-        _highlights(ranker, weighting, rows) if "highlights" in query.include else _LEFT_OUT,
+        contributions(pipeline, weighting, page) if "contributions" in query.include else _LEFT_OUT,
+        _highlights(pipeline, weighting, rows) if "highlights" in query.include else _LEFT_OUT,
     )
     by_query: list[list[Hit]] = [[] for _ in ceilings]
     for owner, hit in zip(owners, hits, strict=True):
@@ -92,15 +94,15 @@ def stored_columns(rows: Sequence[Row], include: Sequence[str], layout: Layout) 
     )
 
 
-def contributions(ranker: Ranker, weighting: Weighting, hits: Array) -> list[list[Contribution]]:
-    counts, weights = explain(ranker.parts, weighting.scorer, hits)
-    ranker.budget.spend_bytes(ENTRY_BYTES * len(weights))
+def contributions(pipeline: Pipeline, weighting: Weighting, hits: Array) -> list[list[Contribution]]:
+    counts, weights = explain(pipeline.segments, weighting.scorer, hits)
+    pipeline.budget.spend_bytes(ENTRY_BYTES * len(weights))
     owners, numbers, tfs, *by_field = counts.tolist()
     terms, idfs = map(weighting.terms.__getitem__, numbers), weighting.idfs[counts[1]].tolist()
     scores = (weighting.scorer.coefficients[counts[1]] * weights).tolist()
     entries = list(map(Contribution, terms, tfs, idfs, weights.tolist(), scores))
-    if len(ranker.fields) > 1:
-        names = [field.name for field in ranker.fields]
+    if len(pipeline.fields) > 1:
+        names = [field.name for field in pipeline.fields]
         for entry, *own in zip(entries, *by_field, strict=True):
             entry.tf_by_field = dict(zip(names, own, strict=True))
     by_hit: list[list[Contribution]] = [[] for _ in range(len(hits))]
@@ -109,14 +111,14 @@ def contributions(ranker: Ranker, weighting: Weighting, hits: Array) -> list[lis
     return by_hit
 
 
-def _highlights(ranker: Ranker, weighting: Weighting, rows: list[Row]) -> list[Json]:
+def _highlights(pipeline: Pipeline, weighting: Weighting, rows: list[Row]) -> list[Json]:
     gains = dict(zip(weighting.terms, weighting.scorer.coefficients.clip(0).tolist(), strict=True))
-    analyzer, case_sensitive = ranker.layout.analyzer, ranker.query.case_sensitive
-    phrases = [analyzer.phrase(text, case_sensitive).words for text in ranker.query.phrases]
+    analyzer, case_sensitive = pipeline.layout.analyzer, pipeline.query.case_sensitive
+    phrases = [analyzer.phrase(text, case_sensitive).words for text in pipeline.query.phrases]
     by_row: list[Json] = [{} for _ in rows]
-    for name, *_ in ranker.fields:
+    for name, *_ in pipeline.fields:
         texts = [row.text if name == TEXT else json.decode(row.fields).get(name, "") for row in rows]
-        found = highlight(texts, gains, phrases, analyzer, case_sensitive, ranker.budget)
+        found = highlight(texts, gains, phrases, analyzer, case_sensitive, pipeline.budget)
         for by_field, own in zip(by_row, found, strict=True):
             if own:
                 by_field[name] = own

@@ -3,40 +3,40 @@
 import numpy as np
 
 from bm25_service.jit import Array
-from bm25_service.search.pipeline import Contest, Ranker, Weighting
-from bm25_service.search.query.clauses import QueryTerms
+from bm25_service.search.pipeline import Eligible, Pipeline, Weighting
+from bm25_service.search.query.clauses import ParsedText
 from bm25_service.search.query.stopwords import barred_from_feedback
 from bm25_service.search.scoring.explanation import explain
 
 DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
 
 
-def weigh_query(ranker: Ranker, ignored: Array | None = None) -> tuple[Weighting, Contest]:
+def weigh_query(pipeline: Pipeline, ignored: Array | None = None) -> tuple[Weighting, Eligible]:
     """The query's terms, with those of feedback if it asks for them. Operators count its own terms alone.
 
     The documents in the bitmap `ignored` do not compete, so feedback does not read them either.
     """
-    (own,) = ranker.terms_of([ranker.query.query])
-    weighting, contest, feedback = ranker.weigh(own), ranker.matching(own), ranker.query.feedback
+    (own,) = pipeline.terms_of([pipeline.query.query])
+    weighting, eligible, feedback = pipeline.weigh(own), pipeline.matching(own), pipeline.query.feedback
     if ignored is not None:
-        contest = contest._replace(allowed=contest.allowed & ~ignored)
+        eligible = eligible._replace(allowed=eligible.allowed & ~ignored)
     if feedback and feedback["weight"]:
-        hits = ranker.best(weighting.scorer, contest, feedback["documents"])
-        strengths = strongest_terms(ranker, own.weights, hits, feedback["terms"])
-        weighting = ranker.weigh(own._replace(weights=expanded(own.weights, strengths, feedback["weight"])))
-    return weighting, contest
+        hits = pipeline.best(weighting.scorer, eligible, feedback["documents"])
+        strengths = strongest_terms(pipeline, own.weights, hits, feedback["terms"])
+        weighting = pipeline.weigh(own._replace(weights=expanded(own.weights, strengths, feedback["weight"])))
+    return weighting, eligible
 
 
-def strongest_terms(ranker: Ranker, own: dict[str, float], hits: Array, count: int) -> dict[str, float]:
+def strongest_terms(pipeline: Pipeline, own: dict[str, float], hits: Array, count: int) -> dict[str, float]:
     """By the BM25 score that each would give the hits, summed. A better hit has more say."""
-    held = ranker.collection.terms_of(
-        hits["slot"], ranker.query.case_sensitive, [each.number for each in ranker.fields]
+    held = pipeline.index.terms_of(
+        hits["doc_id"], pipeline.query.case_sensitive, [each.number for each in pipeline.fields]
     )
-    barred = barred_from_feedback(ranker.query.stopwords or (), ranker.layout.analyzer)
-    folded = map(str.casefold, held) if ranker.query.case_sensitive else held
+    barred = barred_from_feedback(pipeline.query.stopwords or (), pipeline.layout.analyzer)
+    folded = map(str.casefold, held) if pipeline.query.case_sensitive else held
     terms = [term for term, word in zip(held, folded, strict=True) if term not in own and word not in barred]
-    scorer = ranker.weigh(QueryTerms(dict.fromkeys(terms, 1.0))).scorer
-    (owners, numbers, *_), tf_weights = explain(ranker.parts, scorer, hits)
+    scorer = pipeline.weigh(ParsedText(dict.fromkeys(terms, 1.0))).scorer
+    (owners, numbers, *_), tf_weights = explain(pipeline.segments, scorer, hits)
     say = 1 / np.arange(1, len(hits) + 1)
     order = np.argsort(owners, kind="stable")  # they come by segment, which must not decide how sums round
     strengths = scorer.coefficients * np.bincount(

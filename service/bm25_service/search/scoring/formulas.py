@@ -18,27 +18,27 @@ FORMULAS = ("bm25", "bm25+", "bm25l", *BASELINES)
 DEFAULT_DELTA = {"bm25+": 1.0, "bm25l": 0.5}
 
 
-class Curve(NamedTuple):
+class Saturation(NamedTuple):
     """How tf_weight follows tf."""
 
     saturates: bool
     k1: float
     shift: float  # BM25L's delta
-    floor: float  # BM25+'s delta
+    bm25_plus_delta: float  # BM25+'s delta
 
     @classmethod
-    def of(cls, formula: str, k1: float, delta: float) -> "Curve":
+    def of(cls, formula: str, k1: float, delta: float) -> "Saturation":
         return cls(
             formula not in BASELINES,
             float(k1),
             shift=float(delta if formula == "bm25l" else 0),
-            floor=float(delta if formula == "bm25+" else 0),
+            bm25_plus_delta=float(delta if formula == "bm25+" else 0),
         )
 
     @property
     def limit(self) -> float:
         """What tf_weight approaches as tf grows."""
-        return self.k1 + 1 + self.floor
+        return self.k1 + 1 + self.bm25_plus_delta
 
 
 @step
@@ -60,13 +60,13 @@ def length_norm(b: float, relative_length: float) -> float:
 
 
 @step
-def tf_weight(curve: Curve, tf: float, norm: float) -> float:
+def tf_weight(saturation: Saturation, tf: float, norm: float) -> float:
     """For a term that the document holds. BM25F passes its sum of tf/norm over the fields, and norm 1.
 
     It is concave and never negative, so the weight of a sum is at most the sum of the weights. Pruning
     relies on that to bound each field by itself.
     """
-    if not curve.saturates:
+    if not saturation.saturates:
         return tf
-    tf += curve.shift * norm
-    return tf * (curve.k1 + 1) / (tf + curve.k1 * norm) + curve.floor
+    tf += saturation.shift * norm
+    return tf * (saturation.k1 + 1) / (tf + saturation.k1 * norm) + saturation.bm25_plus_delta

@@ -9,26 +9,34 @@ import numpy as np
 
 from bm25_service.arrays import bitmaps
 from bm25_service.index.postings.dense import SPARSE
-from bm25_service.index.segment_reader import Part
-from bm25_service.jit import Array, Record, kernel, slicer, step
+from bm25_service.index.segment_reader import SegmentReader
+from bm25_service.jit import Array, Record, inline_step, kernel, step
 from bm25_service.jit.intrinsics import popcount, prefetch
-from bm25_service.jit.simd import FULL, at_least
-from bm25_service.search.scoring.formulas import Curve
+from bm25_service.jit.simd import SATURATED, at_least
+from bm25_service.search.scoring.formulas import Saturation
 from bm25_service.search.scoring.scorer import Scorer, first_at_or_after
-from bm25_service.search.topk.bounds import BAR, Share, add_dense, add_sparse, tighten, units, weight_tables
+from bm25_service.search.topk.bounds import (
+    THRESHOLD_UNITS,
+    ListWeight,
+    add_dense,
+    add_sparse,
+    tighten,
+    units,
+    weight_tables,
+)
 
 
 class Window(NamedTuple):
     """A stretch of one segment, as one query sees it."""
 
-    part: Part
+    segment: SegmentReader
     cursors: Array
     start: int  # its first document
     allowed: Array  # a bitmap, whose length is the window's
 
 
 class Workspace(NamedTuple):
-    curve: Curve
+    saturation: Saturation
     tables: Array
     sums: Array  # a bound for each document of the window; all 0 between steps
     reached: Array  # a bitmap
@@ -43,15 +51,17 @@ def new_workspace(scorer: Scorer, width: int) -> Workspace:
     skip = -np.int64(space.ctypes.data) % 64  # so that no group of 64 straddles two cache lines
     reached, rest = np.empty(width >> 6, np.int64), np.empty(width >> 6, np.int64)
     docs, bounds = np.empty(width, np.uint32), np.empty(width)
-    return Workspace(scorer.curve, weight_tables(scorer), space[skip:][:width], reached, rest, docs, bounds)
+    return Workspace(
+        scorer.saturation, weight_tables(scorer), space[skip:][:width], reached, rest, docs, bounds
+    )
 
 
 @step
 def everything(work: Workspace, window: Window) -> int:
     end = window.start + 64 * len(window.allowed)
-    for own in window.cursors:
-        if own.dense_row == SPARSE:
-            own.end = first_at_or_after(window.part.postings.docs, own.start, own.last, end)
+    for cursor in window.cursors:
+        if cursor.dense_row == SPARSE:
+            cursor.end = first_at_or_after(window.segment.postings.docs, cursor.start, cursor.last, end)
     count = bitmaps.list_members(window.allowed, window.start, work.docs)
     work.bounds[:count] = np.inf
     return count
@@ -61,14 +71,14 @@ def everything(work: Workspace, window: Window) -> int:
 def most_promising(work: Workspace, window: Window, wanted: int) -> int:
     """About `wanted` documents with high bounds. If there are fewer, no other one holds a term."""
     squares = 0.0
-    for own in window.cursors:
-        if own.peak_tf:
-            squares += units(_share(work, own, 1.0), own.peak_tf, own.peak_length) ** 2
+    for cursor in window.cursors:
+        if cursor.max_impact_tf:
+            squares += units(_share(work, cursor, 1.0), cursor.max_impact_tf, cursor.max_impact_length) ** 2
     # Few documents come near the sum of all peaks, and the more terms there are, the less near.
-    _sum_bounds(work, window, FULL / (2 * squares**0.5) if squares else 0.0)
+    _sum_bounds(work, window, SATURATED / (2 * squares**0.5) if squares else 0.0)
     level = 1
     for stride in (128, 64, 32, 16, 8, 4, 2, 1):
-        if level + stride <= FULL and _mark_reached(work, window, level + stride) >= wanted:
+        if level + stride <= SATURATED and _mark_reached(work, window, level + stride) >= wanted:
             level += stride
     count = min(_list_reached(work, window, level), 2 * wanted)
     work.bounds[:count] = np.inf
@@ -80,37 +90,47 @@ def most_promising(work: Workspace, window: Window, wanted: int) -> int:
 
 
 @step
-def reaching(work: Workspace, window: Window, bar: float, order: Array) -> int:
+def reaching(work: Workspace, window: Window, threshold: float, order: Array) -> int:
     """Those that may score `bar` or more: with a bar of 0, all that hold a term. `order` ranks the lists."""
-    scale = BAR / bar if bar else 0.0
+    scale = THRESHOLD_UNITS / threshold if threshold else 0.0
     _sum_bounds(work, window, scale)
-    count = _list_reached(work, window, BAR if bar else 1)
-    if not bar:
+    count = _list_reached(work, window, THRESHOLD_UNITS if threshold else 1)
+    if not threshold:
         work.bounds[:count] = np.inf
         return count
     for index in order:
-        own = window.cursors[index]
-        if own.dense_row != SPARSE:
-            count = tighten(window.part, own, _share(work, own, scale), work.docs[:count], work.bounds)
+        cursor = window.cursors[index]
+        if cursor.dense_row != SPARSE:
+            count = tighten(
+                window.segment, cursor, _share(work, cursor, scale), work.docs[:count], work.bounds
+            )
     for candidate in range(count):
         work.bounds[candidate] /= scale
     return count
 
 
-@slicer
-def _share(work: Workspace, own: Record, scale: float) -> Share:
-    table = work.tables[own.searched]
-    return Share(work.curve, table, own.gain * scale, own.weight, own.b, 1 / own.average, own.peak_tf)
+@inline_step
+def _share(work: Workspace, cursor: Record, scale: float) -> ListWeight:
+    table = work.tables[cursor.searched]
+    return ListWeight(
+        work.saturation,
+        table,
+        cursor.gain * scale,
+        cursor.weight,
+        cursor.b,
+        1 / cursor.average,
+        cursor.max_impact_tf,
+    )
 
 
 @step
 def _sum_bounds(work: Workspace, window: Window, scale: float) -> None:
-    postings, sums = window.part.postings, work.sums[: 64 * len(window.allowed)]
-    for own in window.cursors:
-        if own.dense_row != SPARSE:
-            add_dense(postings.dense, own, _share(work, own, scale), window.start, sums)
-        elif own.peak_tf:
-            add_sparse(postings, own, _share(work, own, scale), window.start, sums)
+    postings, sums = window.segment.postings, work.sums[: 64 * len(window.allowed)]
+    for cursor in window.cursors:
+        if cursor.dense_row != SPARSE:
+            add_dense(postings.dense, cursor, _share(work, cursor, scale), window.start, sums)
+        elif cursor.max_impact_tf:
+            add_sparse(postings, cursor, _share(work, cursor, scale), window.start, sums)
 
 
 @step
@@ -128,8 +148,8 @@ def _list_reached(work: Workspace, window: Window, level: int) -> int:
     _mark_reached(work, window, level)
     count = bitmaps.list_members(work.reached[: len(window.allowed)], window.start, work.docs)
     for candidate, doc in enumerate(work.docs[:count]):
-        prefetch(window.part.length_codes[0], doc)
+        prefetch(window.segment.length_codes[0], doc)
         total = work.sums[np.uint64(doc - window.start)]
-        work.bounds[candidate] = total if total < FULL else np.inf
+        work.bounds[candidate] = total if total < SATURATED else np.inf
     work.sums[: 64 * len(window.allowed)] = 0
     return count

@@ -10,11 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.arrays import bitmaps
-from bm25_service.index.segment_reader import Part, own_words
+from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.jit import Array, Record, kernel, step
 from bm25_service.jit.intrinsics import monotonic, prefetch
 from bm25_service.search.matching.phrases import Phrases, satisfies
-from bm25_service.search.scoring.scorer import Lists, Scorer, new_lists, one_query, open_lists, score_document
+from bm25_service.search.scoring.scorer import (
+    Scorer,
+    ScorerState,
+    new_state,
+    one_query,
+    open_cursors,
+    score_document,
+)
 from bm25_service.search.topk import heap
 from bm25_service.search.topk.candidates import (
     Window,
@@ -34,7 +41,7 @@ _FEW = 512  # where at most one document in this many is allowed, scoring them a
 
 class Goal(NamedTuple):
     size: int  # how many of the best hits to find for each query
-    floor: float  # the least score of a hit
+    min_score: float  # the least score of a hit
     count_all: bool  # visit every hit, to count them
     unmatched_too: bool  # rank allowed documents that hold no term
     window: int  # the most documents that are bounded together, a multiple of 64
@@ -49,7 +56,7 @@ class _Search(NamedTuple):
     """One query, with the memory that it works in."""
 
     scorer: Scorer
-    lists: Lists
+    lists: ScorerState
     order: Array  # the lists, heaviest first, since those rule out the most
     phrases: Phrases
     goal: Goal
@@ -62,7 +69,7 @@ class _Searches(NamedTuple):
     """The same for all the queries, whose orders lie end to end, and whose best hits are a row each."""
 
     scorer: Scorer
-    room: Lists
+    room: ScorerState
     orders: Array
     phrases: Phrases
     goal: Goal
@@ -73,22 +80,22 @@ class _Searches(NamedTuple):
 
 @kernel
 def top_k(
-    parts: Sequence[Part], scorer: Scorer, allowed: Array, phrases: Phrases, goal: Goal
+    segments: Sequence[SegmentReader], scorer: Scorer, allowed: Array, phrases: Phrases, goal: Goal
 ) -> tuple[Array, int]:
     """Each query's best of the allowed documents, best first, and how many hits were scored on the way."""
     queries, fields, total = len(scorer.starts) - 1, len(scorer.fields), bitmaps.count_members(allowed)
     bests, progresses = np.empty((queries, goal.size), heap.HIT), np.zeros(queries, _PROGRESS)
     orders = np.empty(len(scorer.coefficients) * fields, np.int64)
     for query in range(queries):
-        heap.fill(bests[query], goal.floor, query)
+        heap.fill(bests[query], goal.min_score, query)
         progresses[query].total = total
         first, end = scorer.starts[query], scorer.starts[query + 1]
         orders[first * fields : end * fields] = np.argsort(np.repeat(-scorer.coefficients[first:end], fields))
     work = new_workspace(scorer, min(goal.window, 64 * len(allowed)))
-    searches, scored = _Searches(scorer, new_lists(scorer), orders, phrases, goal, bests, progresses, work), 0
+    searches, scored = _Searches(scorer, new_state(scorer), orders, phrases, goal, bests, progresses, work), 0
     while True:
-        for index, part in enumerate(parts):
-            scored += _search_all(searches, part, index, own_words(part, allowed))
+        for index, segment in enumerate(segments):
+            scored += _search_all(searches, segment, index, within(segment, allowed))
         if not _restart_wrong_guesses(bests, progresses):
             return heap.gather(bests), scored
 
@@ -107,7 +114,7 @@ def _restart_wrong_guesses(bests: Array, progresses: Array) -> bool:
 
 
 @step
-def _search_all(searches: _Searches, part: Part, index: int, allowed: Array) -> int:
+def _search_all(searches: _Searches, segment: SegmentReader, index: int, allowed: Array) -> int:
     scorer, room, orders, phrases, goal, bests, progresses, work = searches
     scored = 0
     for query, progress in enumerate(progresses):
@@ -115,40 +122,44 @@ def _search_all(searches: _Searches, part: Part, index: int, allowed: Array) -> 
             own, lists = one_query(scorer, room, query)
             order = orders[own.starts[0] * len(scorer.fields) :][: len(lists.cursors)]
             search = _Search(own, lists, order, phrases, goal, bests[query], progress, work)
-            scored += _search_part(search, part, index, allowed)
+            scored += _search_part(search, segment, index, allowed)
     return scored
 
 
 @step
-def _search_part(search: _Search, part: Part, index: int, allowed: Array) -> int:
-    open_lists(part, index, search.scorer, search.lists)
+def _search_part(search: _Search, segment: SegmentReader, index: int, allowed: Array) -> int:
+    open_cursors(segment, index, search.scorer, search.lists)
     scored, words = 0, len(search.work.reached)
     for first in range(0, len(allowed), max(1, words)):
         if monotonic() >= search.goal.deadline:
             break
-        scored += _search_window(search, part, index, allowed[first : first + words], 64 * first)
+        scored += _search_window(search, segment, index, allowed[first : first + words], 64 * first)
         for own in search.lists.cursors:
             own.start = own.end
     return scored
 
 
 @step
-def _search_window(search: _Search, part: Part, index: int, allowed: Array, start: int) -> int:
+def _search_window(search: _Search, segment: SegmentReader, index: int, allowed: Array, start: int) -> int:
     work, goal, progress, scored = search.work, search.goal, search.progress, 0
     members = bitmaps.count_members(allowed)
     progress.seen += members
     rank = safe_rank(goal.size, min(1.0, progress.seen / max(1, progress.total)))
     for turn in range(2):  # a loop, so that `_score` is compiled into this only once
-        window, bar, is_done = Window(part, search.lists.cursors, start, allowed), _bar(search), True
-        if members * _FEW <= 64 * len(allowed) or (goal.unmatched_too and not bar):
+        window, threshold, is_done = (
+            Window(segment, search.lists.cursors, start, allowed),
+            _threshold(search),
+            True,
+        )
+        if members * _FEW <= 64 * len(allowed) or (goal.unmatched_too and not threshold):
             count = everything(work, window)
-        elif bar or turn:
-            count = reaching(work, window, bar, search.order)
+        elif threshold or turn:
+            count = reaching(work, window, threshold, search.order)
         else:  # Nothing can be pruned until good hits are known, so the likeliest ones get a turn first.
             wanted = rank + rank // 3 + 1
             count = most_promising(work, window, wanted)
             allowed, is_done = work.rest[: len(allowed)], count < wanted
-        scored += _score(search, part, index, count)
+        scored += _score(search, segment, index, count)
         if rank < goal.size and count:
             progress.guess = score_at(search.best, rank, max(progress.guess, search.best[0].score))
         if is_done:
@@ -157,32 +168,34 @@ def _search_window(search: _Search, part: Part, index: int, allowed: Array, star
 
 
 @step
-def _bar(search: _Search) -> float:
+def _threshold(search: _Search) -> float:
     """A document whose bound is under this cannot matter."""
     to_beat = max(search.best[0].score, search.progress.guess)
-    threshold = search.goal.floor if search.goal.count_all else to_beat
+    threshold = search.goal.min_score if search.goal.count_all else to_beat
     return float(threshold * (1 - _SLACK) if threshold > _TINY else 0.0)
 
 
 @step
-def _score(search: _Search, part: Part, index: int, count: int) -> int:
+def _score(search: _Search, segment: SegmentReader, index: int, count: int) -> int:
     """Offer the window's candidates to the best hits, and return how many of them are hits."""
-    scored, fetched, bar, docs = 0, 0, _bar(search), search.work.docs
+    scored, fetched, threshold, docs = 0, 0, _threshold(search), search.work.docs
     for candidate in range(count):
         while fetched < min(count, candidate + _AHEAD):
-            prefetch(part.lengths[0], docs[fetched])
-            prefetch(part.positions, docs[fetched])
+            prefetch(segment.lengths[0], docs[fetched])
+            prefetch(segment.write_order, docs[fetched])
             fetched += 1
         if candidate & 1023 == 1023 and monotonic() >= search.goal.deadline:
             break
         doc = docs[candidate]
-        if search.work.bounds[candidate] >= bar and satisfies(
-            search.phrases, part, index, search.scorer.fields, doc
+        if search.work.bounds[candidate] >= threshold and satisfies(
+            search.phrases, segment, index, search.scorer.fields, doc
         ):
-            score, matched = score_document(part, search.scorer, search.lists, doc)
-            if (matched or search.goal.unmatched_too) and score >= search.goal.floor:
+            score, matched = score_document(segment, search.scorer, search.lists, doc)
+            if (matched or search.goal.unmatched_too) and score >= search.goal.min_score:
                 scored += 1
                 if score >= search.best[0].score:  # saves the cache miss on the position
-                    heap.offer(search.best, score, part.positions[doc], 64 * part.first_word + doc, matched)
-                    bar = _bar(search)
+                    heap.offer(
+                        search.best, score, segment.write_order[doc], 64 * segment.first_block + doc, matched
+                    )
+                    threshold = _threshold(search)
     return scored

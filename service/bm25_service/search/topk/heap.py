@@ -7,8 +7,8 @@ from bm25_service.jit import Array, kernel, step
 HIT = np.dtype(
     [
         ("score", np.float64),
-        ("position", np.int64),
-        ("slot", np.int64),
+        ("write_order", np.int64),
+        ("doc_id", np.int64),
         ("query", np.int32),  # which of the queries that were ranked together
         ("matched", np.bool_),
     ],
@@ -17,20 +17,20 @@ HIT = np.dtype(
 NOBODY = np.iinfo(np.int64).max  # the position of a placeholder, which loses every tie
 
 
-def hit_at(slot: int) -> Array:
+def hit_for(slot: int) -> Array:
     """A list of one hit, for a document that no search has found."""
     return np.array([(0.0, 0, slot, 0, False)], HIT)
 
 
 @step
-def fill(heap: Array, floor: float, query: int) -> None:
+def fill(heap: Array, min_score: float, query: int) -> None:
     for hit in heap:
-        hit.score, hit.position, hit.query = floor, NOBODY, query
+        hit.score, hit.write_order, hit.query = min_score, NOBODY, query
 
 
 @step
 def offer(heap: Array, score: float, position: int, slot: int, matched: bool) -> None:
-    if _beats(score, position, heap[0].score, heap[0].position):
+    if _beats(score, position, heap[0].score, heap[0].write_order):
         _replace_worst(heap, len(heap), score, position, slot, matched)
 
 
@@ -50,9 +50,9 @@ def _sort(heap: Array) -> int:
     """Put the best hit first, and return how many are not placeholders."""
     count = 0
     for size in range(len(heap) - 1, -1, -1):
-        count += heap[0].position != NOBODY
+        count += heap[0].write_order != NOBODY
         last = heap[size]
-        score, position, slot, matched = last.score, last.position, last.slot, last.matched
+        score, position, slot, matched = last.score, last.write_order, last.slot, last.matched
         heap[size] = heap[0]
         if size:
             _replace_worst(heap, size, score, position, slot, matched)
@@ -71,10 +71,10 @@ def _replace_worst(heap: Array, size: int, score: float, position: int, slot: in
         child = 2 * at + 1
         if child + 1 < size:
             child += _beats(
-                heap[child].score, heap[child].position, heap[child + 1].score, heap[child + 1].position
+                heap[child].score, heap[child].write_order, heap[child + 1].score, heap[child + 1].write_order
             )
-        if not _beats(score, position, heap[child].score, heap[child].position):
+        if not _beats(score, position, heap[child].score, heap[child].write_order):
             break
         heap[at] = heap[child]
         at = child
-    heap[at].score, heap[at].position, heap[at].slot, heap[at].matched = score, position, slot, matched
+    heap[at].score, heap[at].write_order, heap[at].slot, heap[at].matched = score, position, slot, matched
