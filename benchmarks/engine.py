@@ -8,7 +8,6 @@ import numpy as np
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.features.batch import rank_texts, ranked_together
 from bm25_service.jit import Array
 from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import Query
@@ -19,17 +18,19 @@ class Engine:
     def __init__(self, data_dir: Path, corpus: str) -> None:
         self._config = Config(data_dir)
         with Catalog(self._config).snapshot(corpus) as snapshot:
-            self._collection, self._layout = snapshot.index, snapshot.settings.layout
-        self._seqs = np.array(self._collection.in_write_order(self._collection.live))
+            self._index, self._layout = snapshot.index, snapshot.settings.layout
+        self._seqs = np.array(self._index.in_write_order(self._index.live))
 
     def search(self, queries: Sequence[str], k: int) -> list[tuple[Array, Array]]:
         """What is timed: the steps of a `batch`, short of its answer. It gives each hit's query and seq."""
         query = Query.resolve({"top_k": k}, {}, self._layout)
         budget = Budget(self._config.limits, "max_tuning_seconds")
-        pipeline, found = Pipeline(self._collection, self._layout, query, self._config, budget), []
-        for first in range(0, len(queries), together := ranked_together(query)):
-            _, hits = rank_texts(pipeline, queries[first : first + together])
-            found.append((first + hits["query"], seqs_and_lengths(pipeline.parts, hits)[0]))
+        pipeline = Pipeline(self._index, self._layout, query, self._config, budget)
+        found, first = [], 0
+        for plan in pipeline.plans(queries):
+            hits = pipeline.top(plan, k)
+            found.append((first + hits["query"], seqs_and_lengths(pipeline.segments, hits)[0]))
+            first += len(plan.texts)
         return found
 
     def ids(self, queries: Sequence[str], k: int) -> list[list[str]]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.config import Config
 from bm25_service.features import calculator
-from bm25_service.search.scoring.formulas import FORMULAS
+from bm25_service.search.query.options import FORMULAS
 from tests.support import generators
 from tests.support.engine import as_sent, stored
 

@@ -23,7 +23,7 @@ from bm25_service.search.matching.phrases import NO_PHRASES
 from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import Query
 from bm25_service.search.searcher import Searcher
-from bm25_service.search.topk.collector import Goal, top_k
+from bm25_service.search.topk.collector import Goal, collect
 from tests.oracle import ranking as oracle
 from tests.oracle.filters import passes
 from tests.support import generators
@@ -122,10 +122,11 @@ def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
 
     query = Query.resolve({"query": "the of cat w90 w40"}, {}, LAYOUT)
     pipeline = Pipeline(index, LAYOUT, query, Config(Path()), Budget(Limits()))
-    (terms,) = pipeline.terms_of([query.query])
-    scorer = pipeline.weigh(terms).scorer
-    total = pipeline.count(scorer, pipeline.matching(terms), -np.inf)
-    goal = Goal(size=3, floor=-np.inf, count_all=False, unmatched_too=False, window=64, deadline=np.inf)
-    _, scored = top_k(index.segment_readers(False), scorer, index.live, NO_PHRASES, goal)
+    plan = pipeline.plan(query.query)
+    total = pipeline.count(plan)
+    goal = Goal(
+        top_k=3, min_score=-np.inf, count_all=False, unmatched_too=False, window_size=64, deadline=np.inf
+    )
+    _, scored = collect(index.segment_readers(False), plan.weighting.scorer, index.live, NO_PHRASES, goal)
     assert scored < total / 10
     assert total > bitmaps.size(index.live) / 2

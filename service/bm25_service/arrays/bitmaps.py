@@ -1,9 +1,12 @@
 """Sets of documents, one bit each. Words are signed, because numba turns uint64 plus int into a float."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bm25_service.jit import Array, step
 from bm25_service.jit.intrinsics import popcount, trailing_zeros
+
+Bitmap = NDArray[np.int64]
 
 
 def block_count(bits: int) -> int:

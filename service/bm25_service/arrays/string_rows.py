@@ -97,3 +97,29 @@ def _copy_rows(stream: StringRows, rows: Array, translation: Array, tokens: Arra
             tokens[size] = translation[stream.ids[at]]
             size += 1
     return size
+
+
+@kernel
+def invert(rows: StringRows, group_of_string: Array, groups: int, fields: int) -> tuple[Array, Array]:
+    """For each group of strings and each field, the documents of all its occurrences, in order.
+
+    There is a row for each field of each document. The list of a group and field has the number
+    group x fields + field. Returns where each list starts, and the lists end to end. It is a counting sort.
+    """
+    string_ids, row_starts = rows.ids, rows.starts
+    cursors = np.zeros(groups * fields + 2, np.uint32)
+    for row in range(len(row_starts) - 1):
+        field = row % fields
+        for index in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):
+            cursors[np.uint64(group_of_string[string_ids[index]] * fields + field + 2)] += 1
+    for cursor in range(2, len(cursors)):
+        cursors[cursor] += cursors[cursor - 1]
+
+    docs = np.empty(len(string_ids), np.uint32)
+    for row in range(len(row_starts) - 1):
+        doc, field = divmod(row, fields)
+        for index in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):
+            list_cursor = np.uint64(group_of_string[string_ids[index]] * fields + field + 1)
+            docs[cursors[list_cursor]] = doc
+            cursors[list_cursor] += 1
+    return cursors[:-1], docs  # each cursor has moved from its list's start to the next one's

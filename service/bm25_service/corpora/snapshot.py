@@ -16,8 +16,8 @@ from bm25_service.search.matching.filters import passing
 from bm25_service.search.query.options import DEFAULT_INCLUDE
 from bm25_service.search.results.hits import stored_columns
 from bm25_service.search.scoring.explanation import seqs_and_lengths
+from bm25_service.search.scoring.hits import hit_for
 from bm25_service.search.searcher import Searcher
-from bm25_service.search.topk.heap import hit_for
 from bm25_service.store.transaction import Corpus, Transaction
 
 
@@ -42,10 +42,10 @@ class Snapshot:
         return {"name": self.corpus.name, **self.settings.as_json(), "documents": documents, "avgdl": avgdl}
 
     def document(self, id: str) -> Fetched:
-        (slot,) = self.index.doc_ids_of([id])
-        if slot == ABSENT:
+        (doc_id,) = self.index.doc_ids_of([id])
+        if doc_id == ABSENT:
             raise DocumentNotFoundError(id)
-        seqs, _ = seqs_and_lengths(self.index.segment_readers(False), hit_for(slot)).tolist()
+        seqs, _ = seqs_and_lengths(self.index.segment_readers(False), hit_for(doc_id)).tolist()
         return self._present(list(self.searcher.read_rows(seqs)))[0]
 
     def fetch(

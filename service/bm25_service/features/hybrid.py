@@ -14,10 +14,13 @@ from msgspec import UNSET
 
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.documents import Json
+from bm25_service.index.doc_ids import DocIds
+from bm25_service.index.index_reader import are_among
 from bm25_service.jit import Array
-from bm25_service.search.pipeline import Pipeline
+from bm25_service.search.pipeline import Pipeline, Plan
 from bm25_service.search.results.answers import describe
-from bm25_service.search.scoring.feedback import weigh_query
+from bm25_service.search.scoring.hits import Hits
+from bm25_service.search.scoring.weighting import NO_MIN_SCORE
 from bm25_service.search.searcher import Searcher, milliseconds_since
 
 CANDIDATES = 100
@@ -73,18 +76,16 @@ def hybrid(
     candidates: int | None = None,
 ) -> Json:
     started = time.perf_counter()
-    pipeline, doc_ids = searcher.pipeline(request), searcher.index.doc_ids_of(vector_hits.ids)
-    query, wanted = pipeline.query, pipeline.query.offset + pipeline.query.top_k
-    weighting, matching = weigh_query(pipeline)
-    brought = pipeline.with_phrases(pipeline.chosen(doc_ids).allowed)._replace(unmatched_too=True)
-    if query.ids is not None:
-        within = pipeline.chosen(searcher.index.doc_ids_of(query.ids)).allowed
-        matching, brought = (each._replace(allowed=each.allowed & within) for each in (matching, brought))
+    pipeline = searcher.pipeline(request)
+    query = pipeline.query
+    page_end = query.offset + query.top_k
+    candidates = candidates or CANDIDATES
+    doc_ids = searcher.index.doc_ids_of(vector_hits.ids)
+    keyword_plan, vector_plan = _plan_legs(pipeline, doc_ids)
 
-    candidates, min_score = candidates or CANDIDATES, pipeline.min_score(weighting)
-    keyword_hits = pipeline.best(weighting.scorer, matching, max(candidates, wanted), min_score)
+    keyword_hits = pipeline.top(keyword_plan, max(candidates, page_end))
     top = keyword_hits[:candidates]
-    pool = _in_keyword_order(top, pipeline.best(weighting.scorer, brought, len(doc_ids)))
+    pool = _in_keyword_order(top, pipeline.top(vector_plan, len(doc_ids)))
     keyword = _keyword_leg(pool[pool["matched"]])
     vector = _vector_leg(vector_hits, doc_ids, pool)
     # A leg of weight 0 adds no hits, not even through the other leg.
@@ -95,33 +96,46 @@ def hybrid(
         keyword_hits = keyword_hits[:0]
 
     fused = _fuse(pool, keyword, vector, alpha, FUSIONS[fusion])
-    ranking = fused.followed_by(keyword_hits) if wanted > len(pool) else fused
-    page, scores = ranking.hits[query.offset : wanted], ranking.scores[query.offset : wanted]
+    ranking = fused.followed_by(keyword_hits) if page_end > len(pool) else fused
+    page = ranking.hits[query.offset : page_end]
+    scores = ranking.scores[query.offset : page_end]
 
-    (result,) = describe(pipeline, weighting, page, searcher.read_rows)
+    (answer,) = describe(pipeline, keyword_plan, page, searcher.read_rows)
     keyword_ranking = _keyword_leg(keyword_hits)
-    for hit, doc_id, score in zip(result["hits"], page["doc_id"].tolist(), scores.tolist(), strict=True):
-        hit.score, hit.normalized_score = score, UNSET
+    for hit, doc_id, score in zip(answer["hits"], page["doc_id"].tolist(), scores.tolist(), strict=True):
+        hit.score = score
+        hit.normalized_score = UNSET
         hit.keyword = (keyword if hit.rank <= len(pool) else keyword_ranking).show(doc_id)
         hit.vector = vector.show(doc_id)
-    result["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
-    result["unknown_ids"] = _unknown_ids(pipeline, vector_hits.ids, doc_ids)
+    answer["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
+    answer["unknown_ids"] = _unknown_ids(pipeline, vector_hits.ids, doc_ids)
     if query.count:
-        result["total"] = len(pool)
-        if alpha < 1:
-            not_fused = matching.allowed & ~searcher.index.bitmap_of(pool["doc_id"])
-            result["total"] += pipeline.count(
-                weighting.scorer, matching._replace(allowed=not_fused), min_score
-            )
-    return result | {"took_ms": milliseconds_since(started)}
+        not_fused = keyword_plan.narrowed(~searcher.index.bitmap_of(pool["doc_id"]))
+        answer["total"] = len(pool) + (pipeline.count(not_fused) if alpha < 1 else 0)
+    return answer | {"took_ms": milliseconds_since(started)}
+
+
+def _plan_legs(pipeline: Pipeline, vector_doc_ids: DocIds) -> tuple[Plan, Plan]:
+    """One plan that finds the keyword hits, and one that gives the vector hits their keyword scores.
+
+    The filter, the phrases and `ids` bind both legs. The operator and the cut-off bind only the first.
+    """
+    plan = pipeline.plan(pipeline.query.query)
+    brought = pipeline.with_phrases(pipeline.passing & pipeline.index.bitmap_of(vector_doc_ids))
+    keyword_plan = plan._replace(eligible=plan.matching)
+    vector_plan = plan._replace(eligible=brought._replace(unmatched_too=True), min_score=NO_MIN_SCORE)
+    if pipeline.query.ids is None:
+        return keyword_plan, vector_plan
+    named = plan.eligible.allowed
+    return keyword_plan.narrowed(named), vector_plan.narrowed(named)
 
 
 class _Leg(NamedTuple):
-    ranks: dict[int, int]  # by slot, from 0
+    ranks: dict[int, int]  # by doc id, from 0
     scores: Array  # best first
     sign: int  # -1 where less is better
 
-    def shares(self, hits: Array, scale: Callable[[Array], Array]) -> Array:
+    def shares(self, hits: Hits, scale: Callable[[Array], Array]) -> Array:
         """What each of the hits gets from this leg at weight 1."""
         by_rank = scale(self.sign * self.scores).tolist() if self.ranks else []
         by_doc_id = dict(zip(self.ranks, by_rank, strict=True))
@@ -133,43 +147,45 @@ class _Leg(NamedTuple):
 
 
 class _Ranking(NamedTuple):
-    hits: Array
+    hits: Hits
     scores: Array
 
-    def followed_by(self, keyword_hits: Array) -> "_Ranking":
+    def followed_by(self, keyword_hits: Hits) -> "_Ranking":
         """Add those that it lacks. They were not fused, so they score 0, or less if the last hit does."""
         further = keyword_hits[~np.isin(keyword_hits["doc_id"], self.hits["doc_id"])]
         scores = np.full(len(further), self.scores.min(initial=0))
         return _Ranking(_joined(self.hits, further), np.concatenate([self.scores, scores]))
 
 
-def _fuse(pool: Array, keyword: _Leg, vector: _Leg, alpha: float, fusion: Fusion) -> _Ranking:
+def _fuse(pool: Hits, keyword: _Leg, vector: _Leg, alpha: float, fusion: Fusion) -> _Ranking:
     scores = (1 - alpha) * keyword.shares(pool, fusion.keyword) + alpha * vector.shares(pool, fusion.vector)
     order = np.lexsort((pool["write_order"], -scores))
     return _Ranking(pool.take(order), scores[order])
 
 
-def _joined(first: Array, second: Array) -> Array:
+def _joined(first: Hits, second: Hits) -> Hits:
     """As `np.concatenate`, which is slow to work out a common type for structured arrays."""
     hits = np.empty(len(first) + len(second), first.dtype)
-    hits[: len(first)], hits[len(first) :] = first, second
+    hits[: len(first)] = first
+    hits[len(first) :] = second
     return hits
 
 
-def _in_keyword_order(top: Array, brought: Array) -> Array:
+def _in_keyword_order(top: Hits, brought: Hits) -> Hits:
     """Every document of either leg, once."""
     pool = _joined(top, brought)
     order = np.lexsort((pool["write_order"], -pool["score"]))
-    doc_ids, is_first = pool["doc_id"][order], np.ones(len(pool), bool)
+    doc_ids = pool["doc_id"][order]
+    is_first = np.ones(len(pool), bool)
     is_first[1:] = doc_ids[1:] != doc_ids[:-1]
     return pool.take(order[is_first])
 
 
-def _keyword_leg(hits: Array) -> _Leg:
+def _keyword_leg(hits: Hits) -> _Leg:
     return _Leg({doc_id: rank for rank, doc_id in enumerate(hits["doc_id"].tolist())}, hits["score"], 1)
 
 
-def _vector_leg(hits: VectorHits, doc_ids: Array, pool: Array) -> _Leg:
+def _vector_leg(hits: VectorHits, doc_ids: DocIds, pool: Hits) -> _Leg:
     """A repeated id counts once, at its best."""
     allowed = set(pool["doc_id"].tolist())
     sign = -1 if hits.are_distances else 1
@@ -183,8 +199,8 @@ def _vector_leg(hits: VectorHits, doc_ids: Array, pool: Array) -> _Leg:
     )
 
 
-def _unknown_ids(pipeline: Pipeline, ids: Sequence[str], doc_ids: Array) -> list[str]:
+def _unknown_ids(pipeline: Pipeline, ids: Sequence[str], doc_ids: DocIds) -> list[str]:
     unknown = doc_ids == ABSENT
     if pipeline.query.statistics == "filter":  # a tenant must not learn which ids the others hold
-        unknown = ~pipeline.passes(doc_ids)
+        unknown = ~are_among(doc_ids, pipeline.passing)
     return list(dict.fromkeys(compress(ids, unknown.tolist())))

@@ -12,10 +12,11 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.string_rows import StringRows, concatenate, renumber, starts_of
 from bm25_service.arrays.string_table import ids_of, intern, select
 from bm25_service.documents import Row
-from bm25_service.index.ids import IdIndex, build_id_index, id_stream
+from bm25_service.index.ids import IdIndex, build_id_index, id_rows
 from bm25_service.index.layout import Layout
+from bm25_service.index.lengths import encode_lengths, padded_lengths
 from bm25_service.index.metadata.lists import MetadataIndex, build_metadata_index, key_stream
-from bm25_service.index.postings.lists import Postings, build_postings, length_codes
+from bm25_service.index.postings.lists import Postings, build_postings
 from bm25_service.jit import Array, frozen
 
 
@@ -32,7 +33,7 @@ class Segment(NamedTuple):
 
 
 def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
-    seqs, positions, ids, texts, further, metadata = zip(*rows, strict=True) if rows else [()] * 6
+    seqs, write_order, ids, texts, further, metadata = zip(*rows, strict=True) if rows else [()] * 6
     if layout.fields:
         texts = tuple(
             text
@@ -41,7 +42,7 @@ def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
         )
     forms, keys = layout.analyzer.stream(texts), key_stream(metadata)
     return _assemble(
-        np.array(seqs, np.int64), np.array(positions, np.int64), forms, keys, id_stream(ids), layout
+        np.array(seqs, np.int64), np.array(write_order, np.int64), forms, keys, id_rows(ids), layout
     )
 
 
@@ -53,8 +54,8 @@ def build_for_terms(
     vocabulary = intern("\n".join(["", *terms, ""]).encode())[1]  # the empty word stands for all others
     tokens = ids_of(vocabulary, (forms if case_sensitive else analyzer.fold(forms)).encode()).clip(0)
     stream = StringRows(vocabulary, frozen(tokens.astype(np.uint32)), starts_of(counts))
-    lengths = _lengths(counts[:, None])
-    codes = length_codes(lengths)
+    lengths = padded_lengths(counts[:, None])
+    codes = encode_lengths(lengths)
     postings = build_postings(stream, vocabulary, np.arange(vocabulary.size, dtype=np.uint32), codes)
     numbers = frozen(np.arange(len(texts)))
     return Segment(numbers, numbers, lengths, codes, stream, postings, postings, *_no_metadata_or_ids())
@@ -62,7 +63,7 @@ def build_for_terms(
 
 @cache
 def _no_metadata_or_ids() -> tuple[MetadataIndex, IdIndex]:
-    return build_metadata_index(key_stream([])), build_id_index(id_stream([]))
+    return build_metadata_index(key_stream([])), build_id_index(id_rows([]))
 
 
 def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Segment:
@@ -74,7 +75,7 @@ def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Se
         np.concatenate([segment.write_order[docs] for segment, docs in kept]),
         concatenate([(segment.forms, _rows_of(docs, fields)) for segment, docs in kept]),
         concatenate([(segment.metadata.keys, docs) for segment, docs in kept]),
-        concatenate([(segment.ids.ids, docs) for segment, docs in kept]),
+        concatenate([(segment.ids.rows, docs) for segment, docs in kept]),
         layout,
     )
 
@@ -88,30 +89,23 @@ def terms_in(segment: Segment, docs: Array, fields: Sequence[int], case_sensitiv
     return select(postings.dictionary, words[np.diff(words, prepend=-1) > 0]).decode().split("\n")[:-1]
 
 
-def _lengths(by_document: Array) -> Array:
-    documents, fields = by_document.shape
-    lengths = np.zeros((fields, 64 * bitmaps.block_count(documents)), np.uint32)
-    lengths[:, :documents] = by_document.T
-    return frozen(lengths)
-
-
 def _rows_of(docs: Array, fields: int) -> Array:
     return np.ravel(docs[:, None] * fields + np.arange(fields))
 
 
 def _assemble(
-    seqs: Array, positions: Array, forms: StringRows, keys: StringRows, ids: StringRows, layout: Layout
+    seqs: Array, write_order: Array, forms: StringRows, keys: StringRows, ids: StringRows, layout: Layout
 ) -> Segment:
-    lengths = _lengths(np.diff(forms.starts).reshape(-1, len(layout.all_fields)))
+    lengths = padded_lengths(np.diff(forms.starts).reshape(-1, len(layout.all_fields)))
     folded = layout.analyzer.fold(forms.table.lines.tobytes().decode())
     term_of_form, terms = intern(folded.encode(), forms.table.size // 2)
     # With the forms of a term numbered side by side, "is this token that term?" is one range check.
     order = np.argsort(term_of_form, kind="stable")
-    forms, codes = renumber(forms, order), length_codes(lengths)
+    forms, codes = renumber(forms, order), encode_lengths(lengths)
 
     return Segment(
         frozen(seqs),
-        frozen(positions),
+        frozen(write_order),
         lengths,
         codes,
         forms,

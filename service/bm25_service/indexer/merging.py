@@ -23,8 +23,8 @@ def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
         folder = catalog.folder(corpus)
         view = catalog.views.get(transaction, corpus) if folder.spans() else None
     files = [piece for piece in view.pieces if piece.file] if view else []
-    dead_shares = [piece.live.dead_share for piece in files]
-    sizes = [byte_size(piece.live.segment) * (1 - piece.live.dead_share) for piece in files]
+    dead_shares = [piece.live.deleted_share for piece in files]
+    sizes = [byte_size(piece.live.segment) * (1 - piece.live.deleted_share) for piece in files]
     largest = min(catalog.config.performance.segment_bytes, room(catalog))
     run = files[choose_run(sizes, dead_shares, largest, quiet)]
     if run:

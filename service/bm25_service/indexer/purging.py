@@ -82,8 +82,8 @@ def _is_index_purged(catalog: Catalog, asked: Corpus) -> bool:
 
 
 def _unpurged(pieces: Sequence[Piece], upto: int) -> list[Piece]:
-    return [piece for piece in pieces if piece.file and piece.span.as_of < upto and piece.live.dead_share]
+    return [piece for piece in pieces if piece.file and piece.span.as_of < upto and piece.live.deleted_share]
 
 
 def _has_room_for(catalog: Catalog, piece: Piece) -> bool:
-    return byte_size(piece.live.segment) * (1 - piece.live.dead_share) <= merging.room(catalog)
+    return byte_size(piece.live.segment) * (1 - piece.live.deleted_share) <= merging.room(catalog)

@@ -1,176 +1,162 @@
-"""One query against one collection: what its terms weigh, and which documents are best."""
+"""The one road from a query's text to its hits. Every endpoint that ranks goes this way.
 
-import math
-from collections.abc import Sequence
-from itertools import pairwise
+    text -> parse -> weigh -> match -> feedback -> ids -> cut-off -> Plan -> top or count
+
+An option belongs in one of these steps. It then works in every endpoint, with no change to any of them.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from bm25_service.arrays import bitmaps
-from bm25_service.arrays.string_table import ABSENT
+from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.layout import Layout
-from bm25_service.jit import Array
+from bm25_service.index.segment_reader import look_up
 from bm25_service.search.matching.filters import passing
-from bm25_service.search.matching.operators import apply_operator, apply_phrases
-from bm25_service.search.matching.phrases import NO_PHRASES, Phrases
-from bm25_service.search.matching.terms import as_lines, each_alone, holding_at_least, term_statistics
+from bm25_service.search.matching.operators import ClauseTable, apply_operator, satisfying_at_least
+from bm25_service.search.matching.phrases import NO_PHRASES, Phrases, apply_phrases
 from bm25_service.search.query.clauses import ParsedText, parse_texts
 from bm25_service.search.query.options import Query
-from bm25_service.search.scoring.formulas import IDFS, UNIFORM, Saturation
-from bm25_service.search.scoring.scorer import Scorer
-from bm25_service.search.topk.collector import Goal, top_k
+from bm25_service.search.scoring import feedback
+from bm25_service.search.scoring.hits import Hits
+from bm25_service.search.scoring.weighting import NO_MIN_SCORE, Weigher, Weighting
+from bm25_service.search.topk.collector import Goal, collect
 
-
-class Weighting(NamedTuple):
-    """The terms of one query in its order, or of several queries end to end. The arrays follow them."""
-
-    terms: list[str]
-    weights: list[float]
-    frequencies: Array
-    idfs: Array
-    scorer: Scorer
-    dropped: list[Sequence[str]]  # for each query, its stop words
-
-    @property
-    def ceilings(self) -> list[float]:
-        """For each query, what `normalized_score` divides by."""
-        limit, coefficients = self.scorer.saturation.limit, self.scorer.coefficients.tolist()
-        return [
-            sum([each * limit for each in coefficients[start:end] if each > 0], 0.0)
-            for start, end in pairwise(self.scorer.starts.tolist())
-        ]
+# Texts that are ranked together share the fixed cost of each step, and all their hits are in memory at once.
+# At 100 texts of ten hits, that cost no longer shows.
+_HITS_AT_ONCE = 1000
 
 
 class Eligible(NamedTuple):
-    """The documents that compete."""
+    """The documents that may be hits."""
 
-    allowed: Array
-    phrases: Phrases = NO_PHRASES
-    unmatched_too: bool = False
+    allowed: Bitmap
+    phrases: Phrases = NO_PHRASES  # still to be checked for each document
+    unmatched_too: bool = False  # whether one that holds none of the terms is a hit, with score 0
+
+
+class Plan(NamedTuple):
+    """All that is known before any document is scored, for one text or several at once."""
+
+    texts: Sequence[ParsedText]
+    weighting: Weighting
+    matching: Eligible  # what passes the filter, the operator and the phrases
+    eligible: Eligible  # what is ranked: the same, unless `ids` names the documents
+    min_score: float
+
+    def narrowed(self, documents: Bitmap) -> "Plan":
+        return self._replace(eligible=self.eligible._replace(allowed=self.eligible.allowed & documents))
 
 
 class Pipeline:
+    """One query's options, applied to one index."""
+
     def __init__(
-        self, index: IndexReader, layout: Layout, query: Query, config: Config, budget: Budget
+        self,
+        index: IndexReader,
+        layout: Layout,
+        query: Query,
+        config: Config,
+        budget: Budget,
+        statistics_from: "Pipeline | None" = None,
     ) -> None:
+        """`statistics_from` lends the IDFs and average lengths of another index."""
         self.index = index
         self.layout = layout
         self.query = query
-        self.config = config
         self.budget = budget
         self.segments = index.segment_readers(query.case_sensitive)
         self.fields = query.searched_fields(layout)
         self.passing = passing(index, query.filter, budget)
-        self._counted = self.passing if query.statistics == "filter" else index.live
-        self.statistics = (
-            index.statistics if self._counted is index.live else index.statistics_of(self.passing)
+        self.weigher = Weigher(
+            index, query, self.fields, self.passing if query.statistics == "filter" else index.live
         )
-        self._field_numbers = np.array([field.number for field in self.fields])
+        self._config = config
+        self._statistics_from = statistics_from
 
-    def terms_of(self, texts: Sequence[str]) -> list[ParsedText]:
-        return parse_texts(texts, self.query, self.layout.analyzer, self.config.limits)
+    def plan(self, text: str, ignored: Bitmap | None = None) -> Plan:
+        """The `ignored` documents are neither hits nor read by feedback."""
+        return self.plan_parsed(self.parse([text]), ignored)
 
-    def weigh(self, *queries: ParsedText) -> Weighting:
-        terms, weights, starts = list[str](), list[float](), [0]
-        for each in queries:
-            terms += each.weights
-            weights += each.weights.values()
-            starts.append(len(terms))
-        query, fields = self.query, self._field_numbers
-        variant = UNIFORM if query.formula == "tf" else IDFS.index(query.idf)
-        words, frequencies, idfs = term_statistics(
-            self.segments,
-            as_lines(terms),
-            len(terms),
-            fields,
-            self._counted,
-            self.statistics.documents,
-            variant,
-        )
-        saturation, settings = self._shape(query.k1, query.b)
-        scorer = Scorer(saturation, np.array(starts), words, idfs * np.array(weights), fields, settings)
-        return Weighting(terms, weights, frequencies, idfs, scorer, [each.dropped for each in queries])
+    def plans(self, texts: Sequence[str]) -> Iterator[Plan]:
+        """Plans for all the texts in their order, each for as many as can be ranked together."""
+        size = max(1, _HITS_AT_ONCE // max(10, self.query.top_k)) if self.query.is_batchable else 1
+        for first in range(0, len(texts), size):
+            yield self.plan_parsed(self.parse(texts[first : first + size]))
 
-    def reshaped(self, weighting: Weighting, k1: float, b: float) -> Weighting:
-        """The same terms under another k1 and b, on which no look-up depends."""
-        saturation, settings = self._shape(k1, b)
-        return weighting._replace(
-            scorer=weighting.scorer._replace(saturation=saturation, field_settings=settings)
-        )
+    def parse(self, texts: Sequence[str]) -> list[ParsedText]:
+        return parse_texts(texts, self.query, self.layout.analyzer, self._config.limits)
 
-    def _shape(self, k1: float, b: float) -> tuple[Saturation, Array]:
-        query, averages = self.query, self.statistics.averages
-        saturation = Saturation.of(query.formula, k1, query.delta or 0)
-        settings = [
-            (weight, query.field_b.get(name, b) * saturation.saturates, averages[number])
-            for name, number, weight in self.fields
-        ]
-        return saturation, np.array(settings, float)
+    def plan_parsed(self, texts: Sequence[ParsedText], ignored: Bitmap | None = None) -> Plan:
+        """There are several texts only under batchable options, so the steps of the others see just one."""
+        query = self.query
+        weighting = self._weigh([text.weights for text in texts])
 
-    def matching(self, terms: ParsedText) -> Eligible:
-        """What passes the filter, the operator over these terms, and the phrases."""
-        return self.with_phrases(
-            apply_operator(self.passing, self.query, self.segments, terms, self._field_numbers)
-        )
+        allowed = self.passing if ignored is None else self.passing & ~ignored
+        allowed = apply_operator(allowed, query, texts[0], self.segments, self.weigher.field_numbers)
+        matching = eligible = self.with_phrases(allowed)
 
-    def with_phrases(self, allowed: Array) -> Eligible:
-        return Eligible(
-            *apply_phrases(
-                allowed, self.query, self.segments, self.layout.analyzer, self._field_numbers, self.budget
+        if query.feedback and query.feedback["weight"]:
+            best, _ = self._collect(weighting, matching, query.feedback["documents"], NO_MIN_SCORE)
+            expanded = feedback.expand(
+                texts[0].weights, best, query, self.index, self.layout.analyzer, self.weigher
             )
+            weighting = self._weigh([expanded])
+
+        if query.ids is not None:
+            named = self.index.bitmap_of(self.index.doc_ids_of(query.ids))
+            eligible = Eligible(self.passing & named, unmatched_too=True)
+
+        return Plan(texts, weighting, matching, eligible, weighting.min_score(query.min_normalized_score))
+
+    def with_phrases(self, allowed: Bitmap) -> Eligible:
+        """Those of the documents that `phrases` and `exclude` let through."""
+        fields = self.weigher.field_numbers
+        return Eligible(
+            *apply_phrases(allowed, self.query, self.layout.analyzer, self.segments, fields, self.budget)
         )
 
-    def chosen(self, slots: Array) -> Eligible:
-        """These documents, matching or not, if they pass the filter."""
-        return Eligible(self.passing & self.index.bitmap_of(slots), unmatched_too=True)
-
-    def passes(self, slots: Array) -> Array:
-        """For each slot, whether it is a document's and passes the filter."""
-        passed: Array = slots != ABSENT
-        passed[passed] = self.passing[slots[passed] >> 6] >> (slots[passed] & 63) & 1
-        return passed
-
-    def best(self, scorer: Scorer, eligible: Eligible, size: int, min_score: float = -math.inf) -> Array:
-        """The best `size` of heap.HIT for each query, best first."""
-        return self._search(scorer, eligible, size, min_score, count_all=False)[0]
-
-    def count(self, scorer: Scorer, eligible: Eligible, min_score: float) -> int:
-        if min_score > -math.inf or len(eligible.phrases.wanted):  # it takes a look at each document
-            return self._search(scorer, eligible, 0, min_score, count_all=True)[1]
-        if eligible.unmatched_too:
-            return bitmaps.size(eligible.allowed)
-        holders = holding_at_least(
-            self.segments, each_alone(scorer.words), scorer.fields, 1, len(eligible.allowed)
+    def with_k1_and_b(self, plan: Plan, k1: float, b: float) -> Plan:
+        weighting = self.weigher.with_k1_and_b(plan.weighting, k1, b)
+        return plan._replace(
+            weighting=weighting, min_score=weighting.min_score(self.query.min_normalized_score)
         )
-        return bitmaps.size(eligible.allowed & holders)
 
-    def min_score(self, weighting: Weighting) -> float:
-        """The very float at which the normalized score, as shown, reaches the query's cut-off."""
-        if not (cut_off := self.query.min_normalized_score):
-            return -math.inf
-        if not (ceiling := weighting.ceilings[0]):
-            return math.inf
-        low, high = 0.0, ceiling
-        while low < (middle := (low + high) / 2) < high:
-            low, high = (low, middle) if normalized(middle, ceiling) >= cut_off else (middle, high)
-        return high
+    def top(self, plan: Plan, top_k: int) -> Hits:
+        """The best hits of each of the plan's texts, best first."""
+        return self._collect(plan.weighting, plan.eligible, top_k, plan.min_score)[0]
 
-    def _search(
-        self, scorer: Scorer, eligible: Eligible, size: int, min_score: float, count_all: bool
-    ) -> tuple[Array, int]:
-        room, window = (
-            max(1, min(size, self.statistics.documents)),
-            64 * self.config.performance.window_blocks,
+    def count(self, plan: Plan) -> int:
+        """How many hits a plan for one text has."""
+        allowed, phrases, unmatched_too = plan.eligible
+        if plan.min_score > NO_MIN_SCORE or len(phrases.is_required):  # it takes a look at each document
+            return self._collect(plan.weighting, plan.eligible, 0, plan.min_score, count_all=True)[1]
+        if unmatched_too:
+            return bitmaps.size(allowed)
+        scorer = plan.weighting.scorer
+        terms = ClauseTable.of_terms(scorer.term_ids)
+        return bitmaps.size(
+            allowed & satisfying_at_least(self.segments, terms, scorer.fields, 1, len(allowed))
         )
-        goal = Goal(room, min_score, count_all, eligible.unmatched_too, window, self.budget.deadline)
-        hits, scored = top_k(self.segments, scorer, eligible.allowed, eligible.phrases, goal)
+
+    def _weigh(self, queries: list[dict[str, float]]) -> Weighting:
+        if self._statistics_from is None:
+            return self.weigher.weigh(*queries)
+        borrowed = self._statistics_from.weigher.weigh(*queries)
+        scorer = borrowed.scorer._replace(term_ids=look_up(self.segments, borrowed.terms))
+        return borrowed._replace(scorer=scorer)
+
+    def _collect(
+        self, weighting: Weighting, eligible: Eligible, top_k: int, min_score: float, count_all: bool = False
+    ) -> tuple[Hits, int]:
+        heap_size = max(1, min(top_k, self.weigher.statistics.documents))
+        window_size = 64 * self._config.performance.window_blocks
+        goal = Goal(
+            heap_size, min_score, count_all, eligible.unmatched_too, window_size, self.budget.deadline
+        )
+        hits, scored = collect(self.segments, weighting.scorer, eligible.allowed, eligible.phrases, goal)
         self.budget.check_time()  # if the kernel gave up, this raises
-        return hits if size else hits[:0], scored
-
-
-def normalized(score: float, ceiling: float) -> float:
-    return min(score / ceiling, 1.0) if score > 0 else 0.0
+        return (hits if top_k else hits[:0]), scored

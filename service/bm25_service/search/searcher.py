@@ -1,4 +1,4 @@
-"""Answers a query: weigh its terms, find the best documents, describe them."""
+"""The door to searching: one corpus at one moment, which turns requests into answers."""
 
 import time
 from collections.abc import Mapping
@@ -11,11 +11,10 @@ from bm25_service.documents import Json
 from bm25_service.errors import invalid
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.layout import Layout
-from bm25_service.search.pipeline import Pipeline
+from bm25_service.search.pipeline import Pipeline, Plan
 from bm25_service.search.query.options import Query
 from bm25_service.search.results.answers import describe
 from bm25_service.search.results.hits import ReadRows
-from bm25_service.search.scoring.feedback import weigh_query
 
 
 @dataclass(slots=True)
@@ -27,33 +26,37 @@ class Searcher:
     config: Config
     budget: Budget
 
-    def pipeline(self, request: Mapping[str, Any]) -> Pipeline:
-        query, limits = Query.resolve(request, self.defaults, self.layout), self.config.limits
-        # All of `ids` can be ranked, even if they are more than the limit.
-        named = len(query.ids or ())
-        if query.offset + query.top_k > limits.max_results and (
-            query.ids is None or query.top_k > named or query.offset > max(named, limits.max_results)
-        ):
-            culprit = "offset" if query.offset > limits.max_results else "top_k"
-            raise invalid(f"offset + top_k is over {limits.describe('max_results')}.", culprit)
-        return Pipeline(self.index, self.layout, query, self.config, self.budget)
-
     def search(self, request: Mapping[str, Any]) -> Json:
         started = time.perf_counter()
         pipeline = self.pipeline(request)
+        (answer,) = self.answers(pipeline, pipeline.plan(pipeline.query.query))
+        answer["took_ms"] = milliseconds_since(started)
+        return answer
+
+    def pipeline(self, request: Mapping[str, Any]) -> Pipeline:
+        query = Query.resolve(request, self.defaults, self.layout)
+        self._check_page(query)
+        return Pipeline(self.index, self.layout, query, self.config, self.budget)
+
+    def answers(self, pipeline: Pipeline, plan: Plan) -> list[Json]:
+        """An answer for each of the plan's texts."""
         query = pipeline.query
-        weighting, eligible = weigh_query(pipeline)
-        if query.ids is not None:
-            eligible = pipeline.chosen(self.index.doc_ids_of(query.ids))
-        min_score = pipeline.min_score(weighting)
-        page = pipeline.best(weighting.scorer, eligible, query.offset + query.top_k, min_score)[
-            query.offset :
-        ]
-        (result,) = describe(pipeline, weighting, page, self.read_rows)
+        page = pipeline.top(plan, query.offset + query.top_k)[query.offset :]
+        answers = describe(pipeline, plan, page, self.read_rows)
         if query.count:
-            result["total"] = pipeline.count(weighting.scorer, eligible, min_score)
-        result["took_ms"] = milliseconds_since(started)
-        return result
+            answers[0]["total"] = pipeline.count(plan)
+        return answers
+
+    def _check_page(self, query: Query) -> None:
+        limits = self.config.limits
+        if query.offset + query.top_k <= limits.max_results:
+            return
+        if query.ids is not None:  # all of them can be ranked, even if they are more than the limit
+            named = len(query.ids)
+            if query.top_k <= named and query.offset <= max(named, limits.max_results):
+                return
+        culprit = "offset" if query.offset > limits.max_results else "top_k"
+        raise invalid(f"offset + top_k is over {limits.describe('max_results')}.", culprit)
 
 
 def milliseconds_since(started: float, shared_by: int = 1) -> float:

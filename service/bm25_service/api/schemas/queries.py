@@ -18,10 +18,17 @@ from bm25_service.api.schemas.base import (
 from bm25_service.api.schemas.documents import Id
 from bm25_service.api.schemas.filters import Filter
 from bm25_service.documents import Json
-from bm25_service.search.query.options import INCLUDES, MAX_WEIGHT, OPERATORS, STATISTICS, WEIGHTED_FIELD
+from bm25_service.search.query.options import (
+    DEFAULT_FEEDBACK,
+    FORMULAS,
+    IDFS,
+    INCLUDES,
+    MAX_WEIGHT,
+    OPERATORS,
+    STATISTICS,
+    WEIGHTED_FIELD,
+)
 from bm25_service.search.query.stopwords import STOPWORD_LANGUAGES
-from bm25_service.search.scoring.feedback import DEFAULT_FEEDBACK
-from bm25_service.search.scoring.formulas import FORMULAS, IDFS
 
 _SHARE = validate.Range(0, 1)
 _COUNT = validate.Range(0, 2**31)

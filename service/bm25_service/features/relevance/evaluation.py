@@ -14,39 +14,37 @@ from bm25_service.budget import Budget
 from bm25_service.documents import Json
 from bm25_service.errors import InvalidRequestError
 from bm25_service.features.relevance.metrics import DEPTH, measure
-from bm25_service.jit import Array
-from bm25_service.search.pipeline import Eligible, Pipeline, Weighting
-from bm25_service.search.scoring.feedback import weigh_query
+from bm25_service.index.index_reader import are_among
+from bm25_service.search.pipeline import Pipeline, Plan
+from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.searcher import Searcher
 
 
-class Judged(NamedTuple):
+class JudgedQuery(NamedTuple):
     text: str
-    grades: dict[int, int]  # of the relevant documents, by slot
-    ideal: list[int]  # also counts the relevant documents that the corpus lacks
-    ignored: list[int]  # slots
+    grades: dict[int, int]  # of the relevant documents, by doc id
+    ideal: list[
+        int
+    ]  # the best possible grades, which also count the relevant documents that the corpus lacks
+    ignored: list[int]  # doc ids
 
-    def grades_of(self, hits: Array) -> list[int]:
+    def grades_of(self, hits: Hits) -> list[int]:
         return [self.grades.get(doc_id, 0) for doc_id in hits["doc_id"].tolist()]
 
 
 class Study:
-    """Reads the index alone, so a long study needs no open transaction."""
+    """Judged queries and the options to run them under. It reads only the index, not the store."""
 
     def __init__(self, searcher: Searcher, request: Mapping[str, Any], judgments: Sequence[Json]) -> None:
         self.searcher = replace(searcher, budget=Budget(searcher.config.limits, "max_tuning_seconds"))
         self.request = request
-        self.first_pipeline = self.searcher.pipeline(
-            request
-        )  # a bad request fails here, and not in a judgment
+        self.pipeline = self.searcher.pipeline(request)  # a bad request fails here, and not in a judgment
         self.judged = list(starmap(self._resolve, enumerate(judgments)))
 
-    def weighed(self, changes: Mapping[str, Any]) -> Iterator[tuple[Judged, Pipeline, Weighting, Eligible]]:
-        """Each query, ready to be ranked under the request with these changes."""
+    def plans(self, pipeline: Pipeline) -> Iterator[tuple[JudgedQuery, Plan]]:
         for judged in self.judged:
-            pipeline = self.searcher.pipeline({**self.request, **changes, "query": judged.text})
-            ignored = pipeline.index.bitmap_of(np.array(judged.ignored)) if judged.ignored else None
-            yield judged, pipeline, *weigh_query(pipeline, ignored)
+            ignored = pipeline.index.bitmap_of(np.array(judged.ignored, np.int32)) if judged.ignored else None
+            yield judged, pipeline.plan(judged.text, ignored)
 
     def distinct_queries(self) -> list[list[int]]:
         """The queries that can tell settings apart, each as the indexes of the judgments that repeat it.
@@ -57,32 +55,30 @@ class Study:
         """
         copies: dict[tuple[str, ...], list[int]] = {}
         for index, judged in enumerate(self.judged):
-            relevant = np.array(list(judged.grades.keys() - judged.ignored), np.int64)
-            if self.first_pipeline.passes(relevant).any():
+            relevant = np.array(list(judged.grades.keys() - judged.ignored), np.int32)
+            if are_among(relevant, self.pipeline.passing).any():
                 folded = fold_case(judged.text, self.searcher.layout.analyzer.language)
-                (terms,) = self.first_pipeline.terms_of([folded])
+                (terms,) = self.pipeline.parse([folded])
                 copies.setdefault(tuple(sorted(terms.weights)), []).append(index)
         return [copies[terms] for terms in sorted(copies)]
 
     def evaluate(self) -> Json:
-        each: list[Json] = []
-        for judged, pipeline, weighting, eligible in self.weighed({}):
-            hits = pipeline.best(weighting.scorer, eligible, DEPTH, pipeline.min_score(weighting))
-            each.append({"query": judged.text, "metrics": measure(judged.grades_of(hits), judged.ideal)})
-        return {
-            "metrics": {name: fmean(one["metrics"][name] for one in each) for name in each[0]["metrics"]},
-            "queries": each,
-        }
+        queries: list[Json] = []
+        for judged, plan in self.plans(self.pipeline):
+            grades = judged.grades_of(self.pipeline.top(plan, DEPTH))
+            queries.append({"query": judged.text, "metrics": measure(grades, judged.ideal)})
+        means = {name: fmean(query["metrics"][name] for query in queries) for name in queries[0]["metrics"]}
+        return {"metrics": means, "queries": queries}
 
-    def _resolve(self, index: int, judgment: Json) -> Judged:
+    def _resolve(self, index: int, judgment: Json) -> JudgedQuery:
         try:
-            self.first_pipeline.terms_of([judgment["query"]])
+            self.pipeline.parse([judgment["query"]])
         except InvalidRequestError as error:
             raise error.under("judgments", index) from None
         relevant = {id: grade for id, grade in judgment["relevant"].items() if grade > 0}
         grades = {doc_id: relevant[id] for id, doc_id in self._doc_ids(list(relevant)).items()}
         ignored = list(self._doc_ids(judgment.get("ignore", [])).values())
-        return Judged(judgment["query"], grades, sorted(relevant.values(), reverse=True), ignored)
+        return JudgedQuery(judgment["query"], grades, sorted(relevant.values(), reverse=True), ignored)
 
     def _doc_ids(self, ids: Sequence[str]) -> dict[str, int]:
         doc_ids = zip(ids, self.searcher.index.doc_ids_of(ids).tolist(), strict=True)

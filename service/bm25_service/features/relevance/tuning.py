@@ -21,8 +21,7 @@ from bm25_service.features.relevance.evaluation import Study
 from bm25_service.features.relevance.metrics import NDCG, ndcg
 from bm25_service.features.relevance.significance import SIGNIFICANCE_LEVEL, p_value
 from bm25_service.jit import Array
-from bm25_service.search.scoring.feedback import DEFAULT_FEEDBACK
-from bm25_service.search.scoring.formulas import BASELINES
+from bm25_service.search.query.options import BASELINES, DEFAULT_FEEDBACK
 
 K1_VALUES = (0.3, 0.6, 0.9, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0)
 B_VALUES = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)
@@ -41,7 +40,8 @@ class _Outcome(NamedTuple):
 
 
 def tune(study: Study) -> Json:
-    trials, query = _Trials(study), study.first_pipeline.query
+    trials = _Trials(study)
+    query = study.pipeline.query
     fields = query.fields or study.searcher.layout.all_fields
     present = {
         "k1": query.k1,
@@ -122,7 +122,7 @@ def _search(trials: "_Trials", present: Json, training: Array) -> Json:
     settings = pick(settings, [settings | {"count_repeats": choice} for choice in (False, True)])
     for index in range(len(settings["fields"])):
         settings = pick(settings, [settings, *_with_other_weights(settings, index)])
-    if trials.study.first_pipeline.query.formula not in BASELINES:
+    if trials.study.pipeline.query.formula not in BASELINES:
         means = trials.grid(settings).by_query[:, training].mean(axis=1)
         k1, b = _POINTS[int(_smoothed(means).argmax())]
         settings = pick(settings, [settings | {"k1": k1, "b": b}])
@@ -184,9 +184,9 @@ class _Trials:
 
     def _measure(self, settings: Json, points: Sequence[tuple[float, float]]) -> Array:
         scores = np.empty((len(points), len(self.study.judged)))
-        for column, (judged, pipeline, weighting, eligible) in enumerate(self.study.weighed(settings)):
+        pipeline = self.study.searcher.pipeline({**self.study.request, **settings})
+        for column, (judged, plan) in enumerate(self.study.plans(pipeline)):
             for row, (k1, b) in enumerate(points):
-                reshaped = pipeline.reshaped(weighting, k1, b)
-                hits = pipeline.best(reshaped.scorer, eligible, 10, pipeline.min_score(reshaped))
+                hits = pipeline.top(pipeline.with_k1_and_b(plan, k1, b), 10)
                 scores[row, column] = ndcg(judged.grades_of(hits), judged.ideal)
         return scores

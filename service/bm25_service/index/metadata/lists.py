@@ -8,10 +8,9 @@ import numpy as np
 
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.lines import NEWLINE
-from bm25_service.arrays.string_rows import StringRows, expanded, renumber
+from bm25_service.arrays.string_rows import StringRows, expanded, invert, renumber
 from bm25_service.arrays.string_table import without_hash_table
 from bm25_service.index.metadata.keys import KeyWriter
-from bm25_service.index.postings.lists import invert
 from bm25_service.jit import Array, byte_array, frozen, kernel, step
 
 BLOCK_SHARE = 16  # a block has one posting for this many documents, so its bitmap is half its size

@@ -1,77 +1,141 @@
-"""Operators, phrases and exclusions: they narrow the documents that may be hits, and never score."""
+"""`or`, `and`, `and_cross` and `minimum_match`: which documents satisfy enough of a query's clauses."""
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.budget import Budget
-from bm25_service.index.segment_reader import SegmentReader
-from bm25_service.jit import Array
-from bm25_service.search.matching.phrases import NO_PHRASES, Phrases
-from bm25_service.search.matching.terms import (
-    Clauses,
-    each_alone,
-    holding_all,
-    holding_at_least,
-    look_up,
-    look_up_clauses,
-)
-from bm25_service.search.query.clauses import ParsedText
+from bm25_service.arrays import bitmaps
+from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.index.postings.reader import find_docs
+from bm25_service.index.segment_reader import SegmentReader, TermIds, look_up, within
+from bm25_service.jit import Array, kernel, step
+from bm25_service.search.query.clauses import Clause, ParsedText
 from bm25_service.search.query.options import Query
 
 
+class ClauseTable(NamedTuple):
+    """Clauses as kernels take them. Each array of starts also says where its last entry ends."""
+
+    term_ids: TermIds  # alternative after alternative
+    alternative_starts: Array  # in `term_ids`
+    clause_starts: Array  # in `alternative_starts`
+
+    @classmethod
+    def of(cls, clauses: Sequence[Clause], segments: Sequence[SegmentReader]) -> "ClauseTable":
+        alternatives = list(chain.from_iterable(clauses))
+        return cls(
+            look_up(segments, list(chain.from_iterable(alternatives))),
+            np.array([0, *accumulate(map(len, alternatives))]),
+            np.array([0, *accumulate(map(len, clauses))]),
+        )
+
+    @classmethod
+    def of_terms(cls, term_ids: TermIds) -> "ClauseTable":
+        """A clause for each term."""
+        starts = np.arange(len(term_ids) + 1)
+        return cls(term_ids, starts, starts)
+
+
 def apply_operator(
-    allowed: Array, query: Query, segments: Sequence[SegmentReader], terms: ParsedText, fields: Array
-) -> Array:
+    allowed: Bitmap, query: Query, text: ParsedText, segments: Sequence[SegmentReader], fields: Array
+) -> Bitmap:
     if query.operator == "or" and query.minimum_match == 1:
-        return allowed
-    clauses = look_up_clauses(segments, terms.clauses)
+        return allowed  # the collector takes only documents that hold a term
+    clauses = text.clauses
+    table = ClauseTable.of(clauses, segments)
     if query.operator == "and":
-        holders = _holding_all_in_one_field(segments, clauses, fields, len(allowed))
+        satisfying = satisfying_all_in_one_field(segments, table, fields, len(allowed))
     elif query.operator == "and_cross":
-        holders = holding_all(segments, clauses, fields, len(allowed))
+        satisfying = _satisfying_all(segments, table, fields, len(allowed))
     else:
-        least = min(query.minimum_match, len(clauses.clause_starts))
-        holders = holding_at_least(segments, clauses, fields, least, len(allowed))
-    holders &= allowed
-    return holders
+        least = min(query.minimum_match, len(clauses) + 1)  # a larger number only takes more counters
+        satisfying = satisfying_at_least(segments, table, fields, least, len(allowed))
+    satisfying &= allowed
+    return satisfying
 
 
-def apply_phrases(
-    allowed: Array,
-    query: Query,
-    segments: Sequence[SegmentReader],
-    analyzer: Analyzer,
+def satisfying_all_in_one_field(
+    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, blocks: int
+) -> Bitmap:
+    return reduce(
+        np.bitwise_or, (_satisfying_all(segments, table, field, blocks) for field in fields[:, None])
+    )
+
+
+@kernel
+def satisfying_at_least(
+    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, least: int, blocks: int
+) -> Bitmap:
+    """The documents that satisfy at least `least` clauses, by terms in any of the fields.
+
+    Each document has a binary counter, and each binary digit of the counters is one bitmap, so 64 documents
+    are counted at a time. A counter starts `least` short of overflowing, and its last carry marks a match.
+    """
+    digits = 0
+    while 1 << digits < least:
+        digits += 1
+    counters = np.empty((digits, blocks), np.int64)
+    for digit in range(digits):
+        counters[digit] = -(((1 << digits) - least) >> digit & 1)
+    enough = np.zeros(blocks, np.int64)
+    scratch = np.empty((3, blocks), np.int64)
+    for number, segment in enumerate(segments):
+        carry = within(segment, scratch[0])
+        for clause in range(len(table.clause_starts) - 1):
+            _find_satisfying(segment, number, table, clause, fields, scratch)
+            for digit in range(digits):
+                _half_add(within(segment, counters[digit]), carry)
+            bitmaps.unite(within(segment, enough), carry)
+    return enough
+
+
+@kernel
+def _satisfying_all(
+    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, blocks: int
+) -> Bitmap:
+    """The documents that satisfy every clause, by terms in any of the fields."""
+    common = np.full(blocks, -1, np.int64)
+    scratch = np.empty((3, blocks), np.int64)
+    for number, segment in enumerate(segments):
+        for clause in range(len(table.clause_starts) - 1):
+            _find_satisfying(segment, number, table, clause, fields, scratch)
+            if not bitmaps.intersect(within(segment, common), within(segment, scratch[0])):
+                break
+    return common
+
+
+@step
+def _find_satisfying(
+    segment: SegmentReader,
+    segment_number: int,
+    table: ClauseTable,
+    clause: int,
     fields: Array,
-    budget: Budget,
-) -> tuple[Array, Phrases]:
-    """Narrow as far as the posting lists can tell, and return the phrases that need a look at the tokens."""
-    undecided = []
-    for texts, wanted in ((query.phrases, True), (query.exclude, False)):
-        for text in texts:
-            budget.check_time()
-            phrase = analyzer.phrase(text, query.case_sensitive)
-            if not phrase.words:
-                continue
-            needed = look_up(segments, phrase.words + phrase.suffixed)
-            suspects = _holding_all_in_one_field(segments, each_alone(needed), fields, len(allowed))
-            words = needed[: len(phrase.words)]
-            if wanted:
-                allowed = allowed & suspects
-            elif len(words) == 1:
-                allowed = allowed & ~suspects
-            if len(words) > 1:
-                undecided.append((words, suspects, wanted))
-    if not undecided:
-        return allowed, NO_PHRASES
-    all_words, all_suspects, all_wanted = zip(*undecided, strict=True)
-    starts = np.array([0, *map(len, all_words)]).cumsum()
-    return allowed, Phrases(np.concatenate(all_words), starts, np.array(all_suspects), np.array(all_wanted))
+    scratch: Array,
+) -> None:
+    """Leave the documents that satisfy a clause in the first of the three bitmaps of `scratch`."""
+    satisfying = within(segment, scratch[0])
+    holding_term = within(segment, scratch[2])
+    first = table.clause_starts[clause]
+    for alternative in range(first, table.clause_starts[clause + 1]):
+        # Nearly every clause is a single term, whose documents then go straight into the result.
+        holding_all = within(segment, scratch[0 if alternative == first else 1])
+        start, end = table.alternative_starts[alternative], table.alternative_starts[alternative + 1]
+        find_docs(segment.postings, table.term_ids[start, segment_number], fields, holding_all)
+        for term in range(start + 1, end):
+            find_docs(segment.postings, table.term_ids[term, segment_number], fields, holding_term)
+            bitmaps.intersect(holding_all, holding_term)
+        if alternative != first:
+            bitmaps.unite(satisfying, holding_all)
 
 
-def _holding_all_in_one_field(
-    segments: Sequence[SegmentReader], clauses: Clauses, fields: Array, size: int
-) -> Array:
-    return reduce(np.bitwise_or, (holding_all(segments, clauses, field, size) for field in fields[:, None]))
+@step
+def _half_add(digit: Bitmap, carry: Bitmap) -> None:
+    """Add `carry` to one digit of the counters, and leave in it what carries on to the next."""
+    for block in range(len(digit)):
+        overflow = digit[block] & carry[block]
+        digit[block] ^= carry[block]
+        carry[block] = overflow

@@ -22,6 +22,8 @@ Clause = tuple[Alternative, ...]
 
 
 class ParsedText(NamedTuple):
+    """The terms are what is scored. The clauses are what operators count."""
+
     weights: dict[str, float]  # of the distinct terms, in query order
     dropped: Sequence[str] = ()  # the stop words, as typed
     words: Sequence[Clause] | None = None  # None where each term is a word of its own
@@ -29,7 +31,7 @@ class ParsedText(NamedTuple):
     @property
     def clauses(self) -> list[Clause]:
         """A pair of Chinese characters often straddles two words, so a document need not hold it."""
-        words = [((term,),) for term in self.weights] if self.words is None else list(self.words)
+        words: list[Clause] = [((term,),) for term in self.weights] if self.words is None else [*self.words]
         return [clause for clause in words if not is_cjk_pair(clause[0][0])] or words
 
 
@@ -85,7 +87,7 @@ def _compounds(text: str, spans: list[Span]) -> list[_Compound]:
     wholes = [index for index, token in enumerate(typed) if is_identifier(token)]
     parts = [index for index, token in enumerate(typed) if is_suffixed(token) or not is_identifier(token)]
     wholes.sort(key=lambda index: (spans[index][0], -spans[index][1]))
-    parts.sort(key=spans.__getitem__)
+    parts.sort(key=lambda index: spans[index][0])
     part_starts = [spans[index][0] for index in parts]
 
     compounds, covered = [], 0

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from bm25_service.arrays.lines import escaped
 from bm25_service.errors import invalid
 from bm25_service.index.metadata.keys import END, NULL, STRING, date_key, path_key, value_key
+from bm25_service.index.metadata.reader import KeyRange
 
 Path = tuple[str | int, ...]
 _NEXT = b"\0"  # appended to a key, this gives the smallest key after it
@@ -14,7 +15,7 @@ _NEXT = b"\0"  # appended to a key, this gives the smallest key after it
 class InRanges(NamedTuple):
     """Holds a key in any of the ranges, each of which includes its start but not its end."""
 
-    ranges: Sequence[tuple[bytes, bytes]]
+    ranges: Sequence[KeyRange]
 
 
 class Contains(NamedTuple):
@@ -101,18 +102,17 @@ def _exists(path: bytes) -> Condition:
 
 
 def _range(path: bytes, operator: str, operand: Any, where: Path) -> Condition:
-    value = (
-        value_key(operand)
-        if type(operand) in (int, float)
-        else date_key(operand)
-        if type(operand) is str
-        else None
-    )
+    value = None
+    if type(operand) in (int, float):
+        value = value_key(operand)
+    elif type(operand) is str:
+        value = date_key(operand)
     if value is None:
         raise invalid("Must be a number or an ISO date, such as 2024-05-31.", *where)
-    first, key = path + value[:1], path + value
-    cut = key + _NEXT if operator in ("$gt", "$lte") else key
-    return InRanges([(cut, first + END) if operator.startswith("$g") else (first, cut)])
+    same_type = path + value[:1]  # the prefix of all the numbers, or all the dates, under this path
+    key = path + value
+    edge = key + _NEXT if operator in ("$gt", "$lte") else key
+    return InRanges([(edge, same_type + END) if operator.startswith("$g") else (same_type, edge)])
 
 
 def _list(value: Any, where: Path) -> list[Any]:

@@ -1,16 +1,22 @@
 """A query with all its options. Values keep their JSON shapes, so that a corpus's defaults merge in."""
 
+import dataclasses
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from bm25_service.documents import Json
 from bm25_service.errors import invalid
 from bm25_service.index.layout import Layout
 from bm25_service.search.query.stopwords import stopword_language
-from bm25_service.search.scoring.formulas import BASELINES, DEFAULT_DELTA
 
+IDFS = ("lucene", "classic", "atire")
+BASELINES = ("tfidf", "tf")  # raw counts: no saturation and no length normalisation
+FORMULAS = ("bm25", "bm25+", "bm25l", *BASELINES)
+DEFAULT_DELTA = {"bm25+": 1.0, "bm25l": 0.5}
+DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
 OPERATORS = ("or", "and", "and_cross")
 STATISTICS = ("corpus", "filter")
 DEFAULT_INCLUDE = ("text", "fields", "metadata", "contributions")
@@ -27,33 +33,45 @@ class SearchedField(NamedTuple):
     weight: float
 
 
+def _option(default: object, *, in_params: bool = True, batchable: bool = False) -> Any:
+    """Declare an option.
+
+    `in_params` shows it in an answer's `params`. `batchable` says that the pipeline applies it rightly to
+    several texts at once. Where any other option is set, each text is ranked alone, which is always safe.
+    """
+    metadata = {"in_params": in_params, "batchable": batchable}
+    if isinstance(default, dict):
+        return dataclasses.field(default_factory=dict, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
 @dataclass(slots=True)
 class Query:
-    query: str = ""
-    k1: float = 1.2
-    b: float = 0.75
-    idf: str = "lucene"
-    case_sensitive: bool = False
-    formula: str = "bm25"
-    delta: float | None = None
-    count_repeats: bool = False
-    term_weights: Mapping[str, float] = field(default_factory=dict)
-    stopwords: str | Sequence[str] | None = None
-    fields: Sequence[str] | None = None
-    field_b: Mapping[str, float] = field(default_factory=dict)
-    operator: str = "or"
-    minimum_match: int = 1
-    phrases: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    filter: Json | None = None
-    statistics: str = "corpus"
-    ids: Sequence[str] | None = None
-    min_normalized_score: float = 0.0
-    feedback: Json | None = None
-    count: bool = False
-    top_k: int = 10
-    offset: int = 0
-    include: Sequence[str] = DEFAULT_INCLUDE
+    query: str = _option("", in_params=False, batchable=True)
+    k1: float = _option(1.2, batchable=True)
+    b: float = _option(0.75, batchable=True)
+    idf: str = _option("lucene", batchable=True)
+    case_sensitive: bool = _option(False, batchable=True)
+    formula: str = _option("bm25", batchable=True)
+    delta: float | None = _option(None, batchable=True)
+    count_repeats: bool = _option(False, batchable=True)
+    term_weights: Mapping[str, float] = _option({}, batchable=True)
+    stopwords: str | Sequence[str] | None = _option(None, batchable=True)
+    fields: Sequence[str] | None = _option(None, batchable=True)
+    field_b: Mapping[str, float] = _option({}, batchable=True)
+    operator: str = _option("or")
+    minimum_match: int = _option(1)
+    phrases: Sequence[str] = _option((), in_params=False, batchable=True)
+    exclude: Sequence[str] = _option((), in_params=False, batchable=True)
+    filter: Json | None = _option(None, in_params=False, batchable=True)
+    statistics: str = _option("corpus", batchable=True)
+    ids: Sequence[str] | None = _option(None, in_params=False)
+    feedback: Json | None = _option(None)
+    min_normalized_score: float = _option(0.0)
+    count: bool = _option(False, in_params=False)
+    top_k: int = _option(10, batchable=True)
+    offset: int = _option(0)
+    include: Sequence[str] = _option(DEFAULT_INCLUDE, in_params=False, batchable=True)
 
     @classmethod
     def resolve(cls, request: Mapping[str, Any], defaults: Mapping[str, Any], layout: Layout) -> "Query":
@@ -70,16 +88,17 @@ class Query:
         return query
 
     @property
-    def is_plain(self) -> bool:
-        """Whether it asks for just the best hits, among documents that do not depend on its terms."""
-        narrows = self.operator != "or" or self.minimum_match > 1 or self.min_normalized_score
-        extras = self.feedback or self.count or self.offset or "highlights" in self.include
-        return not (narrows or extras) and self.ids is None
+    def is_batchable(self) -> bool:
+        return bool(_unbatchable_values(self) == _UNBATCHABLE_DEFAULTS)
+
+    def params(self) -> Json:
+        """The settings that an answer shows, in the form that a request gives them."""
+        return dict(zip(_PARAMS, _param_values(self), strict=True))
 
     def searched_fields(self, layout: Layout) -> list[SearchedField]:
         """In the corpus's order, so that the order of `fields` cannot change how a sum is rounded."""
         known = layout.all_fields
-        weights = dict.fromkeys(known, 1.0) if self.fields is None else _weights(self.fields)
+        weights = dict.fromkeys(known, 1.0) if self.fields is None else _field_weights(self.fields)
         for key, names in (("fields", weights), ("field_b", self.field_b)):
             for name in names:
                 if name not in known:
@@ -89,7 +108,14 @@ class Query:
         ]
 
 
-def _weights(fields: Sequence[str]) -> dict[str, float]:
+_PARAMS = [option.name for option in dataclasses.fields(Query) if option.metadata["in_params"]]
+_UNBATCHABLE = [option.name for option in dataclasses.fields(Query) if not option.metadata["batchable"]]
+_param_values = attrgetter(*_PARAMS)
+_unbatchable_values = attrgetter(*_UNBATCHABLE)
+_UNBATCHABLE_DEFAULTS = _unbatchable_values(Query())
+
+
+def _field_weights(fields: Sequence[str]) -> dict[str, float]:
     weights = {}
     for index, text in enumerate(fields):
         match = WEIGHTED_FIELD.fullmatch(text)

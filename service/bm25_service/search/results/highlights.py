@@ -15,8 +15,8 @@ PASSAGE_CHARACTERS = 500
 _BYTES_PER_CHARACTER, _BYTES_PER_MATCH = 12, 300  # of memory, which here is far more than the answer
 
 
-class _Sight(NamedTuple):
-    """A stretch of text that a passage should show: an occurrence of a term or of a phrase."""
+class _Occurrence(NamedTuple):
+    """Where a term or a phrase stands in a text, in characters."""
 
     start: int
     end: int
@@ -26,21 +26,21 @@ class _Sight(NamedTuple):
 
 def highlight(
     texts: Sequence[str],
-    gains: Mapping[str, float],
+    weights: Mapping[str, float],
     phrases: Sequence[Sequence[str]],
     analyzer: Analyzer,
     case_sensitive: bool,
     budget: Budget,
 ) -> list[Json | None]:
-    """For each text its matches and best passage, or None if it holds no phrase and no term of `gains`."""
+    """For each text its matches and best passage, or None if it holds no phrase and no term of `weights`."""
     budget.spend_bytes(_BYTES_PER_CHARACTER * sum(map(len, texts)))
     all_terms, all_spans, counts = analyzer.tokens(texts, case_sensitive)
     results: list[Json | None] = []
     for text, (first, end) in zip(texts, pairwise([0, *accumulate(counts.tolist())]), strict=True):
         terms, spans = all_terms[first:end], all_spans[first:end]
-        marked = set(compress(range(len(terms)), map(gains.__contains__, terms)))
-        occurrences = list(_occurrences(terms, phrases, budget)) if phrases else []
-        for _, tokens in occurrences:
+        marked = set(compress(range(len(terms)), map(weights.__contains__, terms)))
+        found_phrases = list(_find_phrases(terms, phrases, budget)) if phrases else []
+        for _, tokens in found_phrases:
             marked.update(tokens)
         if not marked:
             results.append(None)
@@ -54,15 +54,15 @@ def highlight(
         ]
         if analyzer.identifiers:  # they come after the words
             matches.sort(key=lambda match: match["start"])
-        phrase_sights = [
-            _Sight(int(spans[tokens[0], 0]), int(spans[tokens[-1], 1]), "", number)
-            for number, tokens in occurrences
+        phrase_occurrences = [
+            _Occurrence(int(spans[tokens[0], 0]), int(spans[tokens[-1], 1]), "", number)
+            for number, tokens in found_phrases
         ]
-        results.append({"matches": matches, "passage": _passage(text, matches, phrase_sights, gains)})
+        results.append({"matches": matches, "passage": _passage(text, matches, phrase_occurrences, weights)})
     return results
 
 
-def _occurrences(
+def _find_phrases(
     terms: Sequence[str], phrases: Sequence[Sequence[str]], budget: Budget
 ) -> Iterator[tuple[int, range]]:
     """The number of a phrase and the tokens that it covers, for each place where it stands.
@@ -82,11 +82,13 @@ def _occurrences(
             start = text.find(phrase, start + len(phrase))
 
 
-def _passage(text: str, matches: list[Json], phrase_sights: list[_Sight], gains: Mapping[str, float]) -> Json:
+def _passage(
+    text: str, matches: list[Json], phrase_occurrences: list[_Occurrence], weights: Mapping[str, float]
+) -> Json:
     start, end = 0, len(text)
     if end > PASSAGE_CHARACTERS:
-        term_sights = [_Sight(match["start"], match["end"], match["term"], -1) for match in matches]
-        first, last = _best_stretch(term_sights + phrase_sights, gains)
+        term_occurrences = [_Occurrence(match["start"], match["end"], match["term"], -1) for match in matches]
+        first, last = _best_stretch(term_occurrences + phrase_occurrences, weights)
         margin = max(0, PASSAGE_CHARACTERS - (last - first))
         end = min(len(text), max(0, first - margin // 2) + margin + last - first)
         start = min(first, max(0, end - PASSAGE_CHARACTERS))
@@ -98,39 +100,39 @@ def _passage(text: str, matches: list[Json], phrase_sights: list[_Sight], gains:
     return {"start": start, "end": end, "text": text[start:end]}
 
 
-def _best_stretch(sights: list[_Sight], gains: Mapping[str, float]) -> tuple[int, int]:
+def _best_stretch(occurrences: list[_Occurrence], weights: Mapping[str, float]) -> tuple[int, int]:
     """The stretch with most distinct phrases; then the heaviest distinct terms; then most matches.
 
-    A window slides over the text. Sights enter it in the order of their ends, and leave by their starts.
+    A window slides over the text. Occurrences enter it in the order of their ends, and leave by their starts.
     """
-    window: list[_Sight] = []
+    window: list[_Occurrence] = []
     terms, phrases = Counter[str](), Counter[int]()
     weight, best_merit, best = 0.0, (-1, 0.0, 0), (0, 0)
-    for sight in sorted(map(_cut_to_fit, sights), key=attrgetter("end")):
-        heapq.heappush(window, sight)
-        if sight.term:
-            terms[sight.term] += 1
-            if terms[sight.term] == 1:
-                weight += gains.get(sight.term, 0.0)
+    for occurrence in sorted(map(_cut_to_fit, occurrences), key=attrgetter("end")):
+        heapq.heappush(window, occurrence)
+        if occurrence.term:
+            terms[occurrence.term] += 1
+            if terms[occurrence.term] == 1:
+                weight += weights.get(occurrence.term, 0.0)
         else:
-            phrases[sight.phrase] += 1
-        while sight.end - window[0].start > PASSAGE_CHARACTERS:
+            phrases[occurrence.phrase] += 1
+        while occurrence.end - window[0].start > PASSAGE_CHARACTERS:
             gone = heapq.heappop(window)
             if gone.term:
                 terms[gone.term] -= 1
                 if not terms[gone.term]:
-                    weight -= gains.get(gone.term, 0.0)
+                    weight -= weights.get(gone.term, 0.0)
             else:
                 phrases[gone.phrase] -= 1
                 if not phrases[gone.phrase]:
                     del phrases[gone.phrase]
         merit = (len(phrases), round(weight, 9), len(window))  # the running sum drifts in its last digits
         if merit > best_merit:
-            best_merit, best = merit, (window[0].start, sight.end)
+            best_merit, best = merit, (window[0].start, occurrence.end)
     return best
 
 
-def _cut_to_fit(sight: _Sight) -> _Sight:
+def _cut_to_fit(occurrence: _Occurrence) -> _Occurrence:
     """Of what is longer than a passage, the beginning is shown."""
-    longest_end = sight.start + PASSAGE_CHARACTERS
-    return sight if sight.end <= longest_end else sight._replace(end=longest_end)
+    longest_end = occurrence.start + PASSAGE_CHARACTERS
+    return occurrence if occurrence.end <= longest_end else occurrence._replace(end=longest_end)

@@ -1,24 +1,26 @@
 """Hits in the API's shape. They are built a column at a time, which spares a loop in Python for each key."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
+from itertools import compress, pairwise, repeat
 from typing import Any
 
 from msgspec import UNSET, Raw, Struct, UnsetType, json
 
 from bm25_service.documents import TEXT, Json, Row
 from bm25_service.index.layout import Layout
-from bm25_service.jit import Array
-from bm25_service.search.pipeline import Pipeline, Weighting, normalized
+from bm25_service.search.pipeline import Pipeline
+from bm25_service.search.query.options import BASELINES
 from bm25_service.search.results.highlights import highlight
-from bm25_service.search.scoring.explanation import explain, seqs_and_lengths
-from bm25_service.search.scoring.formulas import BASELINES
+from bm25_service.search.scoring.explanation import TERM_ROW, explain, seqs_and_lengths
+from bm25_service.search.scoring.formulas import normalized
+from bm25_service.search.scoring.hits import Hits
+from bm25_service.search.scoring.weighting import Weighting
 
 ENTRY_BYTES = 128  # about what a hit, a term or a contribution adds to an answer, text aside
 _FROM_STORE = frozenset(("text", "fields", "metadata", "highlights"))
 _LEFT_OUT = repeat(UNSET)
 
-ReadRows = Callable[[Sequence[int]], Iterable[Row]]  # by seq, as of the same moment as the collection
+ReadRows = Callable[[Sequence[int]], Iterable[Row]]  # by seq, as of the same moment as the index
 
 
 class Contribution(Struct, gc=False):
@@ -30,7 +32,7 @@ class Contribution(Struct, gc=False):
     tf_by_field: dict[str, int] | UnsetType = UNSET
 
 
-class Hit(Struct, gc=False):
+class DescribedHit(Struct, gc=False):
     """What is unset is left out of the answer."""
 
     rank: int
@@ -48,11 +50,12 @@ class Hit(Struct, gc=False):
 
 
 def describe_hits(
-    pipeline: Pipeline, weighting: Weighting, page: Array, read_rows: ReadRows
-) -> list[list[Hit]]:
+    pipeline: Pipeline, weighting: Weighting, page: Hits, read_rows: ReadRows
+) -> list[list[DescribedHit]]:
     """The hits of each of the weighting's queries."""
-    query, budget, ceilings = pipeline.query, pipeline.budget, weighting.ceilings
-    (seqs, lengths), rows = seqs_and_lengths(pipeline.segments, page).tolist(), []
+    query, budget = pipeline.query, pipeline.budget
+    seqs, lengths = seqs_and_lengths(pipeline.segments, page).tolist()
+    rows = []
     if _FROM_STORE.isdisjoint(query.include):
         ids = pipeline.index.ids_of(page["doc_id"])
     else:
@@ -62,24 +65,25 @@ def describe_hits(
         ids = [row.id for row in rows]
     budget.spend_bytes(ENTRY_BYTES * len(ids) + sum(map(len, ids)))
 
-    owners, scores = page["query"].tolist(), page["score"].tolist()
+    query_numbers = page["query"].tolist()
+    scores = page["score"].tolist()
+    ceilings = weighting.ceilings
+    normalized_scores = map(normalized, scores, map(ceilings.__getitem__, query_numbers))
     hits = map(
-        Hit,
+        DescribedHit,
         repeat(query.offset + 1),
         ids,
         scores,
-        repeat(None)
-        if query.formula in BASELINES
-        else map(normalized, scores, map(ceilings.__getitem__, owners)),
+        repeat(None) if query.formula in BASELINES else normalized_scores,
         *stored_columns(rows, query.include, pipeline.layout),
         lengths,
         contributions(pipeline, weighting, page) if "contributions" in query.include else _LEFT_OUT,
-        _highlights(pipeline, weighting, rows) if "highlights" in query.include else _LEFT_OUT,
+        _highlights(pipeline, weighting, rows, query_numbers) if "highlights" in query.include else _LEFT_OUT,
     )
-    by_query: list[list[Hit]] = [[] for _ in ceilings]
-    for owner, hit in zip(owners, hits, strict=True):
-        hit.rank += len(by_query[owner])
-        by_query[owner].append(hit)
+    by_query: list[list[DescribedHit]] = [[] for _ in ceilings]
+    for number, hit in zip(query_numbers, hits, strict=True):
+        hit.rank += len(by_query[number])
+        by_query[number].append(hit)
     return by_query
 
 
@@ -94,32 +98,44 @@ def stored_columns(rows: Sequence[Row], include: Sequence[str], layout: Layout) 
     )
 
 
-def contributions(pipeline: Pipeline, weighting: Weighting, hits: Array) -> list[list[Contribution]]:
-    counts, weights = explain(pipeline.segments, weighting.scorer, hits)
-    pipeline.budget.spend_bytes(ENTRY_BYTES * len(weights))
-    owners, numbers, tfs, *by_field = counts.tolist()
-    terms, idfs = map(weighting.terms.__getitem__, numbers), weighting.idfs[counts[1]].tolist()
-    scores = (weighting.scorer.coefficients[counts[1]] * weights).tolist()
-    entries = list(map(Contribution, terms, tfs, idfs, weights.tolist(), scores))
+def contributions(pipeline: Pipeline, weighting: Weighting, hits: Hits) -> list[list[Contribution]]:
+    """For each hit, what each term that it holds adds to its score."""
+    counts, tf_weights = explain(pipeline.segments, weighting.scorer, hits)
+    pipeline.budget.spend_bytes(ENTRY_BYTES * len(tf_weights))
+    hit_numbers, term_numbers, tfs, *tfs_by_field = counts.tolist()
+    terms = map(weighting.terms.__getitem__, term_numbers)
+    idfs = weighting.idfs[counts[TERM_ROW]].tolist()
+    scores = (weighting.scorer.coefficients[counts[TERM_ROW]] * tf_weights).tolist()
+    entries = list(map(Contribution, terms, tfs, idfs, tf_weights.tolist(), scores))
     if len(pipeline.fields) > 1:
         names = [field.name for field in pipeline.fields]
-        for entry, *own in zip(entries, *by_field, strict=True):
-            entry.tf_by_field = dict(zip(names, own, strict=True))
+        for entry, *field_tfs in zip(entries, *tfs_by_field, strict=True):
+            entry.tf_by_field = dict(zip(names, field_tfs, strict=True))
     by_hit: list[list[Contribution]] = [[] for _ in range(len(hits))]
-    for owner, entry in zip(owners, entries, strict=True):
-        by_hit[owner].append(entry)
+    for number, entry in zip(hit_numbers, entries, strict=True):
+        by_hit[number].append(entry)
     return by_hit
 
 
-def _highlights(pipeline: Pipeline, weighting: Weighting, rows: list[Row]) -> list[Json]:
-    gains = dict(zip(weighting.terms, weighting.scorer.coefficients.clip(0).tolist(), strict=True))
+def _highlights(
+    pipeline: Pipeline, weighting: Weighting, rows: list[Row], query_numbers: list[int]
+) -> list[Json]:
+    """For each row, the highlights of its fields under the terms of its own query."""
     analyzer, case_sensitive = pipeline.layout.analyzer, pipeline.query.case_sensitive
     phrases = [analyzer.phrase(text, case_sensitive).words for text in pipeline.query.phrases]
-    by_row: list[Json] = [{} for _ in rows]
-    for name, *_ in pipeline.fields:
-        texts = [row.text if name == TEXT else json.decode(row.fields).get(name, "") for row in rows]
-        found = highlight(texts, gains, phrases, analyzer, case_sensitive, pipeline.budget)
-        for by_field, own in zip(by_row, found, strict=True):
-            if own:
-                by_field[name] = own
+    coefficients = weighting.scorer.coefficients.clip(0).tolist()
+    by_row: list[Json] = []
+    for number, (start, end) in enumerate(pairwise(weighting.scorer.query_starts.tolist())):
+        weights = dict(zip(weighting.terms[start:end], coefficients[start:end], strict=True))
+        query_rows = list(compress(rows, map(number.__eq__, query_numbers)))
+        found: list[Json] = [{} for _ in query_rows]
+        for name, *_ in pipeline.fields:
+            texts = [
+                row.text if name == TEXT else json.decode(row.fields).get(name, "") for row in query_rows
+            ]
+            highlights = highlight(texts, weights, phrases, analyzer, case_sensitive, pipeline.budget)
+            for by_field, field_highlight in zip(found, highlights, strict=True):
+                if field_highlight:
+                    by_field[name] = field_highlight
+        by_row += found
     return by_row

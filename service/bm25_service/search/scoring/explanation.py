@@ -1,12 +1,14 @@
 """Why each hit scores what it does. The numbers come from the function that ranked it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from bm25_service.arrays.string_table import ABSENT
-from bm25_service.index.segment_reader import SegmentReader
+from bm25_service.index.segment_reader import SegmentReader, doc_of
 from bm25_service.jit import Array, kernel, step
+from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.scoring.scorer import (
     Scorer,
     ScorerState,
@@ -16,79 +18,91 @@ from bm25_service.search.scoring.scorer import (
     score_document,
 )
 
+# The rows of an explanation's counts. A row for the tf in each searched field follows them.
+HIT_ROW, TERM_ROW, TF_ROW, FIRST_FIELD_ROW = range(4)
+
+
+class _Columns(NamedTuple):
+    counts: Array
+    tf_weights: Array
+
 
 @kernel
-def seqs_and_lengths(segments: Sequence[SegmentReader], hits: Array) -> Array:
-    """Two rows: the seq of each hit, and the length of its `text`."""
+def seqs_and_lengths(segments: Sequence[SegmentReader], hits: Hits) -> Array:
+    """Two rows: the seq of each hit, which is its key in the store, and the length of its `text`."""
     table = np.empty((2, len(hits)), np.int64)
     for segment in segments:
-        _identify_within(segment, hits, table)
+        _fill_seqs_and_lengths(segment, hits, table)
     return table
 
 
 @kernel
-def explain(segments: Sequence[SegmentReader], scorer: Scorer, hits: Array) -> tuple[Array, Array]:
-    """A column for each term that each hit holds: its hit, term, tf and tf by field. And its tf_weight."""
-    most, room = 0, new_state(scorer)
+def explain(segments: Sequence[SegmentReader], scorer: Scorer, hits: Hits) -> tuple[Array, Array]:
+    """A column of counts, and a tf_weight, for each term that each hit holds, segment by segment."""
+    state = new_state(scorer)
+    capacity = 0
     for segment in segments:
-        most += _most_terms_within(segment, hits, len(room.tf_weights))
-    counts, tf_weights = np.zeros((3 + len(scorer.fields), most), np.int64), np.empty(most)
+        capacity += _most_columns(segment, hits, len(state.tf_weights))
+    counts = np.zeros((FIRST_FIELD_ROW + len(scorer.fields), capacity), np.int64)
+    tf_weights = np.empty(capacity)
     size = 0
-    for index, segment in enumerate(segments):
-        size = _explain_within(segment, index, scorer, room, hits, counts, tf_weights, size)
+    for number, segment in enumerate(segments):
+        size = _explain_segment(segment, number, scorer, state, hits, _Columns(counts, tf_weights), size)
     return counts[:, :size], tf_weights[:size]
 
 
 @step
-def _identify_within(segment: SegmentReader, hits: Array, table: Array) -> None:
+def _fill_seqs_and_lengths(segment: SegmentReader, hits: Hits, table: Array) -> None:
     for hit in range(len(hits)):
-        doc = _doc_within(segment, hits[hit].slot)
+        doc = doc_of(segment, hits[hit].doc_id)
         if doc != ABSENT:
-            table[0, hit], table[1, hit] = segment.seqs[doc], segment.lengths[0, doc]
+            table[0, hit] = segment.seqs[doc]
+            table[1, hit] = segment.lengths[0, doc]
 
 
 @step
-def _most_terms_within(segment: SegmentReader, hits: Array, terms: int) -> int:
+def _most_columns(segment: SegmentReader, hits: Hits, terms: int) -> int:
+    """A field cannot hold more of the query's terms than it has tokens."""
     most = 0
     for hit in hits:
-        doc = _doc_within(segment, hit.slot)
-        for field in range(len(segment.lengths) if doc != ABSENT else 0):
-            most += min(terms, segment.lengths[field, doc])
+        doc = doc_of(segment, hit.doc_id)
+        if doc != ABSENT:
+            for field in range(len(segment.lengths)):
+                most += min(terms, segment.lengths[field, doc])
     return most
 
 
 @step
-def _doc_within(segment: SegmentReader, slot: int) -> int:
-    doc = slot - 64 * segment.first_block
-    return doc if 0 <= doc < len(segment.seqs) else ABSENT
-
-
-@step
-def _explain_within(
+def _explain_segment(
     segment: SegmentReader,
-    index: int,
-    scorer: Scorer,
-    room: ScorerState,
-    hits: Array,
-    counts: Array,
-    tf_weights: Array,
+    segment_number: int,
+    all_queries: Scorer,
+    shared_state: ScorerState,
+    hits: Hits,
+    columns: _Columns,
     size: int,
 ) -> int:
-    fields, opened = len(scorer.fields), ABSENT
+    """Add the columns of this segment's hits after the first `size`, and return the new size."""
+    counts = columns.counts
+    fields = len(all_queries.fields)
+    open_query = ABSENT
     for hit in range(len(hits)):
-        doc = _doc_within(segment, hits[hit].slot)
-        if doc != ABSENT:
-            own, lists = one_query(scorer, room, hits[hit].query)
-            if opened != hits[hit].query:
-                open_cursors(segment, index, own, lists)
-                opened = hits[hit].query
-            score_document(segment, own, lists, doc)
-            for term in range(len(own.coefficients)):
-                if lists.tf_weights[term]:
-                    counts[0, size], counts[1, size] = hit, own.starts[0] + term
-                    tf_weights[size] = lists.tf_weights[term]
-                    for field in range(fields):
-                        counts[3 + field, size] = lists.cursors[term * fields + field].tf
-                        counts[2, size] += counts[3 + field, size]
-                    size += 1
+        doc = doc_of(segment, hits[hit].doc_id)
+        if doc == ABSENT:
+            continue
+        scorer, state = one_query(all_queries, shared_state, hits[hit].query)
+        if open_query != hits[hit].query:
+            open_cursors(segment, segment_number, scorer, state)
+            open_query = hits[hit].query
+        score_document(segment, scorer, state, doc)
+        for term in range(len(scorer.coefficients)):
+            if state.tf_weights[term]:
+                counts[HIT_ROW, size] = hit
+                counts[TERM_ROW, size] = scorer.query_starts[0] + term
+                for field in range(fields):
+                    tf = state.cursors[term * fields + field].tf
+                    counts[FIRST_FIELD_ROW + field, size] = tf
+                    counts[TF_ROW, size] += tf
+                columns.tf_weights[size] = state.tf_weights[term]
+                size += 1
     return size

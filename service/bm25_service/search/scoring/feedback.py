@@ -2,54 +2,52 @@
 
 import numpy as np
 
-from bm25_service.jit import Array
-from bm25_service.search.pipeline import Eligible, Pipeline, Weighting
-from bm25_service.search.query.clauses import ParsedText
+from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.index.index_reader import IndexReader
+from bm25_service.search.query.options import Query
 from bm25_service.search.query.stopwords import barred_from_feedback
-from bm25_service.search.scoring.explanation import explain
-
-DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
-
-
-def weigh_query(pipeline: Pipeline, ignored: Array | None = None) -> tuple[Weighting, Eligible]:
-    """The query's terms, with those of feedback if it asks for them. Operators count its own terms alone.
-
-    The documents in the bitmap `ignored` do not compete, so feedback does not read them either.
-    """
-    (own,) = pipeline.terms_of([pipeline.query.query])
-    weighting, eligible, feedback = pipeline.weigh(own), pipeline.matching(own), pipeline.query.feedback
-    if ignored is not None:
-        eligible = eligible._replace(allowed=eligible.allowed & ~ignored)
-    if feedback and feedback["weight"]:
-        hits = pipeline.best(weighting.scorer, eligible, feedback["documents"])
-        strengths = strongest_terms(pipeline, own.weights, hits, feedback["terms"])
-        weighting = pipeline.weigh(own._replace(weights=expanded(own.weights, strengths, feedback["weight"])))
-    return weighting, eligible
+from bm25_service.search.scoring.explanation import HIT_ROW, TERM_ROW, explain
+from bm25_service.search.scoring.hits import Hits
+from bm25_service.search.scoring.weighting import Weigher
 
 
-def strongest_terms(pipeline: Pipeline, own: dict[str, float], hits: Array, count: int) -> dict[str, float]:
-    """By the BM25 score that each would give the hits, summed. A better hit has more say."""
-    held = pipeline.index.terms_of(
-        hits["doc_id"], pipeline.query.case_sensitive, [each.number for each in pipeline.fields]
-    )
-    barred = barred_from_feedback(pipeline.query.stopwords or (), pipeline.layout.analyzer)
-    folded = map(str.casefold, held) if pipeline.query.case_sensitive else held
-    terms = [term for term, word in zip(held, folded, strict=True) if term not in own and word not in barred]
-    scorer = pipeline.weigh(ParsedText(dict.fromkeys(terms, 1.0))).scorer
-    (owners, numbers, *_), tf_weights = explain(pipeline.segments, scorer, hits)
-    say = 1 / np.arange(1, len(hits) + 1)
-    order = np.argsort(owners, kind="stable")  # they come by segment, which must not decide how sums round
-    strengths = scorer.coefficients * np.bincount(
-        numbers[order], (say[owners] * tf_weights)[order], len(terms)
-    )
+def expand(
+    weights: dict[str, float],
+    hits: Hits,
+    query: Query,
+    index: IndexReader,
+    analyzer: Analyzer,
+    weigher: Weigher,
+) -> dict[str, float]:
+    """The weights of the query's terms and the new ones. Their total stays, and the new terms get a share."""
+    assert query.feedback is not None
+    held = index.terms_of(hits["doc_id"], query.case_sensitive, weigher.field_numbers.tolist())
+    barred = barred_from_feedback(query.stopwords or (), analyzer)
+    new_terms = [
+        term
+        for term in held
+        if term not in weights and (term.casefold() if query.case_sensitive else term) not in barred
+    ]
+    strengths = _strongest(new_terms, query.feedback["terms"], hits, query, index, weigher)
+    if not strengths:
+        return weights
+    share = query.feedback["weight"]
+    scale = share * sum(weights.values()) / sum(strengths.values())
+    kept = {term: (1 - share) * weight for term, weight in weights.items()}
+    return kept | {term: scale * strength for term, strength in strengths.items()}
+
+
+def _strongest(
+    terms: list[str], count: int, hits: Hits, query: Query, index: IndexReader, weigher: Weigher
+) -> dict[str, float]:
+    """A term's strength is the score that it would give each hit, divided by the hit's rank, and summed."""
+    scorer = weigher.weigh(dict.fromkeys(terms, 1.0)).scorer
+    counts, tf_weights = explain(index.segment_readers(query.case_sensitive), scorer, hits)
+    reciprocal_ranks = 1 / np.arange(1, len(hits) + 1)
+    addends = reciprocal_ranks[counts[HIT_ROW]] * tf_weights
+    # The columns come by segment. They are added in the order of the hits, so that segments leave no trace
+    # in how the sums are rounded.
+    order = np.argsort(counts[HIT_ROW], kind="stable")
+    strengths = scorer.coefficients * np.bincount(counts[TERM_ROW][order], addends[order], len(terms))
     strongest = np.argsort(-strengths, kind="stable")[:count]
     return {terms[term]: float(strengths[term]) for term in strongest if strengths[term] > 0}
-
-
-def expanded(own: dict[str, float], strengths: dict[str, float], share: float) -> dict[str, float]:
-    """The total weight stays, and the new terms get `share` of it."""
-    if not strengths:
-        return own
-    scale = share * sum(own.values()) / sum(strengths.values())
-    kept = {term: (1 - share) * weight for term, weight in own.items()}
-    return kept | {term: scale * strength for term, strength in strengths.items()}

@@ -1,4 +1,11 @@
-"""The scoring rule. A document's score is the sum, in query order, of weight x idf x tf_weight.
+"""The BM25 formula and its variants.
+
+    score     = the sum, over the query's terms in their order, of weight x idf x tf_weight
+    idf       = ln(1 + (N - df + 0.5) / (df + 0.5))
+    tf_weight = tf x (k1 + 1) / (tf + k1 x norm)
+    norm      = 1 - b + b x length / avgdl
+
+`scorer.score_document` puts these together for one document.
 
 BM25 and BM25F: Robertson and Zaragoza, "The Probabilistic Relevance Framework: BM25 and Beyond", 2009.
 BM25+: Lv and Zhai, "Lower-Bounding Term Frequency Normalization", 2011.
@@ -9,29 +16,26 @@ from math import log
 from typing import NamedTuple
 
 from bm25_service.jit import step
+from bm25_service.search.query.options import BASELINES
 
-IDFS = ("lucene", "classic", "atire")
 LUCENE, CLASSIC, ATIRE, UNIFORM = range(4)  # the last is for the formula `tf`
-
-BASELINES = ("tfidf", "tf")  # raw counts: no saturation and no length normalisation
-FORMULAS = ("bm25", "bm25+", "bm25l", *BASELINES)
-DEFAULT_DELTA = {"bm25+": 1.0, "bm25l": 0.5}
+IDF_VARIANTS = {"lucene": LUCENE, "classic": CLASSIC, "atire": ATIRE}
 
 
 class Saturation(NamedTuple):
-    """How tf_weight follows tf."""
+    """How tf_weight levels off as tf grows."""
 
-    saturates: bool
+    applies: bool  # False for the baselines
     k1: float
-    shift: float  # BM25L's delta
-    bm25_plus_delta: float  # BM25+'s delta
+    bm25l_delta: float
+    bm25_plus_delta: float
 
     @classmethod
     def of(cls, formula: str, k1: float, delta: float) -> "Saturation":
         return cls(
             formula not in BASELINES,
             float(k1),
-            shift=float(delta if formula == "bm25l" else 0),
+            bm25l_delta=float(delta if formula == "bm25l" else 0),
             bm25_plus_delta=float(delta if formula == "bm25+" else 0),
         )
 
@@ -42,14 +46,13 @@ class Saturation(NamedTuple):
 
 
 @step
-def idf(variant: int, documents: int, n: int) -> float:
-    """For a term that n of the documents hold."""
+def idf(variant: int, documents: int, df: int) -> float:
     if variant == LUCENE:
-        return log(1 + (documents - n + 0.5) / (n + 0.5))
+        return log(1 + (documents - df + 0.5) / (df + 0.5))
     if variant == CLASSIC:
-        return log((documents - n + 0.5) / (n + 0.5))
+        return log((documents - df + 0.5) / (df + 0.5))
     if variant == ATIRE:
-        return log(documents / n) if n else 0.0
+        return log(documents / df) if df else 0.0
     return 1.0
 
 
@@ -63,10 +66,16 @@ def length_norm(b: float, relative_length: float) -> float:
 def tf_weight(saturation: Saturation, tf: float, norm: float) -> float:
     """For a term that the document holds. BM25F passes its sum of tf/norm over the fields, and norm 1.
 
-    It is concave and never negative, so the weight of a sum is at most the sum of the weights. Pruning
-    relies on that to bound each field by itself.
+    Pruning relies on two properties, so a new formula must have them too. The weight rises with tf/norm.
+    And it is concave and never negative, so the weight of a sum is at most the sum of the weights, which
+    lets each field be bounded by itself.
     """
-    if not saturation.saturates:
+    if not saturation.applies:
         return tf
-    tf += saturation.shift * norm
+    tf += saturation.bm25l_delta * norm
     return tf * (saturation.k1 + 1) / (tf + saturation.k1 * norm) + saturation.bm25_plus_delta
+
+
+def normalized(score: float, ceiling: float) -> float:
+    """A score as a share of the most that its query could give."""
+    return min(score / ceiling, 1.0) if score > 0 else 0.0

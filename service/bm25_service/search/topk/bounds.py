@@ -1,122 +1,151 @@
-"""Upper bounds on what one list adds to the scores of a window of documents, summed in one byte each.
+"""Upper bounds on what one posting list adds to the scores of a window of documents.
 
-A bound is counted in units, which are scores times some scale, and is always rounded up. A sparse list
-adds what each of its postings is worth. A dense list adds the most that a plain or a strong posting can be
-worth, 64 documents at a time, and is read more closely only for the few documents that then reach BAR.
+Each document of the window has one byte, in which the bounds of all the lists are summed. A bound is counted
+in *units*, which are scores scaled so that the threshold is THRESHOLD_UNITS, and is always rounded up.
+
+A sparse list adds what each of its postings can be worth. A dense list adds the most that any plain or any
+strong posting can be worth, to 64 documents at a time. It is read more closely only for the few documents
+that then reach the threshold.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.index.postings.dense import DenseLists, dense_tf
-from bm25_service.index.postings.lists import CODED_LENGTHS, MAX_STORED_TF, Postings
+from bm25_service.index.doc_ids import Docs
+from bm25_service.index.lengths import CODED_LENGTHS
+from bm25_service.index.postings import reader
+from bm25_service.index.postings.reader import PostingsReader
 from bm25_service.index.segment_reader import SegmentReader
 from bm25_service.jit import Array, Record, kernel, step
-from bm25_service.jit.intrinsics import choose, prefetch
+from bm25_service.jit.intrinsics import choose
 from bm25_service.jit.simd import SATURATED, add_where
 from bm25_service.search.scoring.formulas import Saturation, length_norm, tf_weight
 from bm25_service.search.scoring.scorer import Scorer
 
-THRESHOLD_UNITS = (
-    160  # the score to beat, in units. It leaves room above, since a byte that is FULL bounds nothing.
-)
-_TABLED_TFS = 6
-_CACHE_LINE = 64
+# Each list's bound is rounded up by as much as one unit, so the more units the threshold has, the tighter the
+# sums are. But a sum stops at 255, and then says nothing that `tighten` could subtract from. 160 leaves room
+# for a sum of 1.6 times the threshold, which few candidates exceed. No result depends on the number.
+THRESHOLD_UNITS = 160
+
+_TABLED_TFS = 6  # nearly all postings have a tf under this, and get their tf_weight from a table
+_BLOCKS_PER_CACHE_LINE = 8
 
 
 class ListWeight(NamedTuple):
-    """What a list's postings are worth. It is read before a loop, whose writes might change a record."""
+    """What the postings of one list are worth.
+
+    It is copied out of the cursor before a loop. The compiler would otherwise read the cursor again after
+    each write to the sums, since it cannot tell that the two do not overlap.
+    """
 
     saturation: Saturation
-    table: Array  # [tf, length code]: the tf_weights that nearly all postings have
-    gain: float  # in units
-    weight: float
+    tf_weights: Array  # [tf, length code], for tfs under _TABLED_TFS
+    coefficient: float  # in units
+    field_weight: float
     b: float
-    per_average: float
+    inverse_average_length: float
     max_impact_tf: int
 
 
 @kernel
-def weight_tables(scorer: Scorer) -> Array:
-    """A share's table for each searched field."""
+def tf_weight_tables(scorer: Scorer) -> Array:
+    """ListWeight's `tf_weights`, for each searched field."""
     tables = np.zeros((len(scorer.fields), _TABLED_TFS, len(CODED_LENGTHS)))
-    for searched in range(len(tables)):
-        weight, b, average = scorer.field_settings[searched]
-        share = ListWeight(scorer.saturation, tables[searched], 1.0, weight, b, 1 / average, 0)
+    for field in range(len(tables)):
+        field_weight, b, average_length = scorer.field_settings[field]
+        weight = ListWeight(scorer.saturation, tables[field], 1.0, field_weight, b, 1 / average_length, 0)
         for tf in range(1, _TABLED_TFS):
             for code in range(len(CODED_LENGTHS)):
-                share.table[tf, code] = units(share, tf, CODED_LENGTHS[code])
+                tables[field, tf, code] = _units(weight, tf, CODED_LENGTHS[code])
     return tables
 
 
 @step
-def units(share: ListWeight, tf: int, length: float) -> float:
-    norm = length_norm(share.b, length * share.per_average)
-    return share.gain * tf_weight(share.saturation, share.weight * tf, norm)
+def max_units(weight: ListWeight, cursor: Record) -> float:
+    """The most that any posting of the list is worth."""
+    return _units(weight, cursor.max_impact_tf, cursor.max_impact_length)
 
 
 @step
-def add_sparse(postings: Postings, cursor: Record, share: ListWeight, start: int, sums: Array) -> None:
-    """Add to the sums of the window that begins at `start`, and note where the list leaves it."""
-    posting = np.uint64(cursor.start)
-    for doc in postings.docs[cursor.start : cursor.last]:
-        offset = np.uint64(doc - start)
+def add_sparse(
+    postings: PostingsReader, cursor: Record, weight: ListWeight, first_doc: int, sums: Array
+) -> None:
+    """Add a sparse list to the sums of the window that begins at `first_doc`."""
+    docs, tfs, length_codes = reader.sparse_postings(postings, cursor)
+    posting = np.uint64(0)
+    for doc in docs:
+        offset = np.uint64(doc - first_doc)
         if offset >= np.uint64(len(sums)):
             break
-        worth = _posting_units(share, postings.tfs[posting], postings.length_codes[posting])
-        sums[offset] = min(sums[offset] + _round_up(worth), SATURATED)
+        units = _posting_units(weight, tfs[posting], length_codes[posting])
+        sums[offset] = min(sums[offset] + _round_up(units), SATURATED)
         posting += np.uint64(1)
-    cursor.end = posting
+    reader.end_window_after(cursor, int(posting))
 
 
 @step
-def add_dense(dense: DenseLists, cursor: Record, share: ListWeight, start: int, sums: Array) -> None:
-    """Add to the sums, note what was assumed, and ask for the memory that will be read next."""
-    row, groups = cursor.dense_row, len(sums) >> 6
-    peak = _round_up(units(share, cursor.max_impact_tf, cursor.max_impact_length))
-    plain = min(peak, _round_up(units(share, 1, CODED_LENGTHS[dense.plain_codes[row]])))
-    cursor.plain_units, cursor.strong_units = plain, peak
-    held, strong, ranks = (
-        dense.bits[row, start >> 6 :],
-        dense.strong[row, start >> 6 :],
-        dense.ranks[row, start >> 6 :],
-    )
-    for line in range(0, groups - 7, 8):  # a cache line of each bitmap
-        prefetch(held, groups + line)
-        prefetch(strong, groups + line)
-        prefetch(ranks, line)
-        for group in range(line, line + 8):
-            add_where(sums, group, held[np.uint64(group)], plain, strong[np.uint64(group)], peak)
-    for group in range(groups & -8, groups):
-        add_where(sums, group, held[group], plain, strong[group], peak)
-    for posting in range(ranks[0], min(ranks[0] + 16 * _CACHE_LINE, ranks[groups - 1]), _CACHE_LINE):
-        prefetch(dense.tfs, posting)
+def add_dense(
+    postings: PostingsReader, cursor: Record, weight: ListWeight, first_doc: int, sums: Array
+) -> None:
+    """Add a dense list to the sums, and note in the cursor what was assumed, for `tighten` to take back."""
+    window = reader.dense_window(postings, cursor, first_doc)
+    strong_units = _round_up(max_units(weight, cursor))
+    plain_units = min(strong_units, _round_up(_units(weight, 1, CODED_LENGTHS[window.plain_length_code])))
+    cursor.plain_units = plain_units
+    cursor.strong_units = strong_units
+
+    held, strong = window.held, window.strong
+    blocks = len(sums) >> 6
+    in_whole_lines = blocks & -_BLOCKS_PER_CACHE_LINE
+    for line_start in range(0, in_whole_lines, _BLOCKS_PER_CACHE_LINE):
+        reader.prefetch_blocks(window, line_start, blocks)
+        for block in range(line_start, line_start + _BLOCKS_PER_CACHE_LINE):
+            add_where(
+                sums, block, held[np.uint64(block)], plain_units, strong[np.uint64(block)], strong_units
+            )
+    for block in range(in_whole_lines, blocks):
+        add_where(sums, block, held[block], plain_units, strong[block], strong_units)
+    reader.prefetch_tfs(postings, window, blocks)
 
 
 @step
-def tighten(segment: SegmentReader, cursor: Record, share: ListWeight, docs: Array, bounds: Array) -> int:
-    """Replace what a dense list assumed by what each posting is worth. Keep the candidates that reach BAR."""
-    row, codes, kept = cursor.dense_row, segment.length_codes[cursor.field], 0
-    plain, extra = cursor.plain_units, cursor.strong_units - cursor.plain_units
+def tighten(segment: SegmentReader, cursor: Record, weight: ListWeight, docs: Docs, bounds: Array) -> int:
+    """In each candidate's bound, replace what `add_dense` assumed by what its own posting can be worth.
+
+    The candidates that still reach the threshold move to the front, and their count is returned.
+    """
+    dense_list = reader.dense_list(cursor)
+    length_codes = segment.length_codes[cursor.field]
+    plain_units = cursor.plain_units
+    extra_if_strong = cursor.strong_units - plain_units
+    kept = 0
     for candidate in range(len(docs)):
         doc = docs[candidate]
-        tf, strong = dense_tf(segment.postings.dense, row, doc)
-        assumed = choose(tf > 0, plain, 0) + strong * extra
-        bound = bounds[candidate] + (_posting_units(share, tf, codes[doc]) - assumed)
-        docs[np.uint64(kept)], bounds[np.uint64(kept)] = doc, bound
+        tf, is_strong = reader.dense_tf(segment.postings, dense_list, doc)
+        assumed = choose(tf > 0, plain_units, 0) + is_strong * extra_if_strong
+        bound = bounds[candidate] + (_posting_units(weight, tf, length_codes[doc]) - assumed)
+        # Without a branch: the next candidate overwrites this one, unless it is kept.
+        docs[np.uint64(kept)] = doc
+        bounds[np.uint64(kept)] = bound
         kept += bound >= THRESHOLD_UNITS
     return kept
 
 
 @step
-def _posting_units(share: ListWeight, tf: int, code: int) -> float:
-    if tf < _TABLED_TFS:
-        return float(share.gain * share.table[np.uint64(tf), code])
-    return units(share, share.max_impact_tf if tf == MAX_STORED_TF else tf, CODED_LENGTHS[code])
+def _posting_units(weight: ListWeight, stored_tf: int, length_code: int) -> float:
+    if stored_tf < _TABLED_TFS:
+        return float(weight.coefficient * weight.tf_weights[np.uint64(stored_tf), length_code])
+    return _units(weight, reader.tf_bound(stored_tf, weight.max_impact_tf), CODED_LENGTHS[length_code])
 
 
 @step
-def _round_up(worth: float) -> int:
+def _units(weight: ListWeight, tf: int, length: float) -> float:
+    norm = length_norm(weight.b, length * weight.inverse_average_length)
+    return weight.coefficient * tf_weight(weight.saturation, weight.field_weight * tf, norm)
+
+
+@step
+def _round_up(units: float) -> int:
     """Never 0, so that a sum also shows whether any term matched, even one with a negative IDF."""
-    return int(min(worth, SATURATED - 1)) + 1
+    return int(min(units, SATURATED - 1)) + 1

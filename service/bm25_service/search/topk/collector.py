@@ -1,7 +1,8 @@
-"""The top-k driver. In each window of documents, it scores those whose bounds say that they could win.
+"""Collect the best hits. In each window of documents, it scores those whose bounds say that they could win.
 
-All that survives pruning is scored by `score_document`. So pruning can cost time but cannot change a
-score, and in the end it has dropped only documents that are below the last hit for certain.
+Whatever survives pruning is scored by `score_document`, so pruning cannot change a score. And it drops a
+document only if an upper bound on its score is under a threshold that the last hit reaches in the end, so it
+cannot change the ranking. docs/pruning.md has the whole argument, with an example.
 """
 
 from collections.abc import Sequence
@@ -10,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.arrays import bitmaps
+from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.index.postings.reader import next_window
 from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.jit import Array, Record, kernel, step
 from bm25_service.jit.intrinsics import monotonic, prefetch
-from bm25_service.search.matching.phrases import Phrases, satisfies
+from bm25_service.search.matching.phrases import Phrases, satisfies_phrases
+from bm25_service.search.scoring.hits import HIT, Hits
 from bm25_service.search.scoring.scorer import (
     Scorer,
     ScorerState,
@@ -22,180 +26,220 @@ from bm25_service.search.scoring.scorer import (
     open_cursors,
     score_document,
 )
-from bm25_service.search.topk import heap
-from bm25_service.search.topk.candidates import (
-    Window,
-    Workspace,
-    everything,
-    most_promising,
-    new_workspace,
-    reaching,
-)
-from bm25_service.search.topk.estimate import safe_rank, score_at
+from bm25_service.search.topk import candidates, estimate, heap
+from bm25_service.search.topk.candidates import Window, Workspace
 
-_SLACK = 1e-9  # far above the rounding error of a bound; it also keeps ties, which write order decides
-_TINY = 1e-200  # a threshold under this cannot be divided by
-_AHEAD = 4  # candidates whose memory is asked for before it is needed
-_FEW = 512  # where at most one document in this many is allowed, scoring them all beats bounding them
+# A bound and a score are computed in different orders, so they can differ in their last bits. The threshold
+# is lowered by this share, which is far more than that error. It also lets ties through, for write order to
+# decide.
+_SLACK = 1e-9
+
+_SMALLEST_THRESHOLD = 1e-200  # scaling to units divides by the threshold, so a smaller one counts as none
+_PREFETCHED = 4  # candidates whose memory is asked for before they are scored
+
+# Summing bounds costs the same however few documents a filter allows. Where it allows at most one in this
+# many, which is one in eight blocks, scoring them all is cheaper.
+_SPARSE_FILTER = 512
+
+_CANDIDATES_PER_CLOCK = 1024  # reading the clock for each one would show in a query's time
 
 
 class Goal(NamedTuple):
-    size: int  # how many of the best hits to find for each query
-    min_score: float  # the least score of a hit
+    top_k: int  # how many of the best hits to find for each query
+    min_score: float
     count_all: bool  # visit every hit, to count them
-    unmatched_too: bool  # rank allowed documents that hold no term
-    window: int  # the most documents that are bounded together, a multiple of 64
+    unmatched_too: bool  # also rank the allowed documents that hold no term
+    window_size: int  # the most documents that are bounded together, a multiple of 64
     deadline: float  # on the monotonic clock; past it the search stops, and its result means nothing
 
 
-# How far a query has got. `guess` is 0 or the highest one that it was pruned by; see `guessing`.
-_PROGRESS = np.dtype([("seen", np.int64), ("total", np.int64), ("guess", np.float64), ("is_done", np.int64)])
+_PROGRESS = np.dtype(
+    [
+        ("seen", np.int64),  # allowed documents so far
+        ("estimate", np.float64),  # the highest estimate of the threshold that was pruned by, or 0
+        ("is_done", np.int64),
+    ]
+)
+
+
+class _Shared(NamedTuple):
+    """What is the same for all the queries that are ranked together."""
+
+    goal: Goal
+    phrases: Phrases
+    allowed_count: int
+    work: Workspace
 
 
 class _Search(NamedTuple):
-    """One query, with the memory that it works in."""
+    """One query's search."""
 
     scorer: Scorer
-    lists: ScorerState
-    order: Array  # the lists, heaviest first, since those rule out the most
-    phrases: Phrases
-    goal: Goal
-    best: Array
+    state: ScorerState
+    heaviest_first: Array  # the order in which the cursors tighten bounds, so that most are ruled out early
+    heap: Hits
     progress: Record
-    work: Workspace
 
 
 class _Searches(NamedTuple):
-    """The same for all the queries, whose orders lie end to end, and whose best hits are a row each."""
+    """The same for all the queries. Their orders lie end to end, and their heaps are a row each."""
 
     scorer: Scorer
-    room: ScorerState
-    orders: Array
-    phrases: Phrases
-    goal: Goal
-    bests: Array
+    state: ScorerState
+    heaviest_first: Array
+    heaps: Array
     progresses: Array
-    work: Workspace
 
 
 @kernel
-def top_k(
-    segments: Sequence[SegmentReader], scorer: Scorer, allowed: Array, phrases: Phrases, goal: Goal
-) -> tuple[Array, int]:
+def collect(
+    segments: Sequence[SegmentReader], scorer: Scorer, allowed: Bitmap, phrases: Phrases, goal: Goal
+) -> tuple[Hits, int]:
     """Each query's best of the allowed documents, best first, and how many hits were scored on the way."""
-    queries, fields, total = len(scorer.starts) - 1, len(scorer.fields), bitmaps.count_members(allowed)
-    bests, progresses = np.empty((queries, goal.size), heap.HIT), np.zeros(queries, _PROGRESS)
-    orders = np.empty(len(scorer.coefficients) * fields, np.int64)
+    queries = len(scorer.query_starts) - 1
+    fields = len(scorer.fields)
+    heaps = np.empty((queries, goal.top_k), HIT)
+    heaviest_first = np.empty(len(scorer.coefficients) * fields, np.int64)
     for query in range(queries):
-        heap.fill(bests[query], goal.min_score, query)
-        progresses[query].total = total
-        first, end = scorer.starts[query], scorer.starts[query + 1]
-        orders[first * fields : end * fields] = np.argsort(np.repeat(-scorer.coefficients[first:end], fields))
-    work = new_workspace(scorer, min(goal.window, 64 * len(allowed)))
-    searches, scored = _Searches(scorer, new_state(scorer), orders, phrases, goal, bests, progresses, work), 0
-    while True:
-        for index, segment in enumerate(segments):
-            scored += _search_all(searches, segment, index, within(segment, allowed))
-        if not _restart_wrong_guesses(bests, progresses):
-            return heap.gather(bests), scored
-
-
-@step
-def _restart_wrong_guesses(bests: Array, progresses: Array) -> bool:
-    """The hits that were found are a floor. With all documents counted as seen, there is no further guess."""
-    any_wrong = False
-    for query, progress in enumerate(progresses):
-        last = bests[query][0].score
-        progress.is_done = not progress.guess or last >= progress.guess
-        if not progress.is_done:
-            heap.fill(bests[query], last, query)
-            progress.seen, progress.guess, any_wrong = progress.total, 0.0, True
-    return any_wrong
-
-
-@step
-def _search_all(searches: _Searches, segment: SegmentReader, index: int, allowed: Array) -> int:
-    scorer, room, orders, phrases, goal, bests, progresses, work = searches
-    scored = 0
-    for query, progress in enumerate(progresses):
-        if not progress.is_done:
-            own, lists = one_query(scorer, room, query)
-            order = orders[own.starts[0] * len(scorer.fields) :][: len(lists.cursors)]
-            search = _Search(own, lists, order, phrases, goal, bests[query], progress, work)
-            scored += _search_part(search, segment, index, allowed)
-    return scored
-
-
-@step
-def _search_part(search: _Search, segment: SegmentReader, index: int, allowed: Array) -> int:
-    open_cursors(segment, index, search.scorer, search.lists)
-    scored, words = 0, len(search.work.reached)
-    for first in range(0, len(allowed), max(1, words)):
-        if monotonic() >= search.goal.deadline:
-            break
-        scored += _search_window(search, segment, index, allowed[first : first + words], 64 * first)
-        for own in search.lists.cursors:
-            own.start = own.end
-    return scored
-
-
-@step
-def _search_window(search: _Search, segment: SegmentReader, index: int, allowed: Array, start: int) -> int:
-    work, goal, progress, scored = search.work, search.goal, search.progress, 0
-    members = bitmaps.count_members(allowed)
-    progress.seen += members
-    rank = safe_rank(goal.size, min(1.0, progress.seen / max(1, progress.total)))
-    for turn in range(2):  # a loop, so that `_score` is compiled into this only once
-        window, threshold, is_done = (
-            Window(segment, search.lists.cursors, start, allowed),
-            _threshold(search),
-            True,
+        heap.fill(heaps[query], goal.min_score, query)
+        first, end = scorer.query_starts[query], scorer.query_starts[query + 1]
+        heaviest_first[first * fields : end * fields] = np.argsort(
+            np.repeat(-scorer.coefficients[first:end], fields)
         )
-        if members * _FEW <= 64 * len(allowed) or (goal.unmatched_too and not threshold):
-            count = everything(work, window)
-        elif threshold or turn:
-            count = reaching(work, window, threshold, search.order)
-        else:  # Nothing can be pruned until good hits are known, so the likeliest ones get a turn first.
-            wanted = rank + rank // 3 + 1
-            count = most_promising(work, window, wanted)
-            allowed, is_done = work.rest[: len(allowed)], count < wanted
-        scored += _score(search, segment, index, count)
-        if rank < goal.size and count:
-            progress.guess = score_at(search.best, rank, max(progress.guess, search.best[0].score))
-        if is_done:
+    searches = _Searches(scorer, new_state(scorer), heaviest_first, heaps, np.zeros(queries, _PROGRESS))
+    work = candidates.new_workspace(scorer, min(goal.window_size, 64 * len(allowed)))
+    shared = _Shared(goal, phrases, bitmaps.count_members(allowed), work)
+
+    scored = 0
+    while True:
+        for number, segment in enumerate(segments):
+            scored += _search_segment(shared, searches, segment, number, within(segment, allowed))
+        if not _restart_overestimated(searches, shared.allowed_count):
+            return heap.sorted_hits(heaps), scored
+
+
+@step
+def _restart_overestimated(searches: _Searches, allowed_count: int) -> bool:
+    """Check each query's estimate, and return whether any query must be searched again.
+
+    The second search starts from the score of the last hit that the first one found, which the true last hit
+    must reach. It counts all documents as seen, and so makes no estimate.
+    """
+    any_restarted = False
+    for query, progress in enumerate(searches.progresses):
+        last_score = searches.heaps[query][0].score
+        progress.is_done = not progress.estimate or last_score >= progress.estimate
+        if not progress.is_done:
+            heap.fill(searches.heaps[query], last_score, query)
+            progress.seen = allowed_count
+            progress.estimate = 0.0
+            any_restarted = True
+    return any_restarted
+
+
+@step
+def _search_segment(
+    shared: _Shared, searches: _Searches, segment: SegmentReader, segment_number: int, allowed: Bitmap
+) -> int:
+    scored = 0
+    for query, progress in enumerate(searches.progresses):
+        if not progress.is_done:
+            scorer, state = one_query(searches.scorer, searches.state, query)
+            first_cursor = scorer.query_starts[0] * len(scorer.fields)
+            heaviest_first = searches.heaviest_first[first_cursor:][: len(state.cursors)]
+            search = _Search(scorer, state, heaviest_first, searches.heaps[query], progress)
+            scored += _search_windows(shared, search, segment, segment_number, allowed)
+    return scored
+
+
+@step
+def _search_windows(
+    shared: _Shared, search: _Search, segment: SegmentReader, segment_number: int, allowed: Bitmap
+) -> int:
+    open_cursors(segment, segment_number, search.scorer, search.state)
+    blocks = len(shared.work.reached)
+    scored = 0
+    for first_block in range(0, len(allowed), max(1, blocks)):
+        if monotonic() >= shared.goal.deadline:
+            break
+        window = Window(
+            segment, search.state.cursors, 64 * first_block, allowed[first_block : first_block + blocks]
+        )
+        scored += _search_window(shared, search, window, segment_number)
+        for cursor in search.state.cursors:
+            next_window(cursor)
+    return scored
+
+
+@step
+def _search_window(shared: _Shared, search: _Search, window: Window, segment_number: int) -> int:
+    """Choose the window's candidates and score them.
+
+    Nothing can be pruned until good hits are known. So while there is no threshold, the window takes two
+    passes: the first scores a few likely documents, and the second prunes the rest by their scores.
+    """
+    goal, work, progress = shared.goal, shared.work, search.progress
+    allowed_here = bitmaps.count_members(window.allowed)
+    progress.seen += allowed_here
+    rank = estimate.safe_rank(goal.top_k, min(1.0, progress.seen / max(1, shared.allowed_count)))
+    allows_few = allowed_here * _SPARSE_FILTER <= 64 * len(window.allowed)
+    allowed = window.allowed
+    scored = 0
+    for is_second_pass in range(2):  # a loop, so that `_score_candidates` is inlined only once
+        remaining = Window(window.segment, window.cursors, window.first_doc, allowed)
+        threshold = _threshold(goal, search)
+        needs_second_pass = False
+        if allows_few or (goal.unmatched_too and not threshold):
+            count = candidates.all_allowed(work, remaining)
+        elif threshold or is_second_pass:
+            count = candidates.reaching_threshold(work, remaining, threshold, search.heaviest_first)
+        else:
+            wanted = rank + rank // 3 + 1  # a third more than needed, since a bound only hints at a score
+            count = candidates.seeds(work, remaining, wanted)
+            allowed = work.unseeded[: len(allowed)]
+            needs_second_pass = count >= wanted
+        scored += _score_candidates(shared, search, window.segment, segment_number, count)
+        if rank < goal.top_k and count:
+            progress.estimate = estimate.score_at(
+                search.heap, rank, max(progress.estimate, search.heap[0].score)
+            )
+        if not needs_second_pass:
             break
     return scored
 
 
 @step
-def _threshold(search: _Search) -> float:
-    """A document whose bound is under this cannot matter."""
-    to_beat = max(search.best[0].score, search.progress.guess)
-    threshold = search.goal.min_score if search.goal.count_all else to_beat
-    return float(threshold * (1 - _SLACK) if threshold > _TINY else 0.0)
+def _threshold(goal: Goal, search: _Search) -> float:
+    """A document whose bound is under this cannot matter. It is 0 while nothing can be pruned."""
+    to_beat = max(search.heap[0].score, search.progress.estimate)
+    threshold = goal.min_score if goal.count_all else to_beat
+    return float(threshold * (1 - _SLACK) if threshold > _SMALLEST_THRESHOLD else 0.0)
 
 
 @step
-def _score(search: _Search, segment: SegmentReader, index: int, count: int) -> int:
-    """Offer the window's candidates to the best hits, and return how many of them are hits."""
-    scored, fetched, threshold, docs = 0, 0, _threshold(search), search.work.docs
+def _score_candidates(
+    shared: _Shared, search: _Search, segment: SegmentReader, segment_number: int, count: int
+) -> int:
+    """Offer the workspace's candidates to the heap, and return how many of them are hits."""
+    goal, docs, bounds = shared.goal, shared.work.docs, shared.work.bounds
+    threshold = _threshold(goal, search)
+    scored = prefetched = 0
     for candidate in range(count):
-        while fetched < min(count, candidate + _AHEAD):
-            prefetch(segment.lengths[0], docs[fetched])
-            prefetch(segment.write_order, docs[fetched])
-            fetched += 1
-        if candidate & 1023 == 1023 and monotonic() >= search.goal.deadline:
+        while prefetched < min(count, candidate + _PREFETCHED):
+            prefetch(segment.lengths[0], docs[prefetched])
+            prefetch(segment.write_order, docs[prefetched])
+            prefetched += 1
+        if (candidate + 1) % _CANDIDATES_PER_CLOCK == 0 and monotonic() >= goal.deadline:
             break
         doc = docs[candidate]
-        if search.work.bounds[candidate] >= threshold and satisfies(
-            search.phrases, segment, index, search.scorer.fields, doc
-        ):
-            score, matched = score_document(segment, search.scorer, search.lists, doc)
-            if (matched or search.goal.unmatched_too) and score >= search.goal.min_score:
-                scored += 1
-                if score >= search.best[0].score:  # saves the cache miss on the position
-                    heap.offer(
-                        search.best, score, segment.write_order[doc], 64 * segment.first_block + doc, matched
-                    )
-                    threshold = _threshold(search)
+        if bounds[candidate] < threshold:  # the threshold may have risen since the candidate was chosen
+            continue
+        if not satisfies_phrases(shared.phrases, segment, segment_number, search.scorer.fields, doc):
+            continue
+        score, matched = score_document(segment, search.scorer, search.state, doc)
+        if (matched or goal.unmatched_too) and score >= goal.min_score:
+            scored += 1
+            if score >= search.heap[0].score:  # checked here, which saves a cache miss on the write order
+                heap.offer(search.heap, score, segment.write_order[doc], segment.doc_base + doc, matched)
+                threshold = _threshold(goal, search)
     return scored

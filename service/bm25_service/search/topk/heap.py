@@ -1,80 +1,77 @@
-"""The best hits so far, with the worst of them on top."""
+"""The best hits so far, as a binary heap with the worst of them on top.
+
+A heap is always full: it starts with placeholders, whose score is the least that a hit may have. So the
+score on top is at all times the one that a further document must reach.
+"""
 
 import numpy as np
 
 from bm25_service.jit import Array, kernel, step
+from bm25_service.search.scoring.hits import Hits
 
-HIT = np.dtype(
-    [
-        ("score", np.float64),
-        ("write_order", np.int64),
-        ("doc_id", np.int64),
-        ("query", np.int32),  # which of the queries that were ranked together
-        ("matched", np.bool_),
-    ],
-    align=True,
-)
-NOBODY = np.iinfo(np.int64).max  # the position of a placeholder, which loses every tie
-
-
-def hit_for(slot: int) -> Array:
-    """A list of one hit, for a document that no search has found."""
-    return np.array([(0.0, 0, slot, 0, False)], HIT)
+_PLACEHOLDER = np.iinfo(np.int64).max  # as a write order, it loses every tie
 
 
 @step
-def fill(heap: Array, min_score: float, query: int) -> None:
+def fill(heap: Hits, min_score: float, query: int) -> None:
     for hit in heap:
-        hit.score, hit.write_order, hit.query = min_score, NOBODY, query
+        hit.score = min_score
+        hit.write_order = _PLACEHOLDER
+        hit.query = query
 
 
 @step
-def offer(heap: Array, score: float, position: int, slot: int, matched: bool) -> None:
-    if _beats(score, position, heap[0].score, heap[0].write_order):
-        _replace_worst(heap, len(heap), score, position, slot, matched)
+def offer(heap: Hits, score: float, write_order: int, doc_id: int, matched: bool) -> None:
+    if _beats(score, write_order, heap[0].score, heap[0].write_order):
+        _replace_worst(heap, len(heap), score, write_order, doc_id, matched)
 
 
 @kernel
-def gather(heaps: Array) -> Array:
-    """Sort each heap, and move their hits together, in place."""
-    hits, count = heaps.reshape(-1), 0
+def sorted_hits(heaps: Array) -> Hits:
+    """Sort each row of `heaps`, best first, and move their hits together without placeholders, in place."""
+    hits = heaps.reshape(-1)
+    count = 0
     for heap in heaps:
-        for at in range(_sort(heap)):
-            hits[count] = heap[at]
+        for rank in range(_sort(heap)):
+            hits[count] = heap[rank]
             count += 1
     return hits[:count]
 
 
 @step
-def _sort(heap: Array) -> int:
-    """Put the best hit first, and return how many are not placeholders."""
+def _sort(heap: Hits) -> int:
+    """Heapsort. Returns how many hits are not placeholders."""
     count = 0
     for size in range(len(heap) - 1, -1, -1):
-        count += heap[0].write_order != NOBODY
-        last = heap[size]
-        score, position, slot, matched = last.score, last.write_order, last.slot, last.matched
+        count += heap[0].write_order != _PLACEHOLDER
+        last = heap[size]  # a view, which the worst hit is about to overwrite
+        score, write_order, doc_id, matched = last.score, last.write_order, last.doc_id, last.matched
         heap[size] = heap[0]
         if size:
-            _replace_worst(heap, size, score, position, slot, matched)
+            _replace_worst(heap, size, score, write_order, doc_id, matched)
     return count
 
 
 @step
-def _beats(score: float, position: int, other_score: float, other_position: int) -> bool:
-    return (score > other_score) | ((score == other_score) & (position < other_position))  # without a branch
+def _beats(score: float, write_order: int, other_score: float, other_write_order: int) -> bool:
+    """With `|` and `&`, which unlike `or` and `and` do not branch."""
+    return (score > other_score) | ((score == other_score) & (write_order < other_write_order))
 
 
 @step
-def _replace_worst(heap: Array, size: int, score: float, position: int, slot: int, matched: bool) -> None:
-    at = 0
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
+def _replace_worst(heap: Hits, size: int, score: float, write_order: int, doc_id: int, matched: bool) -> None:
+    """Drop the top, and sift the new hit down from there."""
+    hole = 0
+    while 2 * hole + 1 < size:
+        child = 2 * hole + 1
         if child + 1 < size:
-            child += _beats(
-                heap[child].score, heap[child].write_order, heap[child + 1].score, heap[child + 1].write_order
-            )
-        if not _beats(score, position, heap[child].score, heap[child].write_order):
+            left, right = heap[child], heap[child + 1]
+            child += _beats(left.score, left.write_order, right.score, right.write_order)
+        if not _beats(score, write_order, heap[child].score, heap[child].write_order):
             break
-        heap[at] = heap[child]
-        at = child
-    heap[at].score, heap[at].write_order, heap[at].slot, heap[at].matched = score, position, slot, matched
+        heap[hole] = heap[child]
+        hole = child
+    heap[hole].score = score
+    heap[hole].write_order = write_order
+    heap[hole].doc_id = doc_id
+    heap[hole].matched = matched

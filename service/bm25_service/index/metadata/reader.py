@@ -1,0 +1,89 @@
+"""Which documents hold a metadata key within a range. Every condition of a filter comes down to that."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.arrays.lines import NEWLINE
+from bm25_service.arrays.string_table import StringTable
+from bm25_service.index.metadata.keys import VALUE_OFFSET
+from bm25_service.index.metadata.lists import MetadataIndex, mark_keys
+from bm25_service.jit import Array, byte_array, kernel, step
+
+KeyRange = tuple[bytes, bytes]  # it includes its start, but not its end
+
+
+def find_in_ranges(
+    indexes: Sequence[MetadataIndex], doc_bases: Array, ranges: Sequence[KeyRange], needle: bytes
+) -> Bitmap:
+    """The documents with a key that lies in one of the ranges, and whose value holds the needle."""
+    lines = b"".join([b"%b\n%b\n" % key_range for key_range in ranges])
+    return _find_in_ranges(indexes, doc_bases, byte_array(lines), byte_array(needle))
+
+
+@kernel
+def _find_in_ranges(
+    indexes: Sequence[MetadataIndex], doc_bases: Array, ranges: Array, needle: Array
+) -> Bitmap:
+    doc_ids = np.zeros(doc_bases[-1] >> 6, np.int64)
+    borders = np.zeros(len(needle), np.int64)  # the failure table of the search in `_holds`
+    for offset in range(1, len(needle)):
+        borders[offset] = _extend_match(needle, borders, borders[offset - 1], needle[offset])
+    for segment, index in enumerate(indexes):
+        docs = doc_ids[doc_bases[segment] >> 6 : doc_bases[segment + 1] >> 6]
+        keys = index.keys.table
+        offset = 0
+        while offset < len(ranges) and len(docs):
+            first_key, offset = _first_key_from(keys, ranges, offset)
+            end_key, offset = _first_key_from(keys, ranges, offset)
+            if not len(needle):
+                mark_keys(index, first_key, end_key, docs)
+                continue
+            for key in range(first_key, end_key):
+                value = keys.lines[keys.starts[key] + VALUE_OFFSET : keys.starts[key + 1]]
+                if _holds(value, needle, borders):
+                    mark_keys(index, key, key + 1, docs)
+    return doc_ids
+
+
+@step
+def _first_key_from(keys: StringTable, lines: Array, start: int) -> tuple[int, int]:
+    """The first key that is not less than the line at `start`, and where the next line starts."""
+    end = start
+    while lines[end] != NEWLINE:
+        end += 1
+    low, high = 0, len(keys.starts) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        if _is_less(keys.lines[keys.starts[middle] : keys.starts[middle + 1] - 1], lines[start:end]):
+            low = middle + 1
+        else:
+            high = middle
+    return low, end + 1
+
+
+@step
+def _is_less(left: Array, right: Array) -> bool:
+    for offset in range(min(len(left), len(right))):
+        if left[offset] != right[offset]:
+            return bool(left[offset] < right[offset])
+    return len(left) < len(right)
+
+
+@step
+def _holds(value: Array, needle: Array, borders: Array) -> bool:
+    """Knuth, Morris and Pratt's search, which is linear whatever the needle."""
+    matched = 0
+    for byte in value:
+        matched = _extend_match(needle, borders, matched, byte)
+        if matched == len(needle):
+            return True
+    return False
+
+
+@step
+def _extend_match(needle: Array, borders: Array, matched: int, byte: int) -> int:
+    while matched and needle[matched] != byte:
+        matched = borders[matched - 1]
+    return matched + int(needle[matched] == byte)

@@ -1,0 +1,22 @@
+"""Scored documents, as kernels pass them around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+HIT = np.dtype(
+    [
+        ("score", np.float64),
+        ("write_order", np.int64),  # among equal scores, the document that was written first wins
+        ("doc_id", np.int32),
+        ("query", np.int32),  # which of the queries that were ranked together
+        ("matched", np.bool_),  # whether it holds any of the query's terms
+    ],
+    align=True,
+)
+
+Hits = NDArray[np.void]  # of HIT
+
+
+def hit_for(doc_id: int) -> Hits:
+    """A list of one hit, for a document that no search has found."""
+    return np.array([(0.0, 0, doc_id, 0, False)], HIT)

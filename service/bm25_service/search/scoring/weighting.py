@@ -1,0 +1,143 @@
+"""From a query's terms to its Scorer: look the terms up, count their df, and apply the options."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.index.index_reader import IndexReader
+from bm25_service.index.segment_reader import (
+    SegmentReader,
+    TermIds,
+    document_frequencies,
+    look_up_lines,
+    term_lines,
+)
+from bm25_service.jit import Array, kernel
+from bm25_service.search.query.options import BASELINES, Query, SearchedField
+from bm25_service.search.scoring.formulas import IDF_VARIANTS, UNIFORM, Saturation, idf, normalized
+from bm25_service.search.scoring.scorer import Scorer
+
+NO_MIN_SCORE = -math.inf  # not 0, since the classic IDF can make a hit's score negative
+
+
+class Weighting(NamedTuple):
+    """The terms of one query in its order, or of several queries end to end. The rest follows that order."""
+
+    terms: list[str]
+    weights: list[float]
+    dfs: Array
+    idfs: Array
+    scorer: Scorer
+
+    @property
+    def ceilings(self) -> list[float]:
+        """For each query the most that it could score, which is what `normalized_score` divides by."""
+        limit = self.scorer.saturation.limit
+        coefficients = self.scorer.coefficients.tolist()
+        return [
+            sum([coefficient * limit for coefficient in coefficients[start:end] if coefficient > 0], 0.0)
+            for start, end in pairwise(self.scorer.query_starts.tolist())
+        ]
+
+    def min_score(self, min_normalized_score: float) -> float:
+        """The least score whose normalized score, as shown, reaches a cut-off. For a single query.
+
+        Multiplying the cut-off by the ceiling could round either way, so bisection finds the very float.
+        """
+        if not min_normalized_score:
+            return NO_MIN_SCORE
+        (ceiling,) = self.ceilings
+        if not ceiling:
+            return math.inf
+        too_low, enough = 0.0, ceiling
+        while too_low < (middle := (too_low + enough) / 2) < enough:
+            if normalized(middle, ceiling) >= min_normalized_score:
+                enough = middle
+            else:
+                too_low = middle
+        return enough
+
+
+class Weigher:
+    """Weighs terms under one query's options, by the statistics of the `counted` documents."""
+
+    def __init__(
+        self, index: IndexReader, query: Query, fields: Sequence[SearchedField], counted: Bitmap
+    ) -> None:
+        self.statistics = index.statistics_of(counted)
+        self.field_numbers = np.array([field.number for field in fields])
+        self._segments = index.segment_readers(query.case_sensitive)
+        self._query = query
+        self._fields = fields
+        self._counted = counted
+
+    def weigh(self, *queries: dict[str, float]) -> Weighting:
+        """Each query is given as the weights of its terms."""
+        terms: list[str] = []
+        weights: list[float] = []
+        query_starts = [0]
+        for term_weights in queries:
+            terms += term_weights
+            weights += term_weights.values()
+            query_starts.append(len(terms))
+        variant = UNIFORM if self._query.formula == "tf" else IDF_VARIANTS[self._query.idf]
+        term_ids, dfs, idfs = _term_statistics(
+            self._segments,
+            term_lines(terms),
+            len(terms),
+            self.field_numbers,
+            self._counted,
+            self.statistics.documents,
+            variant,
+        )
+        scorer = Scorer(
+            self._saturation(self._query.k1),
+            np.array(query_starts),
+            term_ids,
+            idfs * np.array(weights),
+            self.field_numbers,
+            self._field_settings(self._query.b),
+        )
+        return Weighting(terms, weights, dfs, idfs, scorer)
+
+    def with_k1_and_b(self, weighting: Weighting, k1: float, b: float) -> Weighting:
+        """Cheaper than weighing again, since no look-up depends on these two."""
+        scorer = weighting.scorer._replace(
+            saturation=self._saturation(k1), field_settings=self._field_settings(b)
+        )
+        return weighting._replace(scorer=scorer)
+
+    def _saturation(self, k1: float) -> Saturation:
+        return Saturation.of(self._query.formula, k1, self._query.delta or 0)
+
+    def _field_settings(self, b: float) -> Array:
+        normalizes_length = self._query.formula not in BASELINES
+        averages = self.statistics.average_lengths
+        settings = [
+            (weight, self._query.field_b.get(name, b) if normalizes_length else 0, averages[number])
+            for name, number, weight in self._fields
+        ]
+        return np.array(settings, float)
+
+
+@kernel
+def _term_statistics(
+    segments: Sequence[SegmentReader],
+    lines: Array,
+    count: int,
+    fields: Array,
+    counted: Bitmap,
+    documents: int,
+    variant: int,
+) -> tuple[TermIds, Array, Array]:
+    """Each term's ids, df and idf. It is one kernel, since every call from Python has a fixed cost."""
+    term_ids = look_up_lines(segments, lines, count)
+    dfs = document_frequencies(segments, term_ids, fields, counted)
+    idfs = np.empty(count)
+    for term in range(count):
+        idfs[term] = idf(variant, documents, dfs[term])
+    return term_ids, dfs, idfs
