@@ -6,7 +6,7 @@ BIN = $(VENV)/bin
 UV ?= $(shell command -v uv)
 INSTALL = $(if $(UV),"$(UV)" pip install --python $(BIN)/python,$(BIN)/python -m pip install) --quiet
 
-.PHONY: run test lint openapi pins
+.PHONY: run test test-bounds lint openapi pins
 .NOTPARALLEL:  # the targets install into one environment
 
 run: $(VENV)/.has-service
@@ -14,6 +14,10 @@ run: $(VENV)/.has-service
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Kernels that check their indexes are compiled apart, so that they never serve a real query.
+test-bounds: $(VENV)/.has-test
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(VENV)/checked-kernels $(BIN)/pytest tests/search/test_pruning.py tests/search/test_identifiers.py
 
 # mypy reads the types of the optional packages that the tests bring.
 lint: $(VENV)/.has-test $(VENV)/.has-lint

@@ -13,8 +13,9 @@ from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "fresh", derandomize=False, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("seeded", settings.get_profile("fresh"), derandomize=True)
 settings.load_profile("seeded")
 
 
