@@ -6,6 +6,9 @@ BIN = $(VENV)/bin
 UV ?= $(shell command -v uv)
 INSTALL = $(if $(UV),"$(UV)" pip install --python $(BIN)/python,$(BIN)/python -m pip install) --quiet
 
+# The tests start many processes, and without cached bytecode each would compile every library that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-bounds lint openapi pins
 .NOTPARALLEL:  # the targets install into one environment
 
