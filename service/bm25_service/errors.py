@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
-
-class ServiceError(Exception):
-    code: ClassVar[str]
-    flaws: Sequence["Flaw"] = ()
+MAX_FLAWS = 20  # listed in one answer
 
 
 class Flaw(NamedTuple):
     path: Sequence[str | int]  # the keys and indexes that lead to the bad value in the request
     detail: str
+
+
+class ServiceError(Exception):
+    code: ClassVar[str]
+    flaws: Sequence[Flaw] = ()
 
 
 class InvalidRequestError(ServiceError):

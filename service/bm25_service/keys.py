@@ -2,7 +2,6 @@
 
 The service and its callers share this module, so it imports only the standard library.
 
-
 `serve` records its address beside the key that it made, as an empty file with a name such as
 `addresses/127.0.0.1:8000`, and holds a lock on that file while it runs. The system lets go of the lock
 however the service ends. So a record without a lock is stale, and the key is not sent to whatever program
@@ -17,10 +16,28 @@ from typing import BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
 KEY_FILE = "api-key"  # in the data folder, if the service made a key of its own
+_RECORDS = "addresses"
+_SAME_AS = {"localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class UnusableKeyError(Exception):
     """A key cannot be read, or could not be sent in a header. The message tells the operator why."""
+
+
+class LocalService(NamedTuple):
+    url: str
+    key: str
+
+
+def default_data_dir() -> Path:
+    """Where the system wants an application's data. The client cannot depend on platformdirs to say so."""
+    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/share"
+    chosen = Path(os.getenv("XDG_DATA_HOME", ""))
+    return (chosen if chosen.is_absolute() else Path(usual).expanduser()) / "bm25-service"
+
+
+def configured_data_dir() -> Path:
+    return Path(os.getenv("BM25_DATA_DIR") or default_data_dir())
 
 
 def read_secret(variable: str) -> str | None:
@@ -42,26 +59,6 @@ def _checked(text: str, source: str) -> str:
     if not (key and key.isascii() and key.isprintable()):
         raise UnusableKeyError(f"The key in {source} must be one line of printable ASCII.")
     return key
-
-
-_RECORDS = "addresses"
-_SAME_AS = {"localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
-
-
-class LocalService(NamedTuple):
-    url: str
-    key: str
-
-
-def default_data_dir() -> Path:
-    """Where the system wants an application's data. The client cannot depend on platformdirs to say so."""
-    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/share"
-    chosen = Path(os.getenv("XDG_DATA_HOME", ""))
-    return (chosen if chosen.is_absolute() else Path(usual).expanduser()) / "bm25-service"
-
-
-def configured_data_dir() -> Path:
-    return Path(os.getenv("BM25_DATA_DIR") or default_data_dir())
 
 
 def local_address(host: str, port: int) -> str:

@@ -11,7 +11,6 @@ from bm25_service.api.bodies import json_response
 from bm25_service.documents import Json
 
 PROBLEM_JSON = "application/problem+json"
-MAX_FLAWS = 20  # listed in one answer
 
 _STATUS: dict[type[errors.ServiceError], int] = {
     errors.MalformedBodyError: 400,
@@ -40,7 +39,7 @@ def _service_problem(error: errors.ServiceError) -> Response:
     extra = {}
     if error.flaws:
         extra["errors"] = [
-            {"pointer": _pointer(flaw), "detail": flaw.detail} for flaw in error.flaws[:MAX_FLAWS]
+            {"pointer": _pointer(flaw), "detail": flaw.detail} for flaw in error.flaws[: errors.MAX_FLAWS]
         ]
     response = _problem(_STATUS[type(error)], error.code, str(error), extra)
     if isinstance(error, errors.UnavailableError):

@@ -9,9 +9,8 @@ import marshmallow
 from marshmallow import fields
 
 from bm25_service.api.context import limits
-from bm25_service.api.problems import MAX_FLAWS
 from bm25_service.documents import Json
-from bm25_service.errors import Flaw, InvalidRequestError
+from bm25_service.errors import MAX_FLAWS, Flaw, InvalidRequestError
 
 
 def about(description: str, **more: Any) -> Json:

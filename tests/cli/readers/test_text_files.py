@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bm25_service.cli.readers.passages import cut
+from bm25_service.cli.readers.text_files import cut
 
 
 @given(st.text("ab .\n#。語"), st.integers(1, 30))

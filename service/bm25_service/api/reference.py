@@ -10,7 +10,7 @@ from bm25_service.api.openapi import openapi_yaml
 
 blueprint = Blueprint("reference", __name__)
 
-_PAGES = Path(__file__).parent.parent / "static"
+_PAGES = Path(__file__).parent / "static"
 _SWAGGER_UI = Path(flask_swagger_ui.__file__).parent / "dist"
 _STRICT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
