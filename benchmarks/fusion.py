@@ -13,7 +13,7 @@ import click
 import numpy as np
 
 from benchmarks.measuring import print_table
-from bm25_service.cli.readers import Layout, find_sources, read
+from bm25_service.cli.readers import ReadOptions, find_sources, read
 from bm25_service.cli.readers.judgments import read_judgments
 from bm25_service.client import Client
 from bm25_service.client.types import VectorHit
@@ -38,8 +38,8 @@ def main(beir_dir: Path, work: Path) -> None:
     """Print nDCG@10 for keywords, vectors and both fusions, each with its default settings."""
     work.mkdir(parents=True, exist_ok=True)
     [source] = find_sources([str(beir_dir)], None)
-    documents = [record.document for record in read(source, Layout(), lambda _: None)]
-    judgments = read_judgments(beir_dir, "test", Layout.encoding, ignore_identical_ids=False)
+    documents = [record.document for record in read(source, ReadOptions(), lambda _: None)]
+    judgments = read_judgments(beir_dir, "test", ReadOptions.encoding, ignore_identical_ids=False)
     model = MiniLM()
     embeddings = cached_embeddings(model, [document["text"] for document in documents], work)
 

@@ -54,8 +54,8 @@ def compare(server: Server, queries: list[str]) -> None:
     }
     assert not Connection(server).post("/plain/query", {"query": "the", "phrases": [_ABSENT_PHRASE]})["hits"]
     runs = {
-        name: querying(server, "titled" if "BM25F" in name else "plain", own)
-        for name, own in requests.items()
+        name: querying(server, "titled" if "BM25F" in name else "plain", bodies)
+        for name, bodies in requests.items()
     }
     name = "`hybrid` with 100 vector hits"
     requests[name] = [{"query": text, "vector_hits": _vector_hits(random, count)} for text in queries]

@@ -37,11 +37,11 @@ def run(inputs: Inputs) -> None:
         *(
             (
                 name,
-                f"{1e6 * own / len(requests):,.0f} us, {own / seconds['SQLite']:.2f}x",
+                f"{1e6 * spent / len(requests):,.0f} us, {spent / seconds['SQLite']:.2f}x",
                 size // count,
                 index // count,
             )
-            for (name, own), size in zip(seconds.items(), (stored, shared), strict=True)
+            for (name, spent), size in zip(seconds.items(), (stored, shared), strict=True)
         ),
     )
     print(f"A new replica was ready in {ready:.0f} s.")

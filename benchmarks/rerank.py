@@ -34,7 +34,10 @@ def run(inputs: Inputs) -> None:
     ours = next(iter(seconds.values()))
     print_table(
         ("100 passages", "CPU", "Against the service"),
-        *((name, f"{1e6 * own / len(tasks):,.0f} us", f"{own / ours:.2f}x") for name, own in seconds.items()),
+        *(
+            (name, f"{1e6 * spent / len(tasks):,.0f} us", f"{spent / ours:.2f}x")
+            for name, spent in seconds.items()
+        ),
     )
 
 

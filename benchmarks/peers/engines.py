@@ -36,7 +36,9 @@ def compare_engines(plan: Plan, service: Service, recorder: Recorder) -> None:
             }
             if key == "short 10":
                 runs[_BATCH] = posting(service.server, f"/v1/corpora/{CORPUS}/batch", _batches(queries))
-            seconds = {name: own / len(queries) for name, own in cpu_seconds(runs, plan.rounds, 0).items()}
+            seconds = {
+                name: spent / len(queries) for name, spent in cpu_seconds(runs, plan.rounds, 0).items()
+            }
             if batch := seconds.pop(_BATCH, None):
                 recorder.compare("batch", {OURS: batch, "PISA": seconds["PISA"]}, agreement)
                 recorder.compare("bm25s", {OURS: seconds[OURS], "bm25s": seconds["bm25s"]}, agreement)

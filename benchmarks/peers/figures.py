@@ -81,8 +81,8 @@ class Recorder:
         """Against the fastest peer in `seconds`, if there is any."""
         agreement = agreement or {}
         line = "; ".join(
-            f"{name} {duration(own)}" + (f" ({agreement[name]:.1%} the same)" if name in agreement else "")
-            for name, own in seconds.items()
+            f"{name} {duration(spent)}" + (f" ({agreement[name]:.1%} the same)" if name in agreement else "")
+            for name, spent in seconds.items()
         )
         if peer := min(seconds.keys() - {OURS}, key=seconds.__getitem__, default=None):
             found = Comparison(peer, seconds[OURS], seconds[peer], agreement.get(peer))

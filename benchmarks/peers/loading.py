@@ -79,4 +79,4 @@ def compare_single_writes(plan: Plan, servers: Sequence[Contender], recorder: Re
 
     runs = {server.name: (partial(write_and_find, server), partial(cpu_time, server)) for server in servers}
     seconds = cpu_seconds(runs, warm_ups=_WARM_UP_ROUNDS)
-    recorder.compare("write", {name: own / _WRITES for name, own in seconds.items()})
+    recorder.compare("write", {name: spent / _WRITES for name, spent in seconds.items()})

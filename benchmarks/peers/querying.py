@@ -59,7 +59,7 @@ def compare_queries(
             for server in (service, *peers)
         }
         seconds = cpu_seconds(runs, plan.rounds)
-        recorder.compare(key, {name: own / len(searches) for name, own in seconds.items()}, agreement)
+        recorder.compare(key, {name: spent / len(searches) for name, spent in seconds.items()}, agreement)
 
 
 def _agreement(service: Service, peer: Contender, searches: Sequence[Search]) -> float:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from bm25_service.cli.readers import Layout, find_sources, read
+from bm25_service.cli.readers import ReadOptions, find_sources, read
 from tests.support.server import clean_environment
 
 COMMAND = [sys.executable, "-m", "bm25_service.cli"]
@@ -42,8 +42,10 @@ def cli(server):
     return run
 
 
-def documents_in(*paths, format=None, **layout):
+def documents_in(*paths, format=None, **read_options):
     sources = find_sources(paths, format)
     return [
-        record.document for source in sources for record in read(source, Layout(**layout), lambda _: None)
+        record.document
+        for source in sources
+        for record in read(source, ReadOptions(**read_options), lambda _: None)
     ]

@@ -46,13 +46,13 @@ def test_phrases_tell_identifiers_apart_and_read_through_them(api, name):
 
 
 def test_a_tenant_gets_the_scores_of_a_corpus_of_its_own(api, corpus):
-    own = [
+    tenant_documents = [
         {"id": id, "text": text, "metadata": {"tenant": "a"}}
         for id, text in (("1", "red fox"), ("2", "fox den fox"))
     ]
-    corpus.add({"text": "secret red red plans", "metadata": {"tenant": "b"}}, *own)
+    corpus.add({"text": "secret red red plans", "metadata": {"tenant": "b"}}, *tenant_documents)
     shared = corpus.query("red fox secret", filter={"tenant": "a"}, statistics="filter")
-    alone = api.score("red fox secret", own)
+    alone = api.score("red fox secret", tenant_documents)
     assert [shared[key] for key in ("hits", "terms", "stats")] == [
         alone[key] for key in ("hits", "terms", "stats")
     ]

@@ -58,13 +58,13 @@ def test_logs_are_json_with_request_ids_and_without_users_text(server, corpus):
     corpus.add({"id": "private-id", "text": "private text"})
     corpus.api.call("GET", f"{corpus.path}/documents/private-id?private=1")
     corpus.call("query", {"query": "private", "private": 1})
-    own = corpus.call("query", {"query": "private"}, headers={"X-Request-Id": "trace-7"})
+    traced = corpus.call("query", {"query": "private"}, headers={"X-Request-Id": "trace-7"})
     replaced = corpus.call("query", {"query": "a"}, headers={"X-Request-Id": '"private"\t'})
     entries = {
         each.get("request_id"): each
         for each in map(json.loads, (line for line in server.log().splitlines() if line[:1] == "{"))
     }
-    assert own.headers["X-Request-Id"] == "trace-7"
+    assert traced.headers["X-Request-Id"] == "trace-7"
     assert entries["trace-7"].items() >= {"endpoint": "query", "corpus": corpus.name, "status": 200}.items()
     assert replaced.headers["X-Request-Id"] in entries
     assert "private" not in server.log()

@@ -55,26 +55,28 @@ def read_json_lines(request: Request, limits: Limits) -> list[Any]:
 
 def _read(request: Request, limits: Limits) -> bytes:
     # Not `get_data`, which cuts an oversized chunked body short and accepts a body that ends early.
-    most, announced = limits.max_body_bytes, request.content_length
+    max_bytes, announced = limits.max_body_bytes, request.content_length
     too_large = f"The body is over {limits.describe('max_body_bytes')} bytes"
-    if announced is not None and announced > most:
+    if announced is not None and announced > max_bytes:
         raise TooLargeError(f"{too_large}.")
     try:  # With a length, Werkzeug's wrapper around the stream has nothing to add.
-        data = request.stream.read(most + 1) if announced is None else request.input_stream.read(announced)
+        data = (
+            request.stream.read(max_bytes + 1) if announced is None else request.input_stream.read(announced)
+        )
     except OSError:
         raise MalformedBodyError("The body broke off.") from None
     if announced is not None and len(data) < announced:
         raise MalformedBodyError("The body is shorter than its Content-Length.")
 
     encoding = request.environ.get("HTTP_CONTENT_ENCODING", "identity").lower()
-    if encoding == "gzip" and len(data) <= most:
+    if encoding == "gzip" and len(data) <= max_bytes:
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(max_bytes + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise MalformedBodyError(f"The body is not whole, valid gzip: {error}.") from None
     elif encoding not in ("gzip", "identity"):
         raise UnsupportedMediaType("The only Content-Encoding that is understood is gzip.")
-    if len(data) > most:
+    if len(data) > max_bytes:
         raise TooLargeError(f"{too_large}, which counts after unzipping.")
     if len(data) > limits.max_json_values and count_values(byte_array(data)) > limits.max_json_values:
         problem = f"The body has more JSON values than {limits.describe('max_json_values')}"

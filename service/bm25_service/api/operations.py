@@ -27,7 +27,7 @@ class Operation:
     status: int = 200
     example: Json | None = None
     problems: Sequence[int] = ()  # besides those that follow from the path, a body and writing
-    kind: Kind = "read"  # a write needs the full key, and the bridge chooses a lane by it
+    kind: Kind = "read"  # a write needs the full key, and the bridge chooses a thread pool by it
     gives_text: bool = False  # the view makes its own response
     read: Callable[[], Any] = lambda: read_json(current_request(), limits())
 

@@ -1,7 +1,7 @@
 """Runs the WSGI app under gunicorn's asyncio worker, where a stalled client costs only a socket.
 
 A short search runs right on the event loop, since handing it to a thread would add a third to its cost.
-All else runs in a lane of threads, by kind, so that no kind of work can crowd out another.
+All else runs in a thread pool, by kind, so that no kind of work can crowd out another.
 """
 
 import asyncio
@@ -22,7 +22,7 @@ from bm25_service.errors import OverloadedError, ServiceError
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 
-_SHORT_BODY = 1 << 17
+_SHORT_BODY_BYTES = 1 << 17
 _DRAIN_SECONDS = 5
 
 
@@ -32,10 +32,10 @@ class _Answer(NamedTuple):
     body: bytes
 
 
-class _Lane:
-    def __init__(self, threads: int, most_requests: int) -> None:
-        self.threads = ThreadPoolExecutor(threads)  # they start on first use, which is after the fork
-        self.room = most_requests
+class _Pool:
+    def __init__(self, threads: int, max_requests: int) -> None:
+        self.executor = ThreadPoolExecutor(threads)  # they start on first use, which is after the fork
+        self.free_places = max_requests
 
 
 class Bridge:
@@ -44,17 +44,17 @@ class Bridge:
         self._services: Services = app.extensions[EXTENSION]
         config = self._services.catalog.config
         self._max_body_bytes = config.limits.max_body_bytes
-        self._body_room = 2 * self._max_body_bytes  # for all the long bodies in this worker together
+        self._free_body_bytes = 2 * self._max_body_bytes  # for all the long bodies in this worker together
         queue = config.limits.max_queued
-        reads, self._bulk = _Lane(4, queue), _Lane(2, queue)
-        self._lanes: dict[Kind, _Lane] = {
+        reads, self._bulk_pool = _Pool(4, queue), _Pool(2, queue)
+        self._pools: dict[Kind, _Pool] = {
             "search": reads,
             "read": reads,
             "batch": reads,
-            "write": _Lane(4, queue),
-            "purge": _Lane(1, queue),
-            "study": _Lane(1, min(queue, 4)),
-            "probe": _Lane(1, queue),
+            "write": _Pool(4, queue),
+            "purge": _Pool(1, queue),
+            "study": _Pool(1, min(queue, 4)),
+            "probe": _Pool(1, queue),
         }
 
     async def __call__(
@@ -71,7 +71,7 @@ class Bridge:
         except ConnectionAbortedError:
             return
         finally:
-            self._body_room += _long_part(body.tell())
+            self._free_body_bytes += _long_part(body.tell())
             body.close()
         await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
         await send({"type": "http.response.body", "body": answer.body})
@@ -93,38 +93,38 @@ class Bridge:
                 raise ConnectionAbortedError
             held = _long_part(body.tell())
             body.write(message["body"])
-            self._body_room -= _long_part(body.tell()) - held
+            self._free_body_bytes -= _long_part(body.tell()) - held
             if not message["more_body"]:
                 return False
             if body.tell() > self._max_body_bytes or (
-                body.tell() > _SHORT_BODY and self._refuses_more(environ)
+                body.tell() > _SHORT_BODY_BYTES and self._refuses_more(environ)
             ):
                 return True
 
     def _refuses_more(self, environ: Message) -> bool:
         try:
             self._services.access.check(environ, writing=False)  # a stranger gets no memory
-            if self._body_room < 0:
+            if self._free_body_bytes < 0:
                 raise OverloadedError
         except ServiceError as error:
             environ[REFUSAL] = error.with_traceback(None)
         return REFUSAL in environ
 
     async def _run(self, environ: Message, body: bytes) -> _Answer:
-        is_short = len(body) <= _SHORT_BODY and "HTTP_CONTENT_ENCODING" not in environ
+        is_short = len(body) <= _SHORT_BODY_BYTES and "HTTP_CONTENT_ENCODING" not in environ
         kind = kind_of(self._app, environ["PATH_INFO"], environ["REQUEST_METHOD"])
         if is_short and kind == "search":
             on_event_loop.set(True)  # for this task alone: threads do not inherit it
             with suppress(Deferred):
                 return self._call(dict(environ), body)
-        lane = self._bulk if kind in ("write", "batch") and not is_short else self._lanes[kind]
-        if not lane.room:
+        pool = self._bulk_pool if kind in ("write", "batch") and not is_short else self._pools[kind]
+        if not pool.free_places:
             return self._call(environ | {REFUSAL: OverloadedError()}, b"")
-        lane.room -= 1
+        pool.free_places -= 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(lane.threads, self._call, environ, body)
+            return await asyncio.get_running_loop().run_in_executor(pool.executor, self._call, environ, body)
         finally:
-            lane.room += 1
+            pool.free_places += 1
 
     def _call(self, environ: Message, body: bytes) -> _Answer:
         started: list[Any] = []
@@ -139,7 +139,7 @@ class Bridge:
 
 
 def _long_part(size: int) -> int:
-    return max(0, size - _SHORT_BODY)
+    return max(0, size - _SHORT_BODY_BYTES)
 
 
 def _environ(scope: Message) -> Message:

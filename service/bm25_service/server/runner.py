@@ -23,7 +23,7 @@ from bm25_service.server.demo import add_demo
 from bm25_service.server.greeting import greeting
 from bm25_service.server.worker import Worker
 
-_MOST_WORKERS = 8  # unless more are asked for
+_MAX_DEFAULT_WORKERS = 8  # unless more are asked for
 # A query lets go of the GIL some dozens of times, and a busy thread keeps it this long each time.
 _SWITCH_SECONDS = 0.0001
 
@@ -54,7 +54,7 @@ class Server:
 
         options = {
             "bind": self._address,
-            "workers": workers or min(_usable_cpus(), _MOST_WORKERS),
+            "workers": workers or min(_usable_cpus(), _MAX_DEFAULT_WORKERS),
             "worker_class": Worker,
             "asgi_lifespan": "off",
             "preload_app": True,

@@ -13,7 +13,7 @@ from gunicorn.workers import gasgi
 
 from bm25_service.corpora.views import MAX_MAPPED_FILES
 
-_MOST_CONNECTIONS = 4096
+_MAX_CONNECTIONS = 4096
 _RESERVED_DESCRIPTORS = MAX_MAPPED_FILES + 100
 
 
@@ -33,7 +33,7 @@ class _Connection(ASGIProtocol):  # type: ignore[misc]
     def is_waiting_for_body(self) -> bool:
         return self._body_receiver is not None and not self._body_receiver._complete
 
-    def let_go(self) -> None:
+    def drop(self) -> None:
         self.worker.connections.pop(self, None)
         self._keepalive_timeout()
 
@@ -43,16 +43,18 @@ class Worker(gasgi.ASGIWorker):  # type: ignore[misc]
         gasgi.ASGIProtocol = _Connection
         self.connections: dict[_Connection, None] = {}  # oldest first
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        self._room = min(_MOST_CONNECTIONS, max(descriptors // 4, descriptors - _RESERVED_DESCRIPTORS))
+        self._max_connections = min(
+            _MAX_CONNECTIONS, max(descriptors // 4, descriptors - _RESERVED_DESCRIPTORS)
+        )
         super().init_process()
 
     def admit(self, connection: _Connection) -> None:
         self.connections[connection] = None
-        if len(self.connections) > self._room:
+        if len(self.connections) > self._max_connections:
             # The newcomer is idle too, so it goes if every other connection is being answered.
-            next(each for each in self.connections if each.is_idle() or each.is_waiting_for_body()).let_go()
+            next(each for each in self.connections if each.is_idle() or each.is_waiting_for_body()).drop()
 
     async def _shutdown(self) -> None:
         for connection in [each for each in self.connections if each.is_idle()]:
-            connection.let_go()
+            connection.drop()
         await super()._shutdown()

@@ -36,8 +36,13 @@ def test_lines_above_the_header_are_reported(write, capsys):
 
 def test_options_name_the_columns(write):
     path = write("d.tsv", "SKU\tbody\tTITLE\tYear\ns\tb\tt\t2020\n")
-    layout = {"id_column": "sku", "text_column": "Body", "fields": ("Title",), "json_columns": ("year",)}
-    assert documents_in(path, **layout) == [
+    read_options = {
+        "id_column": "sku",
+        "text_column": "Body",
+        "fields": ("Title",),
+        "json_columns": ("year",),
+    }
+    assert documents_in(path, **read_options) == [
         {"id": "s", "text": "b", "fields": {"Title": "t"}, "metadata": {"year": 2020}}
     ]
 
@@ -56,7 +61,7 @@ def test_a_cell_can_be_long(write):
 
 
 @pytest.mark.parametrize(
-    ("content", "layout", "message"),
+    ("content", "read_options", "message"),
     [
         (CLEAN + "3,plum,1,2\n", {}, "line 5: 4 cells, but the header has 3"),
         ("Title\n" + CLEAN + "3\n", {}, "line 6: 1 cell, but"),
@@ -67,6 +72,6 @@ def test_a_cell_can_be_long(write):
         (CLEAN, {"json_columns": ("zip",)}, "line 2: '007' in column 'zip' is not JSON"),
     ],
 )
-def test_a_fault_is_named_with_its_line(write, content, layout, message):
+def test_a_fault_is_named_with_its_line(write, content, read_options, message):
     with pytest.raises(ReadError, match=message):
-        documents_in(write("d.csv", content), **layout)
+        documents_in(write("d.csv", content), **read_options)

@@ -74,15 +74,17 @@ class Documents(fields.Field):
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> list[Document]:
         check_count(value, list, "max_documents")
-        documents, bounds = [], limits()
+        documents, request_limits = [], limits()
         for index, item in enumerate(value):
             try:
-                documents.append(self._document({TEXT: item} if type(item) is str else item, index, bounds))
+                documents.append(
+                    self._document({TEXT: item} if type(item) is str else item, index, request_limits)
+                )
             except ValidationError as error:
                 raise ValidationError({index: error.normalized_messages()}) from None
         return documents
 
-    def _document(self, item: Any, index: int, bounds: Limits) -> Document:
+    def _document(self, item: Any, index: int, request_limits: Limits) -> Document:
         if type(item) is not dict:
             raise ValidationError("Must be a string or an object.")
         id = text = None
@@ -92,9 +94,9 @@ class Documents(fields.Field):
                 if key == TEXT:
                     text = value
                 elif key == "id":
-                    id = checked_id(value, bounds)
+                    id = checked_id(value, request_limits)
                 elif key == "metadata":
-                    check_object(value, bounds.max_depth)
+                    check_object(value, request_limits.max_depth)
                     metadata = msgspec.json.encode(value).decode()
                 elif key == "fields":
                     _check_fields(value)
@@ -110,12 +112,12 @@ class Documents(fields.Field):
         return id or self._name_unnamed(index), text, further, metadata
 
 
-def checked_id(value: Any, bounds: Limits) -> str:
+def checked_id(value: Any, request_limits: Limits) -> str:
     id = str(value) if type(value) is int else value
     if type(id) is not str or not id:
         raise ValidationError("Must be a non-empty string or an integer.")
-    if len(id.encode()) > bounds.max_id_bytes:
-        raise ValidationError(f"Has more bytes than {bounds.describe('max_id_bytes')}.")
+    if len(id.encode()) > request_limits.max_id_bytes:
+        raise ValidationError(f"Has more bytes than {request_limits.describe('max_id_bytes')}.")
     return id
 
 

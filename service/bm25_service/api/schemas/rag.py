@@ -46,13 +46,13 @@ class _VectorHits(fields.Field):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> VectorHits:
         check_count(value, list, "max_results")
         measure = "distance" if value and type(value[0]) is dict and "distance" in value[0] else "score"
-        ids, values, bounds = [], list[float](), limits()
+        ids, values, request_limits = [], list[float](), limits()
         try:
             for hit in value:
                 id, number = hit["id"], hit[measure]
                 if len(hit) != 2 or type(number) not in _NUMBERS:
                     raise TypeError
-                ids.append(id if type(id) is str and id else checked_id(id, bounds))
+                ids.append(id if type(id) is str and id else checked_id(id, request_limits))
                 values.append(float(number))
         except ValidationError as error:
             raise ValidationError({len(values): {"id": error.messages}}) from None

@@ -11,7 +11,7 @@ from bm25_service.cli.loading import Load
 from bm25_service.cli.options import encoding_option
 from bm25_service.cli.output.progress import progress_bar
 from bm25_service.cli.output.terminal import counted, tell
-from bm25_service.cli.readers import READERS, Layout, find_sources, read
+from bm25_service.cli.readers import READERS, ReadOptions, find_sources, read
 from bm25_service.cli.settings import combined, ensure_corpus, read_settings
 from bm25_service.client import Client
 from bm25_service.client.types import Analyzer, OnDuplicate, Settings
@@ -70,7 +70,7 @@ def ingest(
     fields: tuple[str, ...],
     settings: Path | None,
     format: str | None,
-    **layout_options: Any,
+    **reading: Any,
 ) -> None:
     """Load files into CORPUS, creating it if need be.
 
@@ -78,13 +78,13 @@ def ingest(
     Markdown files, a BEIR folder, or - for standard input.
     """
     sources = find_sources(paths, format)
-    if layout_options["passage_chars"] and all(source.format != "text" for source in sources):
+    if reading["passage_chars"] and all(source.format != "text" for source in sources):
         raise click.UsageError("--passage-chars cuts text and Markdown files, and none was given.")
 
     analyzer = _analyzer(language, fold_accents, identifiers)
     saved = read_settings(settings) if settings else Settings()
     target = ensure_corpus(client, corpus, combined(saved, Settings(fields=list(fields), analyzer=analyzer)))
-    layout = Layout(fields=tuple(target["fields"]), **layout_options)
+    read_options = ReadOptions(fields=tuple(target["fields"]), **reading)
 
     load = Load(client, target, on_duplicate)
     with (
@@ -96,7 +96,7 @@ def ingest(
             update_min_steps=1 << 18,
         ) as bar,
     ):
-        load.run(record for source in sources for record in read(source, layout, bar.update))
+        load.run(record for source in sources for record in read(source, read_options, bar.update))
     for field in sorted(set(fields) - load.fields_seen):
         tell(f"No document had the field {field!r}.")
     click.echo(load.summary())

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from bm25_service.cli.readers.json_files import read_json, read_json_lines
-from bm25_service.cli.readers.records import Layout, ReadError, Record
+from bm25_service.cli.readers.records import ReadError, ReadOptions, Record
 from bm25_service.cli.readers.sources import Source, find_sources
 from bm25_service.cli.readers.tables import read_csv, read_tsv
 from bm25_service.cli.readers.text_files import read_text
 
-__all__ = ["READERS", "Layout", "ReadError", "Record", "find_sources", "read"]
+__all__ = ["READERS", "ReadOptions", "ReadError", "Record", "find_sources", "read"]
 
-READERS: dict[str, Callable[[str, Iterator[str], Layout], Iterator[Record]]] = {
+READERS: dict[str, Callable[[str, Iterator[str], ReadOptions], Iterator[Record]]] = {
     "jsonl": read_json_lines,
     "json": read_json,
     "csv": read_csv,
@@ -19,5 +19,7 @@ READERS: dict[str, Callable[[str, Iterator[str], Layout], Iterator[Record]]] = {
 }
 
 
-def read(source: Source, layout: Layout, on_bytes_read: Callable[[int], None]) -> Iterator[Record]:
-    return READERS[source.format](source.name, source.lines(layout.encoding, on_bytes_read), layout)
+def read(source: Source, read_options: ReadOptions, on_bytes_read: Callable[[int], None]) -> Iterator[Record]:
+    return READERS[source.format](
+        source.name, source.lines(read_options.encoding, on_bytes_read), read_options
+    )

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from bm25_service.cli.readers.records import Layout, Place, ReadError, Record, to_record
+from bm25_service.cli.readers.records import Place, ReadError, ReadOptions, Record, to_record
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -42,16 +42,16 @@ def parse_json_lines(
             yield value, place
 
 
-def read_json_lines(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+def read_json_lines(file: str, lines: Iterator[str], read_options: ReadOptions) -> Iterator[Record]:
     for value, place in parse_json_lines(file, lines, "; if this is not JSON Lines, pass --format"):
-        yield _record(value, place, layout)
+        yield _record(value, place, read_options)
 
 
-def read_json(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+def read_json(file: str, lines: Iterator[str], read_options: ReadOptions) -> Iterator[Record]:
     first = next(lines, "")
     lines = itertools.chain([first], lines)
     if _is_one_document(first):  # JSON Lines are often saved as .json
-        yield from read_json_lines(file, lines, layout)
+        yield from read_json_lines(file, lines, read_options)
         return
     try:
         content = parse_json("".join(lines))
@@ -64,7 +64,7 @@ def read_json(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Recor
         found = f", but found the keys {list(content)[:10]}" if isinstance(content, dict) else ""
         raise ReadError(file, f'expected a list of documents, or just {{"documents": [...]}}{found}')
     for number, value in enumerate(content, start=1):
-        yield _record(value, Place(file, number, "document"), layout)
+        yield _record(value, Place(file, number, "document"), read_options)
 
 
 def _is_one_document(line: str) -> bool:
@@ -80,14 +80,18 @@ def _reason(error: ValueError) -> str:
     return str(error)
 
 
-def _record(value: object, place: Place, layout: Layout) -> Record:
+def _record(value: object, place: Place, read_options: ReadOptions) -> Record:
     if isinstance(value, str):
         return Record({"text": value}, place)
     if not isinstance(value, dict):
         raise ReadError(place, "a document must be a JSON object or a string")
-    if "_id" in value and "title" not in (*layout.fields, layout.text_column, layout.id_column):
-        _join_title(value, layout.text_column)
-    return to_record(value, place, layout)
+    if "_id" in value and "title" not in (
+        *read_options.fields,
+        read_options.text_column,
+        read_options.id_column,
+    ):
+        _join_title(value, read_options.text_column)
+    return to_record(value, place, read_options)
 
 
 def _join_title(values: dict[str, Any], text_key: str) -> None:

@@ -27,7 +27,7 @@ class ReadError(CommandError):
 
 
 @dataclass(frozen=True)
-class Layout:
+class ReadOptions:
     """What the user has said about the files."""
 
     encoding: str = "utf-8-sig"
@@ -39,10 +39,10 @@ class Layout:
     passage_chars: int | None = None
 
 
-def to_record(values: dict[str, Any], place: Place, layout: Layout) -> Record:
+def to_record(values: dict[str, Any], place: Place, read_options: ReadOptions) -> Record:
     """Share `values` out among id, text, fields and metadata. The service checks their types."""
-    id_key = layout.id_column or ("id" if "id" in values else "_id")
-    for required in (layout.text_column, layout.id_column):
+    id_key = read_options.id_column or ("id" if "id" in values else "_id")
+    for required in (read_options.text_column, read_options.id_column):
         if required and required not in values:
             advice = "--text-column and --id-column name the keys to use"
             raise ReadError(place, f"no key {required!r} among {list(values)}; {advice}")
@@ -50,17 +50,17 @@ def to_record(values: dict[str, Any], place: Place, layout: Layout) -> Record:
     document: dict[str, Any] = {}
     loose = []
     for key, value in values.items():
-        if key == layout.text_column:
+        if key == read_options.text_column:
             document["text"] = value
         if key == id_key:
             document["id"] = value
         elif key in ("fields", "metadata") and isinstance(value, dict | None):
             document[key] = value or {}
-        elif key != layout.text_column:
+        elif key != read_options.text_column:
             loose.append((key, value))
 
     for key, value in loose:
-        part = "fields" if key in layout.fields else "metadata"
+        part = "fields" if key in read_options.fields else "metadata"
         if key in document.setdefault(part, {}):
             raise ReadError(place, f"{key!r} is both a key of the record and a key of its {part}")
         if value is not None or part == "metadata":  # a null field is one that the document lacks

@@ -7,33 +7,35 @@ from typing import Any
 
 from bm25_service.cli.output.terminal import counted, tell
 from bm25_service.cli.readers.json_files import parse_json
-from bm25_service.cli.readers.records import Layout, Place, ReadError, Record, to_record
+from bm25_service.cli.readers.records import Place, ReadError, ReadOptions, Record, to_record
 
 _HEADER_WITHIN_LINES = 20
 
 csv.field_size_limit(2**31 - 1)  # the default of 128 KiB is short for a document
 
 
-def read_csv(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
-    return _read_table(file, lines, layout, separators=",;\t|")
+def read_csv(file: str, lines: Iterator[str], read_options: ReadOptions) -> Iterator[Record]:
+    return _read_table(file, lines, read_options, separators=",;\t|")
 
 
-def read_tsv(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
-    return _read_table(file, lines, layout, separators="\t,;|")
+def read_tsv(file: str, lines: Iterator[str], read_options: ReadOptions) -> Iterator[Record]:
+    return _read_table(file, lines, read_options, separators="\t,;|")
 
 
-def _read_table(file: str, lines: Iterator[str], layout: Layout, separators: str) -> Iterator[Record]:
+def _read_table(
+    file: str, lines: Iterator[str], read_options: ReadOptions, separators: str
+) -> Iterator[Record]:
     head = list(itertools.islice(lines, _HEADER_WITHIN_LINES))
-    above, separator = _find_header(file, head, separators, layout.text_column)
+    above, separator = _find_header(file, head, separators, read_options.text_column)
     if any(line.strip() for line in head[:above]):
         tell(f"{file}: passed over {counted(above, 'line')} above the header.")
 
-    rows = _rows(Place(file, above + 1), itertools.chain(head[above:], lines), separator, layout)
+    rows = _rows(Place(file, above + 1), itertools.chain(head[above:], lines), separator, read_options)
     header_place, header = next(rows)
-    columns = _columns(header, header_place, layout)
+    columns = _columns(header, header_place, read_options)
     for place, row in rows:
         if row != header:  # it comes again where files were joined
-            yield to_record(_values(row, columns, place, layout), place, layout)
+            yield to_record(_values(row, columns, place, read_options), place, read_options)
 
 
 def _find_header(file: str, head: list[str], separators: str, text_column: str) -> tuple[int, str]:
@@ -47,13 +49,13 @@ def _find_header(file: str, head: list[str], separators: str, text_column: str) 
 
 
 def _rows(
-    start: Place, lines: Iterable[str], separator: str, layout: Layout
+    start: Place, lines: Iterable[str], separator: str, read_options: ReadOptions
 ) -> Iterator[tuple[Place, list[str]]]:
     """Each row that holds something, with the line on which it starts."""
     reader = csv.reader(
         lines,
         delimiter=separator,
-        quoting=csv.QUOTE_NONE if layout.literal_quotes else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if read_options.literal_quotes else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=True,  # or a quote that is never closed would swallow the rows after it
     )
@@ -68,10 +70,10 @@ def _rows(
         raise ReadError(place, reason) from error
 
 
-def _columns(header: list[str], place: Place, layout: Layout) -> list[str]:
+def _columns(header: list[str], place: Place, read_options: ReadOptions) -> list[str]:
     """The key of each column: its name in lower case, or as an option or the corpus spells it."""
-    required = [layout.text_column, *filter(None, [layout.id_column]), *layout.json_columns]
-    spellings = {_plain(name): name for name in (*layout.fields, *required)}
+    required = [read_options.text_column, *filter(None, [read_options.id_column]), *read_options.json_columns]
+    spellings = {_plain(name): name for name in (*read_options.fields, *required)}
     columns = [spellings.get(name, name) for name in map(_plain, header)]
     for name in filter(None, columns):
         if columns.count(name) > 1:
@@ -82,12 +84,12 @@ def _columns(header: list[str], place: Place, layout: Layout) -> list[str]:
     return columns
 
 
-def _values(row: list[str], columns: list[str], place: Place, layout: Layout) -> dict[str, Any]:
+def _values(row: list[str], columns: list[str], place: Place, read_options: ReadOptions) -> dict[str, Any]:
     if any(columns[len(row) :]) or any(map(str.strip, row[len(columns) :])):
         raise ReadError(place, f"{counted(len(row), 'cell')}, but the header has {len(columns)}")
     values: dict[str, Any] = {}
     for number, (column, cell) in enumerate(zip(columns, map(str.strip, row), strict=False), start=1):
-        if column in layout.json_columns:
+        if column in read_options.json_columns:
             try:
                 values[column] = parse_json(cell or "null")
             except ValueError as error:

@@ -6,7 +6,7 @@ Sizes are in characters because Chinese, Japanese and Thai put no spaces between
 import re
 from collections.abc import Iterator
 
-from bm25_service.cli.readers.records import Layout, Place, ReadError, Record
+from bm25_service.cli.readers.records import Place, ReadError, ReadOptions, Record
 
 # Best first. A passage ends where a match does.
 _BREAKS = [
@@ -24,11 +24,11 @@ def passage_id(file: str, position: int) -> str:
     return f"{file}#{position}" if position else file
 
 
-def read_text(file: str, lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+def read_text(file: str, lines: Iterator[str], read_options: ReadOptions) -> Iterator[Record]:
     text = "".join(lines)
     if "\0" in text:
-        raise ReadError(file, f"holds NUL bytes, so it is not {layout.encoding} text; see --encoding")
-    passages = cut(text, layout.passage_chars) if layout.passage_chars else [text]
+        raise ReadError(file, f"holds NUL bytes, so it is not {read_options.encoding} text; see --encoding")
+    passages = cut(text, read_options.passage_chars) if read_options.passage_chars else [text]
     for position, passage in enumerate(passages):
         metadata = {"source": file, "position": position}
         document = {"id": passage_id(file, position), "text": passage, "metadata": metadata}
