@@ -11,10 +11,10 @@ def create_app() -> "Flask":
 
     Unless BM25_API_KEY or BM25_NO_AUTH is set, callers need the key in `api-key` in the data folder.
     """
-    # Imported late, so that the client and the command line never load the server.
+    # These are imported late, so that the client and the command line never load the server.
     from bm25_service.api.access import Access
-    from bm25_service.api.app import build_app
     from bm25_service.config import Config
+    from bm25_service.server.startup import start_app
 
     config = Config.from_environment()
-    return build_app(config, Access.from_environment(config))
+    return start_app(config, Access.from_environment(config))

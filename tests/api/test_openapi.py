@@ -3,7 +3,7 @@ import re
 import pytest
 from openapi_spec_validator import validate
 
-from bm25_service.api.app import routed_app
+from bm25_service.api.routes import routed_app
 from tests.support.api import ROOT, specification
 
 
@@ -18,7 +18,6 @@ def test_it_is_valid_and_has_every_route():
         (re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule), method.lower())
         for rule in routed_app().url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
-        if not rule.endpoint.startswith("reference.")
     }
     assert routes == {
         (path, method) for path, operations in specification()["paths"].items() for method in operations

@@ -4,13 +4,13 @@ import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 from flask import Request, Response
 from werkzeug.exceptions import UnsupportedMediaType
 
+from bm25_service.api.lean_flask import FinalResponse
 from bm25_service.arrays.json_text import count_values
 from bm25_service.config import Limits
 from bm25_service.errors import MalformedBodyError, TooLargeError, invalid
@@ -24,14 +24,8 @@ _JSON_LINES_TYPES = {
 }
 
 
-class _JsonResponse(Response):
-    def get_wsgi_response(self, environ: Any) -> tuple[Iterable[bytes], str, list[tuple[str, str]]]:
-        """Its headers are final, which spares Werkzeug's copy and corrections."""
-        return self.get_app_iter(environ), self.status, list(self.headers)
-
-
 def json_response(body: object, status: int = 200, content_type: str = "application/json") -> Response:
-    return _JsonResponse(msgspec.json.encode(body), status, content_type=content_type)
+    return FinalResponse(msgspec.json.encode(body), status, content_type=content_type)
 
 
 def read_json(request: Request, limits: Limits) -> Any:

@@ -1,18 +1,18 @@
-"""What views reach through the current app."""
+"""What the views and schemas need from the running service. They reach it through the current app."""
 
-from typing import Any, NamedTuple, cast
-
-from flask import Request, current_app, request
+from typing import NamedTuple
 
 from bm25_service.api.access import Access
+from bm25_service.api.lean_flask import current_flask, current_request
 from bm25_service.api.metrics import Metrics
 from bm25_service.config import Limits
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.lifecycle import Supervisor
 from bm25_service.corpora.writer import Writer
 
-EXTENSION = "bm25_service"
-REFUSAL = "bm25.refusal"  # in the WSGI environment: an error that the server wants the app to answer with
+EXTENSION = "bm25_service"  # the key of the app's Services in `app.extensions`
+# The server puts an error under this key of the WSGI environment to have the app answer with it.
+REFUSAL = "bm25.refusal"
 
 
 class Services(NamedTuple):
@@ -23,28 +23,22 @@ class Services(NamedTuple):
     metrics: Metrics
 
 
-# The objects behind Flask's proxies, which cost a microsecond for each attribute.
-def services() -> Services:
-    found: Services = cast(Any, current_app)._get_current_object().extensions[EXTENSION]
-    return found
-
-
-def current_request() -> Request:
-    found: Request = cast(Any, request)._get_current_object()
-    return found
+def current_services() -> Services:
+    services: Services = current_flask().extensions[EXTENSION]
+    return services
 
 
 def catalog() -> Catalog:
-    return services().catalog
+    return current_services().catalog
 
 
 def writer() -> Writer:
-    return services().writer
+    return current_services().writer
 
 
 def limits() -> Limits:
-    return services().catalog.config.limits
+    return current_services().catalog.config.limits
 
 
 def check_may_write() -> None:
-    services().access.check(current_request().environ, writing=True)
+    current_services().access.check(current_request().environ, writing=True)

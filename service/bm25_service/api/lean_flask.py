@@ -1,12 +1,39 @@
-"""Flask, less the work that it does for every request and that this app has no use for."""
+"""Flask without the work that it does for every request and that this app has no use for.
 
-from collections.abc import Callable
+This is the only module that relies on the internals of Flask and Werkzeug. pyproject.toml therefore holds
+both to one minor version, and tests/api/test_libraries.py checks each assumption made here.
+"""
+
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
-from flask import Flask, Request
+from flask import Flask, Request, Response, current_app, request
 from flask.sessions import NullSession, SessionInterface
 from werkzeug.routing import BaseConverter, MapAdapter, Rule
+
+# A route is remembered for each path, so a corpus takes one for each endpoint in use. This leaves room for
+# hundreds of busy corpora, and keeps paths that hold document ids from filling the memory.
+_CACHED_ROUTES = 1024
+
+
+def current_flask() -> Flask:
+    """Returns the app behind Flask's proxy, since the proxy costs a microsecond for each attribute."""
+    found: Flask = cast(Any, current_app)._get_current_object()
+    return found
+
+
+def current_request() -> Request:
+    """Returns the request behind Flask's proxy, for the same reason."""
+    found: Request = cast(Any, request)._get_current_object()
+    return found
+
+
+class FinalResponse(Response):
+    """A response whose headers are complete, so Werkzeug need not copy and correct them."""
+
+    def get_wsgi_response(self, environ: Any) -> tuple[Iterable[bytes], str, list[tuple[str, str]]]:
+        return self.get_app_iter(environ), self.status, list(self.headers)
 
 
 class Route(MapAdapter):
@@ -29,7 +56,7 @@ class _NoSessions(SessionInterface):
 
 
 class _AnyText(BaseConverter):
-    """Unlike `path`, it takes a leading slash and a newline, as ids may have."""
+    """Matches the rest of a URL. Unlike `path`, it takes a leading slash and a newline, as ids may have."""
 
     regex = r"[\s\S]+"
     part_isolating = False
@@ -42,7 +69,7 @@ class LeanFlask(Flask):
         super().__init__("bm25_service", static_folder=None)
         self.url_map.merge_slashes = False
         self.url_map.converters["any_text"] = _AnyText
-        self.route_of = lru_cache(maxsize=1024)(self._route_of)
+        self.route_of = lru_cache(maxsize=_CACHED_ROUTES)(self._route_of)
 
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
         return func  # no view is async

@@ -16,6 +16,7 @@ from marshmallow import class_registry
 from bm25_service.api.bodies import JSON_LINES
 from bm25_service.api.operations import Operation
 from bm25_service.api.problems import PROBLEM_JSON
+from bm25_service.api.routes import routed_app
 from bm25_service.api.schemas import filters
 from bm25_service.api.schemas.answers import ProblemSchema
 from bm25_service.api.schemas.base import Schema
@@ -167,6 +168,4 @@ def _responses(operation: Operation, names_a_corpus: bool, needs_key: bool) -> J
 
 
 if __name__ == "__main__":
-    from bm25_service.api.app import routed_app
-
     print(openapi_yaml(routed_app()), end="")

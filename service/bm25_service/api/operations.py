@@ -9,8 +9,8 @@ from flask import Response
 from werkzeug.exceptions import HTTPException
 
 from bm25_service.api.bodies import json_response, read_json
-from bm25_service.api.context import check_may_write, current_request, limits
-from bm25_service.api.lean_flask import LeanFlask
+from bm25_service.api.context import check_may_write, limits
+from bm25_service.api.lean_flask import LeanFlask, current_request
 from bm25_service.api.schemas.base import Schema, load
 from bm25_service.documents import Json
 

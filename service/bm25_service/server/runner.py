@@ -12,7 +12,6 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 
 from bm25_service.api.access import Access, is_loopback
-from bm25_service.api.app import build_app
 from bm25_service.api.context import EXTENSION, Services
 from bm25_service.config import Config
 from bm25_service.errors import StartupError
@@ -21,6 +20,7 @@ from bm25_service.process import log_as_json, tune_garbage_collector
 from bm25_service.server.bridge import Bridge
 from bm25_service.server.demo import add_demo
 from bm25_service.server.greeting import greeting
+from bm25_service.server.startup import start_app
 from bm25_service.server.worker import Worker
 
 _MAX_DEFAULT_WORKERS = 8  # unless more are asked for
@@ -40,15 +40,15 @@ class Server:
         print(
             "Starting. The first start compiles the search kernels, which takes up to a minute.", flush=True
         )
-        app = build_app(self.config, access, self.port)
+        app = start_app(self.config, access, self.port)
         self._check_port()  # again, since compiling may have taken a while
         services: Services = app.extensions[EXTENSION]
         if demo:
             add_demo(services.catalog)
 
-        def start_worker(worker: Any) -> None:
+        def start_worker(worker: Worker) -> None:
             services.supervisor.ensure_started()
-            if worker.age == 1:
+            if worker.is_first:
                 url = f"http://{local_address(self.host, self.port)}"
                 print(greeting(url, self.config.data_dir, access, demo), flush=True)
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.arrays.json_text import count_values
 from bm25_service.budget import Budget
 from bm25_service.config import Config, Limits
 from bm25_service.corpora.catalog import Catalog
@@ -14,6 +15,7 @@ from bm25_service.features.rerank import rerank
 from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment, merge_segments
+from bm25_service.jit import byte_array
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.query.options import INCLUDES
 
@@ -47,3 +49,4 @@ def compile_kernels() -> None:
     index.ids_of(index.doc_ids_of(["1"]))
     rerank("one", ["one"], 1, None, config)
     index.in_write_order(passing(index, {"key": 1}, Budget(config.limits)))
+    count_values(byte_array(b""))

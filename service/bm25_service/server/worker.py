@@ -1,8 +1,9 @@
 """gunicorn's asyncio worker, made to let go of connections that have no request under way.
 
 The stock worker keeps a connection that never finishes its first request, takes connections until it has
-no descriptor left for the store, and waits for idle ones at shutdown. This leans on its internals, which
-is why gunicorn is held to one major version.
+no descriptor left for the store, and waits for idle ones at shutdown. This is the only module that
+relies on gunicorn's internals. pyproject.toml therefore holds gunicorn to one major version, and
+tests/server/test_worker.py checks that they are still there.
 """
 
 import resource
@@ -39,6 +40,11 @@ class _Connection(ASGIProtocol):  # type: ignore[misc]
 
 
 class Worker(gasgi.ASGIWorker):  # type: ignore[misc]
+    @property
+    def is_first(self) -> bool:
+        """Whether this is the first worker since the service started."""
+        return bool(self.age == 1)
+
     def init_process(self) -> None:
         gasgi.ASGIProtocol = _Connection
         self.connections: dict[_Connection, None] = {}  # oldest first

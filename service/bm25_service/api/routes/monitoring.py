@@ -3,7 +3,7 @@
 from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from bm25_service.api.context import services
+from bm25_service.api.context import current_services
 from bm25_service.api.operations import Operation
 
 blueprint = Blueprint("monitoring", __name__)
@@ -13,4 +13,4 @@ blueprint = Blueprint("monitoring", __name__)
 @Operation(gives_text=True)
 def metrics() -> Response:
     """Prometheus metrics, summed over the workers."""
-    return Response(services().metrics.report(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(current_services().metrics.report(), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,7 +1,11 @@
-"""Strict fields, and loading. Stock fields would take "1.2" for 1.2, "yes" for true and 1.9 for 1."""
+"""Strict fields, and how a request is loaded.
+
+marshmallow's stock fields would take "1.2" for 1.2, "yes" for true and 1.9 for 1. Despite its underscore,
+`_deserialize` is the documented way to write a field. The schemas use nothing private of marshmallow.
+"""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, ClassVar, cast
 
@@ -19,21 +23,23 @@ def about(description: str, **more: Any) -> Json:
 
 
 class Schema(marshmallow.Schema):
-    # What its validators ask for, in JSON Schema, for the OpenAPI document. Write it with `if`, `then` and
-    # `else`, which client generators pass over. They would take a `oneOf` or `allOf` for the object's shape.
+    # `rule` states in JSON Schema what the validators ask for, and goes into the OpenAPI document. Write it
+    # with `if`, `then` and `else`, which client generators pass over. They would take a `oneOf` or `allOf`
+    # for the object's shape.
     rule: ClassVar[Json] = {}
     error_messages: ClassVar[dict[str, str]] = {"type": "Must be a JSON object.", "unknown": "Unknown key."}  # type: ignore[misc]
 
 
 class Number(fields.Float):
-    def _validated(self, value: Any) -> float:
+    def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> float:
         if type(value) not in (int, float):
             raise self.make_error("invalid")
-        return super()._validated(value)
+        number: Any = super()._deserialize(value, attr, data)
+        return float(number)
 
 
 class Integer(fields.Integer):
-    def _validated(self, value: Any) -> int:
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
         if not (type(value) is int or (type(value) is float and value.is_integer())):
             raise self.make_error("invalid")
         return int(value)
@@ -124,17 +130,24 @@ def load(schema: type[Schema], data: Any) -> Json:
 def load_nested(schema: type[Schema], data: Any) -> Json:
     if not isinstance(data, dict):
         raise marshmallow.ValidationError(schema.error_messages["type"])
-    known = frozenset(schema._declared_fields.keys() & data.keys())
+    known = _keys_of(schema).intersection(data)
     if len(data) > len(known) + MAX_FLAWS:  # a million unknown keys need not give a million messages
         data = {key: data[key] for key in (*known, *islice(data, len(known) + MAX_FLAWS))}
     loaded: Json = _narrowed(schema, known).load(data)
     return loaded
 
 
+@cache
+def _keys_of(schema: type[Schema]) -> frozenset[str]:
+    return frozenset(schema().declared_fields)
+
+
+# Making a schema is slow, and a program sends the same few sets of keys again and again. The bound is far
+# above what that needs, and keeps a caller who varies the keys from filling the memory.
 @lru_cache(maxsize=512)
 def _narrowed(schema: type[Schema], keys: frozenset[str]) -> Schema:
     """The schema without the optional fields that a request lacks, since marshmallow visits every field."""
-    declared = schema._declared_fields.items()
+    declared = schema().declared_fields.items()
     needed = [
         name
         for name, field in declared

@@ -16,14 +16,15 @@ CORPUS_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}"
 
 
 class _Matches(validate.Regexp):
-    """`$` also matches before a final newline, and the OpenAPI dialect has no `\\Z`."""
+    """Matches the whole value. `$` alone also matches before a final newline, and the OpenAPI dialect has no `\\Z`."""
 
     def __init__(self, pattern: str) -> None:
-        super().__init__(f"^{pattern}$", error=f"Must match {pattern}.".replace("{", "{{").replace("}", "}}"))
+        super().__init__(f"^{pattern}$")
+        self._message = f"Must match {pattern}."
 
     def __call__(self, value: Any) -> Any:
         if not self.regex.fullmatch(value):
-            raise ValidationError(self._format_error(value))
+            raise ValidationError(self._message)
         return value
 
 
