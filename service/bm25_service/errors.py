@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
-MAX_FLAWS = 20  # listed in one answer
+# A request can have a flaw in each of its thousands of documents. An answer lists only this many, which is
+# enough to show the pattern and keeps the answer small.
+MAX_FLAWS = 20
 
 
 class Flaw(NamedTuple):
+    """One thing that is wrong with a request."""
+
     path: Sequence[str | int]  # the keys and indexes that lead to the bad value in the request
     detail: str
 
 
 class ServiceError(Exception):
+    """An error that is reported to the caller of a request."""
+
     code: ClassVar[str]
     flaws: Sequence[Flaw] = ()
 

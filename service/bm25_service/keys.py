@@ -1,4 +1,4 @@
-"""Reading API keys, and how a caller on the service's own machine finds one.
+"""Reads API keys, and finds the key of a service that runs on this machine.
 
 The service and its callers share this module, so it imports only the standard library.
 
@@ -16,8 +16,8 @@ from typing import BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
 KEY_FILE = "api-key"  # in the data folder, if the service made a key of its own
-_RECORDS = "addresses"
-_SAME_AS = {"localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+_RECORDS = "addresses"  # the folder of address records, in the data folder
+_LOOPBACK_OF = {"localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class UnusableKeyError(Exception):
@@ -41,10 +41,14 @@ def configured_data_dir() -> Path:
 
 
 def read_secret(variable: str) -> str | None:
-    value, file = os.getenv(variable), os.getenv(f"{variable}_FILE")
+    """Reads a key from the variable, or from the file that `<variable>_FILE` names."""
+    value = os.getenv(variable)
+    file = os.getenv(f"{variable}_FILE")
     if value and file:
         raise UnusableKeyError(f"Set {variable} or {variable}_FILE, not both.")
-    return read_key_file(Path(file)) if file else _checked(value, variable) if value else None
+    if file:
+        return read_key_file(Path(file))
+    return _checked(value, variable) if value else None
 
 
 def read_key_file(path: Path) -> str:
@@ -63,12 +67,12 @@ def _checked(text: str, source: str) -> str:
 
 def local_address(host: str, port: int) -> str:
     """The `host:port` at which this machine reaches a service, in one spelling."""
-    host = _SAME_AS.get(host.lower(), host.lower())
+    host = _LOOPBACK_OF.get(host.lower(), host.lower())
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def record_address(data_dir: Path, host: str, port: int) -> BinaryIO:
-    """The record holds while the file that is returned is open, in this process or in a fork of it."""
+    """Records the address. The record is valid while the returned file is open, here or in a fork."""
     import fcntl  # late, since the client also runs on Windows, which lacks it
 
     path = data_dir / _RECORDS / local_address(host, port)

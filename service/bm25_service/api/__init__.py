@@ -1,1 +1,1 @@
-"""HTTP: routes, schemas, errors, the OpenAPI document and the gunicorn runner."""
+"""The Flask app: routes, schemas, access, errors, metrics and the OpenAPI document. `server` runs it."""

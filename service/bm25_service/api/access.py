@@ -1,4 +1,4 @@
-"""Who may call: those who hold a key, unless the operator has chosen to do without one."""
+"""Decides who may call. A caller needs a key, unless the operator has chosen to do without one."""
 
 import fcntl
 import hashlib
@@ -18,7 +18,7 @@ from bm25_service.corpora.lifecycle import make_data_dir
 from bm25_service.errors import ForbiddenError, StartupError, UnauthorizedError
 from bm25_service.keys import KEY_FILE, read_key_file, read_secret
 
-# As WSGI spells them. Each stands for every header whose name starts with it.
+# Proxies add these headers, here spelt as WSGI does. Each stands for every header that starts with it.
 _FORWARDING_HEADERS = (
     "HTTP_FORWARDED",
     "HTTP_X_FORWARDED",
@@ -35,13 +35,14 @@ class Access:
     full_key: str | None = field(default=None, repr=False)  # None only for --no-auth and a local demo
     read_key: str | None = field(default=None, repr=False)
     key_file: Path | None = None  # where the full key is kept, if the service made it
-    is_local_demo: bool = False  # no key is needed, but only of direct callers on this machine
+    is_local_demo: bool = False  # direct callers on this machine need no key; all others are refused
     origins: tuple[str, ...] = ()  # the web pages that may call
 
     @classmethod
     def from_environment(cls, config: Config, demo_on_loopback: bool = False) -> Self:
-        """Makes a key where none is set. Listening on loopback protects nothing once a proxy is in front."""
-        full_key, read_key = read_secret("BM25_API_KEY"), read_secret("BM25_READ_KEY")
+        """Makes a key where none is set, even on loopback, since a proxy in front would publish the port."""
+        full_key = read_secret("BM25_API_KEY")
+        read_key = read_secret("BM25_READ_KEY")
         origins = tuple(os.getenv("BM25_CORS_ORIGINS", "").replace(",", " ").split())
         if full_key and full_key == read_key:
             raise StartupError("BM25_READ_KEY must differ from BM25_API_KEY.")
@@ -58,7 +59,8 @@ class Access:
         if self.full_key:
             self._check_key(environ.get("HTTP_AUTHORIZATION", ""), writing)
             return
-        host, origin = environ.get("HTTP_HOST", "localhost"), environ.get("HTTP_ORIGIN")
+        host = environ.get("HTTP_HOST", "localhost")
+        origin = environ.get("HTTP_ORIGIN")
         # The Host check stops a page that has pointed its own domain name at this machine.
         if self.is_local_demo and not (_names_loopback(host) and _is_direct_and_local(environ)):
             raise ForbiddenError(
@@ -71,7 +73,8 @@ class Access:
     def _check_key(self, header: str, writing: bool) -> None:
         scheme, _, key = header.partition(" ")
         sent = key.strip() if scheme.lower() == "bearer" else ""
-        is_full, is_read = _is_key(sent, self.full_key), _is_key(sent, self.read_key)
+        is_full = _is_key(sent, self.full_key)
+        is_read = _is_key(sent, self.read_key)
         if not (is_full or is_read):
             raise UnauthorizedError("Send a valid key as `Authorization: Bearer KEY`.")
         if writing and not is_full:
@@ -100,7 +103,7 @@ def _write_key(path: Path) -> None:
 
 
 def _is_direct_and_local(environ: Mapping[str, Any]) -> bool:
-    """As far as a request shows. nginx, unless it is told otherwise, adds no header but speaks HTTP/1.0."""
+    """Whether the request shows no sign of a proxy. By default nginx adds no header, but speaks HTTP/1.0."""
     return (
         is_loopback(environ["REMOTE_ADDR"])
         and environ["SERVER_PROTOCOL"] != "HTTP/1.0"
@@ -125,7 +128,9 @@ def _names_loopback(host_header: str) -> bool:
 
 
 def _is_key(sent: str, key: str | None) -> bool:
-    """Digests have one length, so the time taken says nothing of the key, not even how long it is."""
-    return key is not None and hmac.compare_digest(
-        *(hashlib.sha256(each.encode()).digest() for each in (sent, key))
-    )
+    """Compares digests, which have one length, so the time taken does not even tell the key's length."""
+    if key is None:
+        return False
+    sent_digest = hashlib.sha256(sent.encode()).digest()
+    key_digest = hashlib.sha256(key.encode()).digest()
+    return hmac.compare_digest(sent_digest, key_digest)

@@ -15,7 +15,8 @@ from bm25_service.api.routes import routed_app
 from bm25_service.api.schemas.corpora import CORPUS_NAME
 from bm25_service.process import write_entry
 
-_OPEN_BLUEPRINTS = ("probes", "reference")
+_OPEN_BLUEPRINTS = ("probes", "reference")  # these need no key
+# A request id and a corpus name come from the caller, so they reach the log only if they look harmless.
 _SAFE_REQUEST_ID = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 _SAFE_NAME = re.compile(CORPUS_NAME)
 

@@ -43,13 +43,14 @@ def read_json_lines(request: Request, limits: Limits) -> list[Any]:
         if not line.isspace():
             values.append(_parse(line, f"Line {number}", limits))
             if len(values) > limits.max_documents:
-                break  # enough for the schema to refuse
+                break  # the schema will refuse this many
     return values
 
 
 def _read(request: Request, limits: Limits) -> bytes:
-    # Not `get_data`, which cuts an oversized chunked body short and accepts a body that ends early.
-    max_bytes, announced = limits.max_body_bytes, request.content_length
+    # Flask's `get_data` cuts an oversized chunked body short, and accepts one that ends early.
+    max_bytes = limits.max_body_bytes
+    announced = request.content_length
     too_large = f"The body is over {limits.describe('max_body_bytes')} bytes"
     if announced is not None and announced > max_bytes:
         raise TooLargeError(f"{too_large}.")
@@ -72,6 +73,7 @@ def _read(request: Request, limits: Limits) -> bytes:
         raise UnsupportedMediaType("The only Content-Encoding that is understood is gzip.")
     if len(data) > max_bytes:
         raise TooLargeError(f"{too_large}, which counts after unzipping.")
+    # A value takes at least a byte, so a short body need not be counted.
     if len(data) > limits.max_json_values and count_values(byte_array(data)) > limits.max_json_values:
         problem = f"The body has more JSON values than {limits.describe('max_json_values')}"
         raise TooLargeError(f"{problem}. Send fewer documents, within {limits.describe('max_documents')}.")

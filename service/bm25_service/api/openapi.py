@@ -82,7 +82,7 @@ def openapi_yaml(app: Flask) -> str:
     for name, component in spec.components.schemas.items():
         if name not in filters.COMPONENTS:
             component |= cast(type[Schema], class_registry.get_class(f"{name}Schema")).rule
-    # Through JSON, or YAML would write each shared object as an alias.
+    # The trip through JSON copies shared objects, which YAML would otherwise write as aliases.
     document = json.loads(json.dumps(spec.to_dict()))
     return yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=110)
 
@@ -108,7 +108,7 @@ def _with_components() -> APISpec:
 
 
 def _alternatives(_converter: Any, field: Any, ret: Json) -> Json:
-    """For fields whose shape is not the one that apispec infers from their base class."""
+    """Corrects the fields whose shape is not the one that apispec infers from their base class."""
     if isinstance(field, filters.Filter):
         ret.clear()
         return filters.REFERENCE

@@ -26,7 +26,7 @@ class Operation:
     gives: type[Schema] | None = None
     status: int = 200
     example: Json | None = None
-    problems: Sequence[int] = ()  # besides those that follow from the path, a body and writing
+    problems: Sequence[int] = ()  # statuses besides those that a path, a body or a write implies
     kind: Kind = "read"  # a write needs the full key, and the bridge chooses a thread pool by it
     gives_text: bool = False  # the view makes its own response
     read: Callable[[], Any] = lambda: read_json(current_request(), limits())
@@ -52,7 +52,7 @@ class Operation:
 
 
 def kind_of(app: LeanFlask, path: str, method: str) -> Kind:
-    """What is not an operation, such as a page or a wrong path, is a read."""
+    """Returns the kind of a request. A page or an unknown path counts as a read."""
     try:
         rule, _ = app.route_of(path, method).found
     except HTTPException:

@@ -1,4 +1,4 @@
-"""Every error, in one shape: RFC 9457 problem details."""
+"""Answers every error in one shape, the problem details of RFC 9457."""
 
 import logging
 from http import HTTPStatus

@@ -22,8 +22,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-BUCKET_BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30, float("inf"))  # in seconds
+# The histogram's bounds are in seconds. They are closest around a millisecond, where most queries end.
+BUCKET_BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30, float("inf"))
 
+# A file holds one record for each Series: the endpoint's name, the status, the seconds and the buckets.
 _RECORD = struct.Struct(f"48sqd{len(BUCKET_BOUNDS)}q")
 
 
@@ -106,7 +108,8 @@ class RequestCounts:
         self._is_failing = True
 
     def _close_file(self) -> None:
-        file, self._file = self._file, None
+        file = self._file
+        self._file = None
         if file is not None:
             os.close(file)
 
@@ -135,5 +138,5 @@ def _is_whole(file: int, records: int) -> bool:
 def _unpack(data: bytes) -> Iterator[Series]:
     whole_records = data[: len(data) - len(data) % _RECORD.size]
     for name, status, seconds, *buckets in _RECORD.iter_unpack(whole_records):
-        if 100 <= status < 600:  # or else something else has written here
+        if 100 <= status < 600:  # any other record was not written by a worker
             yield Series(name.rstrip(b"\0").decode(errors="replace"), status, seconds, buckets)

@@ -22,10 +22,14 @@ from bm25_service.client.batches import locate
 from bm25_service.client.types import Corpus, OnDuplicate
 
 _OUTCOMES: Final = ("added", "replaced", "skipped")
+# Stale passages are looked up with a filter that lists their files. A thousand names keep that filter
+# small, and still take few requests.
 _FILES_PER_LOOKUP = 1000
 
 
 class Load:
+    """One run of `ingest`, which knows how far it has got."""
+
     def __init__(self, client: Client, corpus: Corpus, on_duplicate: OnDuplicate) -> None:
         self._client = client
         self._name = corpus["name"]

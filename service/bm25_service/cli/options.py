@@ -57,7 +57,7 @@ encoding_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 
-# Which documents are hits, and how they are scored.
+# These options say which documents are hits, and how they are scored.
 search_options = _together(
     click.option("--k1", type=float, help="How slowly repeats of a term saturate."),
     click.option("--b", type=float, help="How much length counts, from 0 to 1."),
@@ -105,7 +105,7 @@ search_options = _together(
 
 
 def query_keys(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Just the options that were given, so that the others take the corpus's defaults."""
+    """Returns only the options that were given, so that the others take the corpus's defaults."""
     given = {key: value for key, value in options.items() if value not in (None, ())}
     for key in given.keys() & {"term_weights", "field_b"}:
         given[key] = dict(given[key])

@@ -1,4 +1,4 @@
-"""A corpus's settings: saved to a file, read back, and brought about on the service."""
+"""Saves a corpus's settings to a file, reads them back, and applies them on the service."""
 
 import json
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ def read_settings(path: Path) -> Settings:
 
 
 def _has_settings_shape(value: object) -> bool:
-    """Just enough to merge it. The service checks the rest."""
+    """Checks only what merging needs. The service checks the rest."""
     return (
         isinstance(value, dict)
         and all(type(value[key]) is _KINDS.get(key) for key in value)
@@ -36,7 +36,7 @@ def _has_settings_shape(value: object) -> bool:
 
 
 def combined(base: Settings | Corpus, extra: Settings) -> Settings:
-    """`extra` laid over `base`. Fields are only ever added."""
+    """Lays `extra` over `base`. Fields are only ever added."""
     return Settings(
         fields=list(dict.fromkeys(base.get("fields", []) + extra.get("fields", []))),
         analyzer=base.get("analyzer", {}) | extra.get("analyzer", {}),

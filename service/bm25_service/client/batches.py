@@ -15,7 +15,7 @@ _DOCUMENT_POINTER = re.compile(r"/documents/(\d+)(.*)", re.DOTALL)
 
 
 def with_id(document: NewDocument) -> NewDocument:
-    """An id from the service would differ on each attempt, so a retry would store the document twice."""
+    """Gives an id to a document that has none. Left to the service, a retry would store it twice."""
     if isinstance(document, str):
         return {"id": str(uuid4()), "text": document}
     if isinstance(document, Mapping) and "id" not in document:
@@ -30,7 +30,8 @@ def batches(documents: Iterable[NewDocument], max_documents: int, max_bytes: int
     for encoded in map(encode, documents):
         if batch and (len(batch) >= max_documents or size + len(encoded) > max_bytes):
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
         batch.append(encoded)
         size += len(encoded)
     if batch:

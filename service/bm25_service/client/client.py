@@ -102,7 +102,7 @@ class Client:
     def delete_corpus(self, name: str) -> None:
         self._call("DELETE", _path(name), repeatable=False)
 
-    # Documents. Ids travel in bodies, because a path cannot carry every id: ".." is one.
+    # Documents. Ids travel in bodies, because a path cannot carry an id such as "..".
 
     def add_documents(
         self, corpus: str, documents: Iterable[NewDocument], on_duplicate: OnDuplicate = "replace"
@@ -130,7 +130,7 @@ class Client:
         A batch is all or nothing, and those before a failed one stay. The pointers of an error count
         from the start of `documents`.
         """
-        if isinstance(documents, str | Mapping):  # would be stored letter by letter, or key by key
+        if isinstance(documents, str | Mapping):  # it would be stored letter by letter, or key by key
             raise TypeError("documents must be an iterable of documents, not a single one")
         repeatable = on_duplicate != "fail"  # or a second attempt would collide with the first
         accepted = 0

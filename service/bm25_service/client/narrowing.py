@@ -21,7 +21,7 @@ _RANGES = {">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
 
 
 class Narrowing(NamedTuple):
-    """It is tight if the service's filter has the same condition, and loose if it has a wider one."""
+    """A service filter. It is tight if it has the framework's condition, and loose if it is wider."""
 
     filter: Filter
     is_tight: bool = True
@@ -71,7 +71,7 @@ def may_be_empty(key: str) -> Narrowing:
 
 
 def compares(key: str, operator: str, bound: Any) -> Narrowing:
-    """For `>`, `>=`, `<` and `<=`."""
+    """Narrows a comparison by `>`, `>=`, `<` or `<=`."""
     if _is_number(bound):
         number = int(bound) if isinstance(bound, bool) else bound
         return any_of([_where(key, _RANGES[operator], number), _where(key, "$in", [False, True])])

@@ -1,4 +1,4 @@
-"""Whether to send a request again, and after how many seconds."""
+"""Decides whether to send a request again, and after how many seconds."""
 
 import random
 import time
@@ -7,15 +7,17 @@ from http import HTTPStatus
 
 import requests
 
+# Pauses are in seconds. The first is short enough to go unnoticed when a connection merely broke, and each
+# later one is twice as long. A caller would rather hear of a wait of over a minute than sit through it.
 FIRST_PAUSE = 0.2
-LONGEST_PAUSE = 60.0  # a caller would rather hear of a longer wait than sit through it
+LONGEST_PAUSE = 60.0
 
 _BROKEN_CONNECTION = (requests.ConnectionError, requests.exceptions.ChunkedEncodingError)
 # A time-out has used up the caller's patience, and a bad certificate stays bad.
 _FINAL = (requests.Timeout, requests.exceptions.SSLError)
 
 
-def may_pass(error: requests.RequestException) -> bool:
+def is_transient(error: requests.RequestException) -> bool:
     return isinstance(error, _BROKEN_CONNECTION) and not isinstance(error, _FINAL)
 
 
@@ -37,5 +39,5 @@ def retry_after(response: requests.Response) -> float | None:
 
 
 def backoff(failures: int) -> float:
-    """Doubles each time, with jitter, so that callers who failed together do not return together."""
+    """The pause doubles each time. It has jitter, so that callers who failed together return apart."""
     return min(FIRST_PAUSE * 2.0**failures, LONGEST_PAUSE) * random.uniform(0.5, 1)

@@ -58,7 +58,7 @@ def id_batches(ids: Iterable[str]) -> Iterator[list[str]]:
 
     A framework finds nothing under `""` or `7`, where the service refuses the one and reads `"7"`.
     """
-    if isinstance(ids, str):  # would be taken letter by letter
+    if isinstance(ids, str):  # it would be taken letter by letter
         raise TypeError("Give a list of ids, not a single one.")
     possible = iter(dict.fromkeys(id for id in ids if isinstance(id, str) and id))
     while batch := list(islice(possible, BATCH_DOCUMENTS)):

@@ -12,7 +12,7 @@ import requests
 from bm25_service.keys import find_local_service
 
 from .errors import ClientError, NotJsonError, UnreachableError, error_from
-from .retries import backoff, is_worth_repeating, may_pass, retry_after
+from .retries import backoff, is_transient, is_worth_repeating, retry_after
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 # requests takes from the environment only the proxies that a request does not name.
@@ -78,7 +78,7 @@ class Transport:
             try:
                 response = send()
             except requests.RequestException as error:
-                if not (repeatable and may_pass(error)):
+                if not (repeatable and is_transient(error)):
                     raise
                 time.sleep(backoff(failures))
             else:
@@ -94,14 +94,14 @@ class Transport:
         send = partial(self._session.request, method, data=data, timeout=timeout, allow_redirects=False)
         if self._api_key is not LOCAL_KEY:
             return send(self._url + path, auth=_Bearer(self._api_key) if self._api_key else None)
-        # It is looked for each time, since the service may start or stop while the client lives.
+        # The key is looked for each time, since the service may start or stop while the client lives.
         if service := find_local_service(self._url):
             return send(service.url + path, auth=_Bearer(service.key), proxies=dict(_NO_PROXIES))
         return send(self._url + path)
 
 
 class _Bearer(requests.auth.AuthBase):
-    """Given as a plain header, the key would be replaced by an entry in ~/.netrc."""
+    """Sends the key. If it were given as a plain header, an entry in ~/.netrc would replace it."""
 
     def __init__(self, key: str) -> None:
         self._key = key.strip()

@@ -22,7 +22,12 @@ from bm25_service.errors import OverloadedError, ServiceError
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 
+# Parsing a body cannot be interrupted, so a long one would stall the event loop, and many long ones would
+# fill the memory. Up to this size a body is short: its search may run on the loop, and it does not count
+# against the worker's memory for bodies. 128 KiB holds a query with its filter or its vector hits.
 _SHORT_BODY_BYTES = 1 << 17
+# Closing on a client that is still sending resets the connection, and the client loses the answer. So the
+# rest of a refused body is read and thrown away, for long enough to deliver the answer but not for ever.
 _DRAIN_SECONDS = 5
 
 
@@ -33,6 +38,8 @@ class _Answer(NamedTuple):
 
 
 class _Pool:
+    """A thread pool that holds a bounded number of requests, running or waiting."""
+
     def __init__(self, threads: int, max_requests: int) -> None:
         self.executor = ThreadPoolExecutor(threads)  # they start on first use, which is after the fork
         self.free_places = max_requests
@@ -44,9 +51,15 @@ class Bridge:
         self._services: Services = app.extensions[EXTENSION]
         config = self._services.catalog.config
         self._max_body_bytes = config.limits.max_body_bytes
-        self._free_body_bytes = 2 * self._max_body_bytes  # for all the long bodies in this worker together
+        # All the long bodies in this worker share the memory for two of the largest, so that one can arrive
+        # while another is being worked on.
+        self._free_body_bytes = 2 * self._max_body_bytes
+        # The pools are small, since threads share the GIL. Reads and writes get four threads each, so that
+        # one slow request does not hold up the rest. Long writes and batches take much memory, and get two.
+        # A study can take minutes, so only a few may wait for their one thread.
         queue = config.limits.max_queued
-        reads, self._bulk_pool = _Pool(4, queue), _Pool(2, queue)
+        reads = _Pool(4, queue)
+        self._bulk_pool = _Pool(2, queue)
         self._pools: dict[Kind, _Pool] = {
             "search": reads,
             "read": reads,
@@ -62,12 +75,14 @@ class Bridge:
     ) -> None:
         if scope["type"] != "http":
             return
-        environ, body = _environ(scope), io.BytesIO()
+        environ = _environ(scope)
+        body = io.BytesIO()
         try:
-            unread = await self._receive_body(environ, receive, body)
-            answer = (
-                self._call(environ, b"") if REFUSAL in environ else await self._run(environ, body.getvalue())
-            )
+            has_unread_body = await self._receive_body(environ, receive, body)
+            if REFUSAL in environ:
+                answer = self._call(environ, b"")
+            else:
+                answer = await self._run(environ, body.getvalue())
         except ConnectionAbortedError:
             return
         finally:
@@ -75,16 +90,11 @@ class Bridge:
             body.close()
         await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
         await send({"type": "http.response.body", "body": answer.body})
-        if (
-            unread
-        ):  # closing on a client that is still sending would reset the connection, and lose the answer
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_DRAIN_SECONDS):
-                    while (await receive()).get("more_body"):
-                        pass
+        if has_unread_body:
+            await _drain(receive)
 
     async def _receive_body(self, environ: Message, receive: Receive, body: io.BytesIO) -> bool:
-        """Returns whether it stopped early, which it does where the app will refuse the request."""
+        """Reads the body. It stops early, and returns True, if the app is going to refuse the request."""
         if int(environ.get("CONTENT_LENGTH", 0)) > self._max_body_bytes:
             return True
         while True:
@@ -96,14 +106,15 @@ class Bridge:
             self._free_body_bytes -= _long_part(body.tell()) - held
             if not message["more_body"]:
                 return False
-            if body.tell() > self._max_body_bytes or (
-                body.tell() > _SHORT_BODY_BYTES and self._refuses_more(environ)
-            ):
+            if body.tell() > self._max_body_bytes:
+                return True
+            if body.tell() > _SHORT_BODY_BYTES and self._refuses_more(environ):
                 return True
 
     def _refuses_more(self, environ: Message) -> bool:
+        """Whether a long body is refused. If so, the reason is left in `environ` for the app."""
         try:
-            self._services.access.check(environ, writing=False)  # a stranger gets no memory
+            self._services.access.check(environ, writing=False)  # only a known caller may take up memory
             if self._free_body_bytes < 0:
                 raise OverloadedError
         except ServiceError as error:
@@ -115,7 +126,7 @@ class Bridge:
         kind = kind_of(self._app, environ["PATH_INFO"], environ["REQUEST_METHOD"])
         if is_short and kind == "search":
             on_event_loop.set(True)  # for this task alone: threads do not inherit it
-            with suppress(Deferred):
+            with suppress(Deferred):  # a search that takes too long starts again in a thread
                 return self._call(dict(environ), body)
         pool = self._bulk_pool if kind in ("write", "batch") and not is_short else self._pools[kind]
         if not pool.free_places:
@@ -134,11 +145,20 @@ class Bridge:
             content = b"".join(chunks)
         finally:
             chunks.close()
-        headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in started[1]]
-        return _Answer(int(started[0][:3]), headers, content)
+        status_line, text_headers = started[:2]
+        headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in text_headers]
+        return _Answer(int(status_line[:3]), headers, content)
+
+
+async def _drain(receive: Receive) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
 
 
 def _long_part(size: int) -> int:
+    """The bytes of a body that count against the worker's memory for bodies."""
     return max(0, size - _SHORT_BODY_BYTES)
 
 

@@ -23,8 +23,11 @@ from bm25_service.server.greeting import greeting
 from bm25_service.server.startup import start_app
 from bm25_service.server.worker import Worker
 
-_MAX_DEFAULT_WORKERS = 8  # unless more are asked for
-# A query lets go of the GIL some dozens of times, and a busy thread keeps it this long each time.
+# By default there is a worker for each CPU. Each takes memory and connections to the store, so on a large
+# machine the default stops here. `--workers` can ask for more.
+_MAX_DEFAULT_WORKERS = 8
+# A query lets go of the GIL some dozens of times, and each time a busy thread may keep it for this long.
+# Python's default of 5 ms would add up to a tenth of a second or more; 0.1 ms keeps the sum to a few ms.
 _SWITCH_SECONDS = 0.0001
 
 
@@ -58,17 +61,17 @@ class Server:
             "worker_class": Worker,
             "asgi_lifespan": "off",
             "preload_app": True,
-            "reuse_port": True,  # or clients that keep their connections pile up on one worker
+            "reuse_port": True,  # without it, clients that keep their connections pile up on one worker
             "control_socket_disable": True,
             "worker_tmp_dir": str(self.config.data_dir),  # the root may be read-only
-            "keepalive": 75,
+            "keepalive": 75,  # seconds; it outlasts the 60 for which proxies commonly keep a connection
             "limit_request_line": 8190,  # room for the longest id, percent-encoded
             "loglevel": "warning",
             "on_starting": lambda _: log_as_json("gunicorn.error"),
             "post_worker_init": start_worker,
             "on_exit": lambda _: services.metrics.requests.remove_files(),
         }
-        services.metrics.requests.remove_files()  # those of a run that was killed
+        services.metrics.requests.remove_files()  # a run that was killed leaves its files behind
         services.catalog.database.close()
         sys.setswitchinterval(_SWITCH_SECONDS)
         tune_garbage_collector()
@@ -91,11 +94,10 @@ class Server:
         return nullcontext()
 
     def _check_port(self) -> None:
-        """Workers bind with SO_REUSEPORT, which would let them share the port with another service."""
+        """Fails if the port is taken. Workers bind with SO_REUSEPORT, and would share it without a word."""
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
-            socket.create_server(
-                (self.host, self.port), family=socket.AF_INET6 if ":" in self.host else socket.AF_INET
-            ).close()
+            socket.create_server((self.host, self.port), family=family).close()
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise StartupError(
@@ -105,7 +107,8 @@ class Server:
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
     def __init__(self, app: Bridge, options: dict[str, Any]) -> None:
-        self._app, self._options = app, options
+        self._app = app
+        self._options = options
         super().__init__()
 
     def load_config(self) -> None:
@@ -118,7 +121,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
 
 def _usable_cpus() -> int:
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # no cgroup, or "max"
+    with suppress(OSError, ValueError):  # there may be no cgroup, or no quota in it
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         count = min(count, math.ceil(quota / period))
     return count

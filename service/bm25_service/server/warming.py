@@ -19,13 +19,16 @@ from bm25_service.jit import byte_array
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.query.options import INCLUDES
 
+# The first query of a corpus opens its index. Doing that for every corpus would make start-up grow with
+# their number, so it is done only for the few largest, whose first query would wait longest.
 _LARGEST_CORPORA = 8
 
 
 def warm_up(catalog: Catalog) -> None:
-    """Leaves no connection open."""
+    """Compiles the kernels and opens the largest corpora. It leaves no connection to the store open."""
     compile_kernels()
-    for corpus in sorted(catalog.records(), key=lambda corpus: corpus.documents)[-_LARGEST_CORPORA:]:
+    by_size = sorted(catalog.records(), key=lambda corpus: corpus.documents)
+    for corpus in by_size[-_LARGEST_CORPORA:]:
         if catalog.is_indexed(corpus):
             with suppress(ServiceError), catalog.snapshot(corpus.name) as snapshot:
                 snapshot.searcher.search({"query": "a"})

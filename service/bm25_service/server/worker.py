@@ -14,6 +14,9 @@ from gunicorn.workers import gasgi
 
 from bm25_service.corpora.views import MAX_MAPPED_FILES
 
+# Each connection takes a file descriptor, and the store and the index fail when none is left. So a worker
+# reserves one for each file that it may map, and a hundred for the store and its logs. Under a low system
+# limit, connections still get a quarter of the descriptors. Under a high one, the cap bounds their memory.
 _MAX_CONNECTIONS = 4096
 _RESERVED_DESCRIPTORS = MAX_MAPPED_FILES + 100
 
@@ -49,16 +52,16 @@ class Worker(gasgi.ASGIWorker):  # type: ignore[misc]
         gasgi.ASGIProtocol = _Connection
         self.connections: dict[_Connection, None] = {}  # oldest first
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        self._max_connections = min(
-            _MAX_CONNECTIONS, max(descriptors // 4, descriptors - _RESERVED_DESCRIPTORS)
-        )
+        spare = max(descriptors // 4, descriptors - _RESERVED_DESCRIPTORS)
+        self._max_connections = min(_MAX_CONNECTIONS, spare)
         super().init_process()
 
     def admit(self, connection: _Connection) -> None:
         self.connections[connection] = None
         if len(self.connections) > self._max_connections:
             # The newcomer is idle too, so it goes if every other connection is being answered.
-            next(each for each in self.connections if each.is_idle() or each.is_waiting_for_body()).drop()
+            droppable = (each for each in self.connections if each.is_idle() or each.is_waiting_for_body())
+            next(droppable).drop()
 
     async def _shutdown(self) -> None:
         for connection in [each for each in self.connections if each.is_idle()]:

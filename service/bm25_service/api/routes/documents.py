@@ -1,4 +1,4 @@
-"""Write and read documents. A write is all or nothing, and its answer means durable and visible."""
+"""Write and read documents. A write is all or nothing, and is durable and visible once answered."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ from bm25_service.errors import DocumentNotFoundError
 
 blueprint = Blueprint("documents", __name__, url_prefix="/v1/corpora/<name>")
 
-_PAGE = 100
+_DEFAULT_PAGE_SIZE = 100
 _DOCUMENTS = [
     {"id": "d1", "text": "Reset a forgotten password on the login screen.", "metadata": {"year": 2024}},
     {"id": "d2", "text": "A password needs twelve characters.", "metadata": {"year": 2021}},
@@ -35,11 +35,11 @@ _DOCUMENTS = [
 
 def _read_documents() -> Any:
     """JSON Lines has no place for `on_duplicate`, so it can also be a parameter of the URL."""
-    body = (
-        {"documents": read_json_lines(request, limits())}
-        if is_json_lines(request)
-        else read_json(request, limits())
-    )
+    body: Any
+    if is_json_lines(request):
+        body = {"documents": read_json_lines(request, limits())}
+    else:
+        body = read_json(request, limits())
     if "on_duplicate" in request.args and isinstance(body, dict):
         body.setdefault("on_duplicate", request.args["on_duplicate"])
     return body
@@ -84,7 +84,7 @@ def delete_document(name: str, id: str) -> None:
 def fetch_documents(name: str, body: Json) -> Json:
     """Read documents in write order, by id, by filter, or all of them page by page."""
     ids = body.get("ids")
-    limit = body.get("limit", len(ids) if ids else _PAGE)
+    limit = body.get("limit", len(ids) if ids else _DEFAULT_PAGE_SIZE)
     with catalog().snapshot(name) as snapshot:
         return snapshot.fetch(limit, int(body.get("cursor") or 0), ids, body.get("filter"))
 

@@ -1,4 +1,4 @@
-"""For Prometheus. Unlike the probes, it needs a key."""
+"""The endpoint that Prometheus scrapes. Unlike the probes, it needs a key."""
 
 from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4

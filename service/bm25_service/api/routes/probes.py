@@ -1,4 +1,4 @@
-"""For orchestrators and load balancers."""
+"""The endpoints that orchestrators and load balancers ask whether the service is up. They need no key."""
 
 from flask import Blueprint
 

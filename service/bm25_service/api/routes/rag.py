@@ -1,4 +1,4 @@
-"""For RAG pipelines: fuse with a vector store, rerank, or export sparse vectors."""
+"""The endpoints for RAG pipelines: fuse with a vector store, rerank, or export sparse vectors."""
 
 from contextlib import suppress
 from uuid import uuid4
@@ -61,7 +61,8 @@ def vectors(name: str, body: Json) -> Json:
 
     An index is the CRC-32 of the term's UTF-8, so two terms can collide. Vectors age as the corpus changes.
     """
-    ids, texts = body.pop("ids", None), body.pop("queries", None)
+    ids = body.pop("ids", None)
+    texts = body.pop("queries", None)
     with catalog().snapshot(name) as snapshot:
         if ids is None:
             return {"vectors": query_vectors(snapshot.searcher, body, texts)}
@@ -83,7 +84,8 @@ def rerank_v2(body: Json) -> Json:
 
 
 def _rerank(body: Json, version: str) -> Json:
-    texts, corpus = texts_to_rank(body), None
+    texts = texts_to_rank(body)
+    corpus = None
     if body.get("model"):
         with suppress(CorpusNotFoundError), catalog().snapshot(body["model"]) as snapshot:
             corpus = snapshot.searcher  # only its index is read, which outlives the snapshot
@@ -91,7 +93,6 @@ def _rerank(body: Json, version: str) -> Json:
     if body.get("return_documents"):
         for result in results:
             document = body["documents"][result["index"]]
-            result["document"] = {TEXT: texts[result["index"]]} | (
-                document if isinstance(document, dict) else {}
-            )
+            given_keys = document if isinstance(document, dict) else {}
+            result["document"] = {TEXT: texts[result["index"]]} | given_keys
     return {"id": str(uuid4()), "results": results, "meta": {"api_version": {"version": version}}}

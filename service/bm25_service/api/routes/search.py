@@ -60,5 +60,6 @@ def score(body: Json) -> Json:
 
     Every document is ranked, also one that shares no term with the query.
     """
-    documents, analyzer = body.pop("documents"), body.pop("analyzer", Analyzer())
+    documents = body.pop("documents")
+    analyzer = body.pop("analyzer", Analyzer())
     return calculator.score(documents, analyzer, body, catalog().config)

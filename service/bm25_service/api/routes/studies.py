@@ -35,10 +35,12 @@ def tune(name: str, body: Json) -> Json:
     The search is checked by five-fold cross-validation. Unless a paired test on the held-out queries shows
     a gain, `best` holds the present settings. It can take minutes, and does not hold up other callers.
     """
-    if apply := body.pop("apply", False):
+    apply = body.pop("apply", False)
+    if apply:
         check_may_write()
     result = tuning.tune(_study(name, body))
-    result["best"] = {key: value for key, value in body.items() if key in _RANKING_KEYS} | result["best"]
+    given = {key: value for key, value in body.items() if key in _RANKING_KEYS}
+    result["best"] = given | result["best"]
     result["applied"] = apply and result["verdict"] == "improved"
     if result["applied"]:
         catalog().change(name, {"defaults": result["best"]})

@@ -82,7 +82,7 @@ class Map(fields.Dict):
 
 
 class JsonObject(fields.Dict):
-    """Metadata or a filter."""
+    """Any JSON object within the depth limit, such as metadata or a filter."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Json:
         check_object(value, limits().max_depth)
@@ -130,8 +130,9 @@ def load(schema: type[Schema], data: Any) -> Json:
 def load_nested(schema: type[Schema], data: Any) -> Json:
     if not isinstance(data, dict):
         raise marshmallow.ValidationError(schema.error_messages["type"])
-    known = _keys_of(schema).intersection(data)
-    if len(data) > len(known) + MAX_FLAWS:  # a million unknown keys need not give a million messages
+    known = frozenset(data.keys() & _keys_of(schema))
+    if len(data) > len(known) + MAX_FLAWS:
+        # Drop the surplus, so that a million unknown keys do not give a million messages.
         data = {key: data[key] for key in (*known, *islice(data, len(known) + MAX_FLAWS))}
     loaded: Json = _narrowed(schema, known).load(data)
     return loaded

@@ -16,7 +16,10 @@ CORPUS_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}"
 
 
 class _Matches(validate.Regexp):
-    """Matches the whole value. `$` alone also matches before a final newline, and the OpenAPI dialect has no `\\Z`."""
+    """Matches the whole value.
+
+    `$` alone also matches before a final newline, and the OpenAPI dialect has no `\\Z`.
+    """
 
     def __init__(self, pattern: str) -> None:
         super().__init__(f"^{pattern}$")

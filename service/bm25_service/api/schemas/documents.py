@@ -74,7 +74,8 @@ class Documents(fields.Field):
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> list[Document]:
         check_count(value, list, "max_documents")
-        documents, request_limits = [], limits()
+        documents = []
+        request_limits = limits()
         for index, item in enumerate(value):
             try:
                 documents.append(

@@ -1,4 +1,4 @@
-"""The filter field, and its grammar for the OpenAPI document. `search.conditions` is what enforces it."""
+"""The filter field, and its grammar for the OpenAPI document. `search.query.conditions` enforces it."""
 
 from bm25_service.api.schemas.base import JsonObject
 from bm25_service.documents import Json
@@ -61,7 +61,10 @@ class Filter(JsonObject):
 
 
 def holds_empty(filter: object) -> bool:
-    """`{"$and": [{}]}` matches everything too, and is what a query builder sends when a clause is missing."""
+    """Whether a filter is empty or has an empty one within it.
+
+    `{"$and": [{}]}` matches everything, and is what a query builder sends when a clause is missing.
+    """
     if isinstance(filter, list):
         return any(map(holds_empty, filter))
     return isinstance(filter, dict) and (

@@ -35,7 +35,7 @@ _COUNT = validate.Range(0, 2**31)
 
 
 def short_enough(texts: Any) -> None:
-    """For a text, or the texts of a list or the keys of an object together."""
+    """Checks the length of a text. The texts of a list, or the keys of an object, count together."""
     if (len(texts) if isinstance(texts, str) else sum(map(len, texts))) > limits().max_query_characters:
         raise ValidationError(f"Has more characters than {limits().describe('max_query_characters')}.")
 
@@ -60,9 +60,8 @@ class Stopwords(List):
 
     def _deserialize(self, value: Any, *context: Any, **options: Any) -> Any:
         if isinstance(value, str):
-            return validate.OneOf(STOPWORD_LANGUAGES, error="Must be a list of words, or one of: {choices}.")(
-                value
-            )
+            error = "Must be a list of words, or one of: {choices}."
+            return validate.OneOf(STOPWORD_LANGUAGES, error=error)(value)
         return super()._deserialize(value, *context, **options)
 
 
@@ -147,7 +146,7 @@ class RankingSchema(Schema):
         "max_query_terms",
         metadata=about("What hits carry. Default: all but `highlights`. `[]` gives ids and scores."),
     )
-    # Last, since it hides the module of the same name.
+    # This field comes last, since it hides the module of the same name.
     fields = List(  # type: ignore[assignment]
         fields.String(metadata={"pattern": f"^{WEIGHTED_FIELD.pattern}$"}),
         "max_query_terms",

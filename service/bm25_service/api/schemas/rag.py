@@ -41,12 +41,14 @@ def _hits_with(measure: str) -> Json:
 
 
 class _VectorHits(fields.Field):
-    """One loop, since a nested schema for a hundred hits would cost more than the search."""
+    """Checks the hits in one loop. A nested schema for a hundred hits would cost more than the search."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> VectorHits:
         check_count(value, list, "max_results")
         measure = "distance" if value and type(value[0]) is dict and "distance" in value[0] else "score"
-        ids, values, request_limits = [], list[float](), limits()
+        ids = []
+        values: list[float] = []
+        request_limits = limits()
         try:
             for hit in value:
                 id, number = hit["id"], hit[measure]
@@ -149,7 +151,8 @@ class RerankRequestSchema(Schema):
 
 
 def texts_to_rank(body: Json) -> list[str]:
-    names, texts = body.get("rank_fields") or [TEXT], []
+    names = body.get("rank_fields") or [TEXT]
+    texts = []
     for index, document in enumerate(body["documents"]):
         if type(document) is dict:
             values = [document[name] for name in names if name in document]

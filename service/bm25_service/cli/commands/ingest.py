@@ -83,7 +83,8 @@ def ingest(
 
     analyzer = _analyzer(language, fold_accents, identifiers)
     saved = read_settings(settings) if settings else Settings()
-    target = ensure_corpus(client, corpus, combined(saved, Settings(fields=list(fields), analyzer=analyzer)))
+    wanted = combined(saved, Settings(fields=list(fields), analyzer=analyzer))
+    target = ensure_corpus(client, corpus, wanted)
     read_options = ReadOptions(fields=tuple(target["fields"]), **reading)
 
     load = Load(client, target, on_duplicate)
@@ -93,7 +94,7 @@ def ingest(
             itertools.count(),  # stands in for the length when that is unknown, as a pipe's is
             length=sum(source.size for source in sources) or None,
             item_show_func=lambda _: counted(load.accepted, "document"),
-            update_min_steps=1 << 18,
+            update_min_steps=1 << 18,  # drawing is slow, so the bar is redrawn only after each 256 KiB
         ) as bar,
     ):
         load.run(record for source in sources for record in read(source, read_options, bar.update))
@@ -103,7 +104,7 @@ def ingest(
 
 
 def _analyzer(language: str | None, fold_accents: bool | None, identifiers: bool | None) -> Analyzer:
-    """Just the choices that were made, so that a corpus keeps its others."""
+    """Returns only the choices that were made, so that a corpus keeps its others."""
     analyzer = Analyzer()
     if language is not None:
         analyzer["language"] = None if language == "none" else language

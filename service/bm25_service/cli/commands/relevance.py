@@ -17,7 +17,9 @@ from bm25_service.cli.readers.judgments import read_judgments
 from bm25_service.client import Client
 from bm25_service.client.types import Judgment
 
-_QUERIES_PER_REQUEST = 50  # a step of the progress bar
+# Judged queries are sent in steps, so that the progress bar moves. Fifty make a request's fixed cost small.
+_QUERIES_PER_REQUEST = 50
+# The check for missing documents is only a hint, so it makes one request, well within the default limit.
 _IDS_CHECKED = 10_000
 
 
@@ -97,7 +99,7 @@ def _evaluate_in_steps(
 
 
 def _tell_of_missing_documents(client: Client, corpus: str, judgments: list[Judgment]) -> None:
-    """The wrong corpus, or one loaded without its ids, would otherwise just seem to rank badly."""
+    """Warns of missing documents. The wrong corpus would otherwise just seem to rank badly."""
     judged = (id for judgment in judgments for id, grade in judgment["relevant"].items() if grade > 0)
     ids = list(dict.fromkeys(judged))[:_IDS_CHECKED]
     if missing := len(ids) - client.fetch(corpus, ids=ids, limit=1)["total"]:

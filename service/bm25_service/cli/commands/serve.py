@@ -81,8 +81,7 @@ def serve(
     from bm25_service.server.runner import Server  # late, so that the other commands start fast
 
     try:
-        Server(
-            Config.from_environment(data_dir=data_dir, database_url=database_url, no_auth=no_auth), host, port
-        ).run(workers, demo)
+        config = Config.from_environment(data_dir=data_dir, database_url=database_url, no_auth=no_auth)
+        Server(config, host, port).run(workers, demo)
     except (StartupError, UnusableKeyError) as error:
         raise click.ClickException(str(error)) from error

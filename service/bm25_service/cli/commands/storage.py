@@ -49,7 +49,8 @@ def migrate(data_dir: Path, database_url: str) -> None:
     from bm25_service.store.moving import copy_corpora
     from bm25_service.store.sqlite import existing_store
 
-    source, target = Database(data_dir), Database(data_dir, database_url)
+    source = Database(data_dir)
+    target = Database(data_dir, database_url)
     try:
         existing_store(data_dir)
         target.prepare()

@@ -9,9 +9,8 @@ def table(rows: list[list[str]]) -> Iterator[str]:
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        yield "  ".join(
-            [row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))]
-        )
+        numbers = [gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True)]
+        yield "  ".join([row[0] + gaps[0], *numbers])
 
 
 def shortened(text: str, width: int) -> str:

@@ -33,6 +33,7 @@ def render_tuning(tuning: Tuning) -> str:
 def _grid(points: list[dict[str, float]]) -> Iterator[str]:
     """nDCG@10 without feedback, with a row for each k1 and a column for each b."""
     cells = {(point["k1"], point["b"]): f"{point['ndcg@10']:.4f}" for point in points}
-    k1s, bs = sorted({k1 for k1, _ in cells}), sorted({b for _, b in cells})
+    k1s = sorted({k1 for k1, _ in cells})
+    bs = sorted({b for _, b in cells})
     rows = [[f"{k1:g}", *(cells.get((k1, b), "") for b in bs)] for k1 in k1s]
     return table([["k1 \\ b", *(f"{b:g}" for b in bs)], *rows])

@@ -8,7 +8,7 @@ from bm25_service.cli.readers.sources import Source, find_sources
 from bm25_service.cli.readers.tables import read_csv, read_tsv
 from bm25_service.cli.readers.text_files import read_text
 
-__all__ = ["READERS", "ReadOptions", "ReadError", "Record", "find_sources", "read"]
+__all__ = ["READERS", "ReadError", "ReadOptions", "Record", "find_sources", "read"]
 
 READERS: dict[str, Callable[[str, Iterator[str], ReadOptions], Iterator[Record]]] = {
     "jsonl": read_json_lines,

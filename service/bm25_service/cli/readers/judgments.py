@@ -18,8 +18,9 @@ _GRADE = re.compile(r"[+-]?[0-9]{1,9}(\.0+)?")  # data frames write 1 as 1.0
 def read_judgments(
     folder: Path, split: str, encoding: str, ignore_identical_ids: bool
 ) -> dict[str, Judgment]:
-    """By query id. A query without grades belongs to another split, and is left out."""
-    queries, qrels = _source(folder / "queries.jsonl"), _source(folder / "qrels" / f"{split}.tsv")
+    """Returns the judgments by query id. A query without grades is of another split, and is left out."""
+    queries = _source(folder / "queries.jsonl")
+    qrels = _source(folder / "qrels" / f"{split}.tsv")
     texts = _query_texts(queries.name, queries.lines(encoding))
     grades: dict[str, dict[str, int]] = defaultdict(dict)
     for query, document, grade, place in _grades(qrels.name, qrels.lines(encoding)):

@@ -79,7 +79,8 @@ def find_sources(paths: Iterable[str], format: str | None) -> list[Source]:
 
 
 def _source(path: Path, format: str | None) -> Source:
-    if not (format := format or _format_of(path)):
+    format = format or _format_of(path)
+    if not format:
         raise ReadError(str(path), "its name does not tell its format; pass --format")
     return Source(_name_of(path), format, path)
 
@@ -89,8 +90,9 @@ def _format_of(path: Path) -> str | None:
 
 
 def _name_of(path: Path) -> str:
-    """The same however the path was typed, and different for different files: ids are made from it."""
-    absolute, here = path.parent.resolve() / path.name, Path.cwd()
+    """Ids are made from this name, so each file has exactly one, however its path was typed."""
+    absolute = path.parent.resolve() / path.name
+    here = Path.cwd()
     return (absolute.relative_to(here) if absolute.is_relative_to(here) else absolute).as_posix()
 
 

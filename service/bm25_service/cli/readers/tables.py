@@ -9,6 +9,8 @@ from bm25_service.cli.output.terminal import counted, tell
 from bm25_service.cli.readers.json_files import parse_json
 from bm25_service.cli.readers.records import Place, ReadError, ReadOptions, Record, to_record
 
+# Spreadsheets often have a title or notes above the header, so the header is looked for. Twenty lines leave
+# room for those, and make it unlikely that a row of data is taken for the header.
 _HEADER_WITHIN_LINES = 20
 
 csv.field_size_limit(2**31 - 1)  # the default of 128 KiB is short for a document
@@ -34,7 +36,7 @@ def _read_table(
     header_place, header = next(rows)
     columns = _columns(header, header_place, read_options)
     for place, row in rows:
-        if row != header:  # it comes again where files were joined
+        if row != header:  # the header comes again where files were joined
             yield to_record(_values(row, columns, place, read_options), place, read_options)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from bm25_service.cli.readers.records import Place, ReadError, ReadOptions, Record
 
-# Best first. A passage ends where a match does.
+# These are the places to cut, best first. A passage ends where a match does.
 _BREAKS = [
     re.compile(r"\n(?=#{1,6} )"),  # before a Markdown heading
     re.compile(r"\n[^\S\n]*\n"),  # between paragraphs
@@ -36,7 +36,7 @@ def read_text(file: str, lines: Iterator[str], read_options: ReadOptions) -> Ite
 
 
 def cut(text: str, limit: int) -> Iterator[str]:
-    """At least one passage, none over `limit` characters. Only the space between them is lost."""
+    """Yields at least one passage, none over `limit` characters. Only space between them is lost."""
     text = text.strip()
     start = 0
     while len(text) - start > limit:
@@ -47,7 +47,8 @@ def cut(text: str, limit: int) -> Iterator[str]:
 
 
 def _best_break(text: str, start: int, limit: int) -> int:
-    # A break in the first half would leave a scrap, so there it only beats cutting through a word.
+    # A break in the first half would leave a scrap of a passage, so the second half is searched first.
+    # The first half is used only to avoid cutting through a word.
     choices = [(pattern, start + limit // 2) for pattern in _BREAKS] + [(_BREAKS[-1], start)]
     for pattern, earliest in choices:
         if ends := [match.end() for match in pattern.finditer(text, earliest, start + limit)]:

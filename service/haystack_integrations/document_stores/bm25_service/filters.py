@@ -22,7 +22,7 @@ def accepts(filters: Filters | None, document: Document) -> bool:
 
 
 def narrow(filters: Filters | None) -> Narrowing:
-    """Also checks the form of the filters, which Haystack does only once it has a document to test."""
+    """Narrows the filters, and checks their form, which Haystack does only once it has a document."""
     return _narrow(filters) if filters else Narrowing({})
 
 
@@ -39,7 +39,10 @@ def named_ids(filters: Filters | None) -> list[str] | None:
 
 
 def check_not_empty(filters: Filters | None) -> None:
-    """A query builder leaves a group empty when a clause is missing. A write must not take that for "all"."""
+    """Refuses an empty group, which a query builder leaves when a clause is missing.
+
+    A write must not take such a group to mean every document.
+    """
     if not filters or filters.get("conditions") == []:
         raise FilterError("The filters must not be empty, or hold an empty list of conditions.")
     for condition in filters.get("conditions", []):
