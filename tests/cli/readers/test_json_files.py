@@ -4,8 +4,7 @@ import json
 import pytest
 
 from bm25_service.cli.readers import ReadError
-
-from .conftest import documents_in
+from tests.cli.conftest import documents_in
 
 DOCUMENTS = [
     {"id": "a", "text": "café\u2028one", "fields": {"title": "T"}, "metadata": {"z": 1, "a": [2]}},

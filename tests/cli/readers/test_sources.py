@@ -3,8 +3,7 @@ import gzip
 import pytest
 
 from bm25_service.cli.readers import ReadError
-
-from .conftest import documents_in
+from tests.cli.conftest import documents_in
 
 
 def ids_in(*paths, **options):

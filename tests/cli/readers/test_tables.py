@@ -1,8 +1,7 @@
 import pytest
 
 from bm25_service.cli.readers import ReadError
-
-from .conftest import documents_in
+from tests.cli.conftest import documents_in
 
 CLEAN = 'id,text,zip\n1,"red, ""ripe""\napple",007\n2,pear,\n'
 SEMICOLONS = 'id;text;zip\n1;"red, ""ripe""\napple";007\n2;pear;\n'
