@@ -6,7 +6,7 @@ import msgspec
 
 from bm25_service.config import Config, Performance
 from bm25_service.corpora import removals
-from bm25_service.corpora.lifecycle import open_catalog
+from bm25_service.corpora.opening import open_catalog
 
 
 def catalog_in(folder, database_url=None, **performance):

@@ -14,7 +14,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from bm25_service.config import Config
-from bm25_service.corpora.lifecycle import make_data_dir
+from bm25_service.corpora.opening import make_data_dir
 from bm25_service.errors import ForbiddenError, StartupError, UnauthorizedError
 from bm25_service.keys import KEY_FILE, read_key_file, read_secret
 

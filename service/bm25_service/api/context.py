@@ -7,8 +7,8 @@ from bm25_service.api.lean_flask import current_flask, current_request
 from bm25_service.api.metrics import Metrics
 from bm25_service.config import Limits
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.lifecycle import Supervisor
 from bm25_service.corpora.writer import Writer
+from bm25_service.indexer.supervisor import Supervisor
 
 EXTENSION = "bm25_service"  # the key of the app's Services in `app.extensions`
 # The server puts an error under this key of the WSGI environment to have the app answer with it.

@@ -1,17 +1,18 @@
 """The corpora of one data folder: the single entrance for everything that the API does."""
 
 import shutil
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from bm25_service.budget import Deferred, on_event_loop
 from bm25_service.config import Config
 from bm25_service.corpora.folders import SegmentFolder, index_root
 from bm25_service.corpora.log import size_between
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
 from bm25_service.corpora.snapshot import Snapshot
 from bm25_service.corpora.views import Views
-from bm25_service.corpora.waiting import attempts
 from bm25_service.documents import Json
 from bm25_service.errors import UnavailableError
 from bm25_service.store.database import Database
@@ -108,7 +109,19 @@ class Catalog:
         return shutil.disk_usage(self.config.data_dir).free
 
     def waiting(self, reason: str) -> Iterator[None]:
-        return attempts(self.config.performance.indexer_wait_seconds, reason)
+        return _attempts(self.config.performance.indexer_wait_seconds, reason)
+
+
+def _attempts(seconds: float, reason: str) -> Iterator[None]:
+    """Yields at once and then at growing intervals, and raises when the time is up."""
+    yield
+    if on_event_loop.get():
+        raise Deferred
+    started = time.monotonic()
+    while (waited := time.monotonic() - started) < seconds:
+        time.sleep(min(0.05, 0.001 + waited / 50))
+        yield
+    raise UnavailableError(reason)
 
 
 def _summary(corpus: Corpus) -> Json:

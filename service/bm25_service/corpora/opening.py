@@ -1,0 +1,68 @@
+"""Open a data folder at start-up: check it, prepare the store and discard unusable segment files."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from bm25_service import private_files
+from bm25_service.config import Config
+from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.folders import index_root
+from bm25_service.errors import StartupError
+from bm25_service.index import files
+
+INDEXER_LOCK = "indexer.lock"
+
+
+def open_catalog(config: Config) -> Catalog:
+    """Leaves no connection open, so the caller may fork."""
+    make_data_dir(config)
+    catalog = Catalog(config)
+    try:
+        _restrict_files(config.data_dir)
+        private_files.open_for_writing(config.data_dir / INDEXER_LOCK).close()  # fails if it is not writable
+        catalog.database.prepare()
+        _check_segments(catalog)
+    except OSError as error:
+        raise _unusable(config, error) from error
+    finally:
+        catalog.database.close()
+    return catalog
+
+
+def make_data_dir(config: Config) -> None:
+    try:
+        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unusable(config, error) from error
+
+
+def _unusable(config: Config, error: OSError) -> StartupError:
+    return StartupError(
+        f"Cannot write to the data folder {config.data_dir}: {error.strerror}. See --data-dir."
+    )
+
+
+def _restrict_files(data_dir: Path) -> None:
+    """An earlier release, or a copy of the folder, may have left the service's files open to all."""
+    index = index_root(data_dir)
+    for path in (*data_dir.glob("store.*"), data_dir / INDEXER_LOCK, index, *sorted(index.rglob("*"))):
+        with suppress(FileNotFoundError, PermissionError):  # only a file's owner may change its mode
+            private_files.restrict(path)
+
+
+def _check_segments(catalog: Catalog) -> None:
+    for corpus in catalog.records():
+        for folder in catalog.folders(corpus):
+            for span in folder.spans():
+                with suppress(FileNotFoundError):  # another process may be serving, and merging
+                    if span.upto > corpus.head or span.as_of > corpus.visible:  # an older store was put back
+                        folder.file(span).unlink()
+                    else:
+                        _check_segment(folder.file(span))
+
+
+def _check_segment(path: Path) -> None:
+    try:
+        files.check(path)
+    except PermissionError:  # another user id wrote it, so it is built again
+        path.unlink()
