@@ -6,10 +6,10 @@ from contextvars import ContextVar
 from bm25_service.config import Limits
 from bm25_service.errors import Flaw, TimeLimitError, invalid
 
-_MOMENT = 0.02  # seconds
+_EVENT_LOOP_SECONDS = 0.02  # seconds
 
 # True where running long or waiting would hold up other requests.
-on_event_loop = ContextVar("in_a_hurry", default=False)
+on_event_loop = ContextVar("on_event_loop", default=False)
 
 
 def now() -> float:
@@ -28,7 +28,9 @@ class Budget:
     def __init__(self, limits: Limits, time_limit: str = "max_query_seconds") -> None:
         self._limits, self._time_limit = limits, time_limit
         self._bytes_left = limits.max_answer_bytes
-        self.deadline: float = now() + (_MOMENT if on_event_loop.get() else getattr(limits, time_limit))
+        self.deadline: float = now() + (
+            _EVENT_LOOP_SECONDS if on_event_loop.get() else getattr(limits, time_limit)
+        )
 
     def check_time(self) -> None:
         if now() >= self.deadline:

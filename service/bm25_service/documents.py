@@ -14,7 +14,7 @@ class Row(NamedTuple):
     """A stored document."""
 
     seq: int  # its place in the corpus's change log
-    position: int  # its place in write order: the seq at which its text was written
+    write_order: int  # its place in write order: the seq at which its text was written
     id: str
     text: str
     fields: str

@@ -20,7 +20,7 @@ from bm25_service.indexer import merging, purging, sealing
 from tests.oracle import ranking as oracle
 from tests.oracle.filters import passes
 from tests.support import generators
-from tests.support.engine import as_sent, catalog_in, comparable, remove_killed_rows, stored
+from tests.support.engine import as_sent, catalog_in, comparable, remove_deleted_rows, stored
 from tests.support.generators import randoms
 
 IDS = [f"d{number}" for number in range(500)]
@@ -96,7 +96,7 @@ class History(RuleBasedStateMachine):
             corpus = transaction.corpus("c")
             change, _ = log.addition(transaction, corpus, list(map(stored, documents)), "replace")
             transaction.save(log.append(transaction, corpus, change))
-        remove_killed_rows(self.catalog, "c")
+        remove_deleted_rows(self.catalog, "c")
         self.compare()  # the write is not acknowledged yet, and none of it may show
         self.remember(documents)
         self.seal()
@@ -132,7 +132,7 @@ class History(RuleBasedStateMachine):
 
     @rule()
     def remove_rows(self):
-        remove_killed_rows(self.catalog, "c")
+        remove_deleted_rows(self.catalog, "c")
         self.compare()
 
     @rule()

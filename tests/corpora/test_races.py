@@ -52,8 +52,8 @@ def test_a_write_acknowledged_by_one_worker_is_seen_at_once_by_the_other(server,
 
 def test_writers_racing_on_the_same_ids_never_give_a_mixed_snapshot(server, corpus):
     def writer(mark):
-        own = connected(server, corpus.name)
-        return lambda number: own.put(
+        client = connected(server, corpus.name)
+        return lambda number: client.put(
             **dict.fromkeys("abcdef", f"fox {mark}{number}" + " pad" * (number % 4 * 300))
         )
 
@@ -74,10 +74,12 @@ def test_racing_metadata_patches_all_land(server, corpus):
     last = {}
 
     def patcher(key):
-        own = connected(server, corpus.name)
+        client = connected(server, corpus.name)
 
         def patch(number):
-            assert own.post("update-metadata", filter={"kind": "x"}, metadata={key: number}) == {"updated": 1}
+            assert client.post("update-metadata", filter={"kind": "x"}, metadata={key: number}) == {
+                "updated": 1
+            }
             last[key] = number
 
         return patch

@@ -18,7 +18,7 @@ from bm25_service.store.database import Database
 from bm25_service.store.moving import copy_corpora
 from bm25_service.store.transaction import Transaction
 from tests.support.api import ROOT
-from tests.support.engine import catalog_in, remove_killed_rows, stored
+from tests.support.engine import catalog_in, remove_deleted_rows, stored
 from tests.support.markers import marked, markers_in
 from tests.support.server import wait_until
 
@@ -58,14 +58,14 @@ def ids_in(catalog, name="c"):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_history_leaves_only_the_living_in_the_store(tmp_path, elsewhere, seed):
+def test_any_history_leaves_only_live_documents_in_the_store(tmp_path, elsewhere, seed):
     random, catalog, numbers = Random(seed), catalog_in(tmp_path, tail_bytes=1 << 30), iter(range(10**6))
-    living = {name: {} for name in "ab"}  # by id: the numbers in the id, the text and the metadata's value
-    for name in living:
+    live = {name: {} for name in "ab"}  # by id: the numbers in the id, the text and the metadata's value
+    for name in live:
         catalog.create(name, {"fields": ["title"]})
     for _ in range(30):
         name = random.choice("ab")
-        documents = living[name]
+        documents = live[name]
 
         def some(share, documents=documents):
             return random.sample(sorted(documents), int(len(documents) * share))
@@ -85,15 +85,15 @@ def test_any_history_leaves_only_the_living_in_the_store(tmp_path, elsewhere, se
         Writer(catalog).delete(name, deleted)
         for id in deleted:
             del documents[id]
-        remove_killed_rows(catalog, name)
+        remove_deleted_rows(catalog, name)
         if random.random() < 0.5:
             catalog.database.release_space()
         assert catalog.database.erase()
-        expected = [each for documents in living.values() for each in documents.values()]
+        expected = [each for documents in live.values() for each in documents.values()]
         for place, parts in enumerate(["i", "etfk", "v"]):
             assert elsewhere(markers_in, tmp_path, "*", parts) == {each[place] for each in expected}
         assert elsewhere(integrity, tmp_path) == [("ok",)]
-    for name, documents in living.items():
+    for name, documents in live.items():
         assert sorted(ids_in(catalog, name)) == sorted(documents)
         catalog.drop(name)
     assert catalog.database.erase()
@@ -104,7 +104,7 @@ def test_a_reader_keeps_its_rows_and_holds_no_writer_back(tmp_path, elsewhere, m
     catalog = filled(tmp_path, 100)
     with catalog.snapshot("c") as snapshot:
         delete(catalog, range(50))
-        remove_killed_rows(catalog, "c")
+        remove_deleted_rows(catalog, "c")
         with monkeypatch.context() as patch:
             patch.setattr("fcntl.flock", lambda *_: pytest.fail("it took the writers' lock"))
             assert not catalog.database.erase()
@@ -113,20 +113,20 @@ def test_a_reader_keeps_its_rows_and_holds_no_writer_back(tmp_path, elsewhere, m
     assert elsewhere(markers_in, tmp_path) == set(range(50, 100))
 
 
-def test_a_backup_holds_only_the_living_and_forgets_them_in_turn(tmp_path, elsewhere):
+def test_a_backup_holds_only_live_documents_and_forgets_them_in_turn(tmp_path, elsewhere):
     catalog = filled(tmp_path / "data", 5000)
     delete(catalog, range(0, 5000, 100))
-    living = {number for number in range(5000) if number % 100}
-    assert back_up(tmp_path / "data", tmp_path / "copy") == (1, len(living))
+    live = {number for number in range(5000) if number % 100}
+    assert back_up(tmp_path / "data", tmp_path / "copy") == (1, len(live))
     assert [path.name for path in (tmp_path / "copy").iterdir()] == ["store.sqlite"]
-    assert markers_in(tmp_path / "copy") == living
+    assert markers_in(tmp_path / "copy") == live
 
     restored = catalog_in(tmp_path / "copy", tail_bytes=1 << 30)
     assert ids_in(restored) == ids_in(catalog)
     delete(restored, range(2500))
-    remove_killed_rows(restored, "c")
+    remove_deleted_rows(restored, "c")
     assert restored.database.erase()
-    assert elsewhere(markers_in, tmp_path / "copy") == living - set(range(2500))
+    assert elsewhere(markers_in, tmp_path / "copy") == live - set(range(2500))
 
 
 def store_of_format_1(folder):
@@ -160,7 +160,7 @@ def test_an_upgrade_erases_what_format_1_had_left_in_free_space(tmp_path, elsewh
     assert catalog.record("help").uid not in FORMAT_1, "its old segments would be trusted"
 
 
-def test_backup_and_migrate_copy_the_living_of_format_1_without_upgrading_it(tmp_path, postgres):
+def test_backup_and_migrate_copy_the_live_documents_of_format_1_without_upgrading_it(tmp_path, postgres):
     folder, url = store_of_format_1(tmp_path / "data"), postgres.new_database()
     before = (folder / "store.sqlite").read_bytes()
     back_up(folder, tmp_path / "copy")
@@ -173,7 +173,7 @@ def test_backup_and_migrate_copy_the_living_of_format_1_without_upgrading_it(tmp
         assert ids_in(catalog, "help") == ["a", "d", "b"]
         with catalog.database.reading() as transaction:
             corpus = transaction.corpus("help")
-            assert len(transaction.seqs_between(corpus.origin, corpus.head, alive_at=corpus.origin)) == 3
+            assert len(transaction.seqs_between(corpus.origin, corpus.head, live_at=corpus.origin)) == 3
     assert (folder / "store.sqlite").read_bytes() == before
 
 
@@ -189,7 +189,7 @@ def test_postgresql_is_upgraded_from_format_1(tmp_path, postgres):
         catalog = catalog_in(tmp_path, url)
         assert ids_in(catalog, "help") == ["a", "d", "b"]
         assert not catalog.record("help").uid.endswith(f"-{row_version}"), "its old segments would be trusted"
-        remove_killed_rows(catalog, "help")
+        remove_deleted_rows(catalog, "help")
 
 
 def test_no_view_scans_the_table_after_rows_are_removed(tmp_path, new_database, monkeypatch):
@@ -201,7 +201,7 @@ def test_no_view_scans_the_table_after_rows_are_removed(tmp_path, new_database, 
     shutil.copytree(tmp_path / "a/index", tmp_path / "b/index")
     for numbers in (range(12_000), range(12_000, 20_000, 7), [19_999]):  # whole blocks, and parts of others
         delete(catalog, numbers)
-        remove_killed_rows(catalog, "c")
+        remove_deleted_rows(catalog, "c")
     expected = [marked(number)["id"] for number in range(12_000, 19_999) if (number - 12_000) % 7]
     restarted, long_away = catalog_in(tmp_path / "a", url), catalog_in(tmp_path / ("b" if url else "a"), url)
     rows_read, run = [], Transaction._run

@@ -19,7 +19,7 @@ def catalog_in(folder, database_url=None, **performance):
     )
 
 
-def remove_killed_rows(catalog, name):
+def remove_deleted_rows(catalog, name):
     while removals.remove_some(catalog.database, name, catalog.record(name).head):
         pass
 

@@ -12,18 +12,18 @@ from bm25_service.corpora.folders import SegmentFolder, index_root
 from bm25_service.corpora.log import size_between
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
 from bm25_service.corpora.snapshot import Snapshot
-from bm25_service.corpora.views import Views
+from bm25_service.corpora.views import ViewCache
 from bm25_service.documents import Json
 from bm25_service.errors import UnavailableError
 from bm25_service.store.database import Database
-from bm25_service.store.transaction import Corpus
+from bm25_service.store.transaction import CorpusRecord
 
 
 class Catalog:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.database = Database(config.data_dir, config.database_url)
-        self.views = Views(config)
+        self.views = ViewCache(config)
         self._has_caught_up = False
 
     def create(self, name: str, choices: Mapping[str, Any]) -> Json:
@@ -38,11 +38,11 @@ class Catalog:
     def settings(self, name: str) -> Settings:
         return decode_settings(self.record(name).settings)
 
-    def record(self, name: str) -> Corpus:
+    def record(self, name: str) -> CorpusRecord:
         with self.database.reading() as transaction:
             return transaction.corpus(name)
 
-    def records(self) -> list[Corpus]:
+    def records(self) -> list[CorpusRecord]:
         with self.database.reading() as transaction:
             return transaction.corpora()
 
@@ -73,15 +73,15 @@ class Catalog:
                     yield Snapshot(transaction, corpus, view.index, self.config)
                     return
 
-    def folder(self, corpus: Corpus) -> SegmentFolder:
+    def folder(self, corpus: CorpusRecord) -> SegmentFolder:
         return SegmentFolder(self.config.data_dir, corpus)
 
-    def folders(self, corpus: Corpus) -> list[SegmentFolder]:
+    def folders(self, corpus: CorpusRecord) -> list[SegmentFolder]:
         """Also the one that is being built for the next settings."""
         stored = filter(None, (corpus.settings, corpus.next_settings))
         return [self.folder(corpus._replace(settings=settings)) for settings in stored]
 
-    def remove_unused_folders(self) -> None:
+    def discard_unused_folders(self) -> None:
         """Those of dropped corpora and of former settings."""
         # Folders are listed first: one that is made after the corpora were read must not look unused.
         paths = set(index_root(self.config.data_dir).glob("*"))
@@ -89,7 +89,7 @@ class Catalog:
         for path in paths - used:
             shutil.rmtree(path, ignore_errors=True)
 
-    def is_indexed(self, corpus: Corpus) -> bool:
+    def is_indexed(self, corpus: CorpusRecord) -> bool:
         """Whether what no file covers is little enough for each worker to index for itself."""
         return size_between(self.folder(corpus).sealed(), corpus.head) <= self.config.performance.tail_bytes
 
@@ -124,5 +124,5 @@ def _attempts(seconds: float, reason: str) -> Iterator[None]:
     raise UnavailableError(reason)
 
 
-def _summary(corpus: Corpus) -> Json:
+def _summary(corpus: CorpusRecord) -> Json:
     return {"name": corpus.name, **decode_settings(corpus.settings).as_json(), "documents": corpus.documents}

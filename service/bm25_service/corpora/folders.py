@@ -11,10 +11,10 @@ from bm25_service import private_files
 from bm25_service.corpora.settings import layout_of
 from bm25_service.index.files import write_segment
 from bm25_service.index.segment import Segment
-from bm25_service.store.transaction import Corpus
+from bm25_service.store.transaction import CorpusRecord
 
 
-class Span(NamedTuple):
+class Coverage(NamedTuple):
     """A segment holds the rows of a stretch of the log that were still alive at one moment."""
 
     after: int
@@ -22,32 +22,32 @@ class Span(NamedTuple):
     as_of: int
 
 
-def chain(spans: Iterable[Span], origin: int) -> list[Span]:
+def contiguous(coverages: Iterable[Coverage], origin: int) -> list[Coverage]:
     """The widest spans that cover the log from its origin on, up to the first gap."""
-    widest = {span.after: span for span in sorted(spans)}
-    linked = []
+    widest = {coverage.after: coverage for coverage in sorted(coverages)}
+    chosen = []
     while origin in widest:
-        linked.append(widest[origin])
-        origin = linked[-1].upto
-    return linked
+        chosen.append(widest[origin])
+        origin = chosen[-1].upto
+    return chosen
 
 
-def reach(spans: Iterable[Span], origin: int) -> int:
-    linked = chain(spans, origin)
-    return linked[-1].upto if linked else origin
+def covered_upto(coverages: Iterable[Coverage], origin: int) -> int:
+    chosen = contiguous(coverages, origin)
+    return chosen[-1].upto if chosen else origin
 
 
 class SegmentFolder:
-    def __init__(self, data_dir: Path, corpus: Corpus) -> None:
+    def __init__(self, data_dir: Path, corpus: CorpusRecord) -> None:
         self.path = index_root(data_dir) / f"{corpus.uid}-{layout_of(corpus).fingerprint}"
         self._origin = corpus.origin
 
-    def file(self, span: Span) -> Path:
-        return self.path / f"{span.after:x}-{span.upto:x}-{span.as_of:x}.segment"
+    def file(self, coverage: Coverage) -> Path:
+        return self.path / f"{coverage.after:x}-{coverage.upto:x}-{coverage.as_of:x}.segment"
 
-    def write(self, segment: Segment, span: Span) -> None:
+    def write(self, segment: Segment, coverage: Coverage) -> None:
         with suppress(FileNotFoundError):  # the folder has fallen out of use, and was removed
-            write_segment(segment, self.file(span))
+            write_segment(segment, self.file(coverage))
 
     @contextmanager
     def sealing(self) -> Iterator[None]:
@@ -64,32 +64,32 @@ class SegmentFolder:
     def drafts(self) -> list[Path]:
         return list(self.path.glob("*.draft"))
 
-    def spans(self) -> list[Span]:
+    def coverages(self) -> list[Coverage]:
         with suppress(FileNotFoundError):
             names = [path.stem for path in self.path.iterdir() if path.suffix == ".segment"]
-            return [Span(*(int(number, 16) for number in name.split("-"))) for name in names]
+            return [Coverage(*(int(number, 16) for number in name.split("-"))) for name in names]
         return []
 
     def sealed(self) -> int:
         """The seq up to which files cover the log."""
-        return reach(self.spans(), self._origin)
+        return covered_upto(self.coverages(), self._origin)
 
     def first_gap(self, head: int) -> tuple[int, int] | None:
         """The first stretch of the log that no file covers. Where one was lost, it ends before the head."""
-        spans = self.spans()
-        after = reach(spans, self._origin)
+        coverages = self.coverages()
+        after = covered_upto(coverages, self._origin)
         return (
-            (after, min([head, *(span.after for span in spans if span.after > after)]))
+            (after, min([head, *(coverage.after for coverage in coverages if coverage.after > after)]))
             if after < head
             else None
         )
 
-    def remove_superseded(self) -> None:
-        spans = self.spans()
-        linked = chain(spans, self._origin)
-        for span in set(spans).difference(linked):
-            if linked and span.upto <= linked[-1].upto:
-                self.file(span).unlink(missing_ok=True)
+    def discard_superseded(self) -> None:
+        coverages = self.coverages()
+        chosen = contiguous(coverages, self._origin)
+        for coverage in set(coverages).difference(chosen):
+            if chosen and coverage.upto <= chosen[-1].upto:
+                self.file(coverage).unlink(missing_ok=True)
 
 
 def index_root(data_dir: Path) -> Path:

@@ -11,7 +11,7 @@ import msgspec
 
 from bm25_service.documents import Document, Json
 from bm25_service.errors import DuplicateIdError
-from bm25_service.store.transaction import Corpus, Transaction
+from bm25_service.store.transaction import CorpusRecord, Transaction
 
 BYTES_PER_SEQ = 128
 _ROWS_AT_ONCE = 500
@@ -21,33 +21,35 @@ class Change(NamedTuple):
     """Documents to write, each with the position that it keeps or None for a new one, and rows to kill."""
 
     written: Sequence[tuple[int | None, Document]] = ()
-    killed: Collection[int] = ()
+    deleted: Collection[int] = ()
 
 
 def size_between(after: int, upto: int) -> int:
     return (upto - after) * BYTES_PER_SEQ
 
 
-def width(text: str, fields: str, metadata: str) -> int:
+def seqs_taken(text: str, fields: str, metadata: str) -> int:
     return 1 + (len(text) + len(fields) + len(metadata)) // BYTES_PER_SEQ
 
 
-def append(transaction: Transaction, corpus: Corpus, change: Change) -> Corpus:
+def append(transaction: Transaction, corpus: CorpusRecord, change: Change) -> CorpusRecord:
     """Returns the corpus with its new head, for the caller to save."""
-    head, rows = corpus.head + bool(change.killed), []
-    for position, (id, text, fields, metadata) in change.written:
-        head += width(text, fields, metadata)
-        rows.append((head, position or head, id, text, fields, metadata))
-    transaction.kill(change.killed, at=head)
+    head, rows = corpus.head + bool(change.deleted), []
+    for write_order, (id, text, fields, metadata) in change.written:
+        head += seqs_taken(text, fields, metadata)
+        rows.append((head, write_order or head, id, text, fields, metadata))
+    transaction.mark_deleted(change.deleted, at=head)
     transaction.insert(rows)
-    killed = len(change.killed)
+    deleted = len(change.deleted)
     return corpus._replace(
-        head=head, documents=corpus.documents + len(rows) - killed, dead=corpus.dead + killed
+        head=head,
+        documents=corpus.documents + len(rows) - deleted,
+        deleted_rows=corpus.deleted_rows + deleted,
     )
 
 
 def addition(
-    transaction: Transaction, corpus: Corpus, documents: Sequence[Document], on_duplicate: str
+    transaction: Transaction, corpus: CorpusRecord, documents: Sequence[Document], on_duplicate: str
 ) -> tuple[Change, Json]:
     """The change that adds the documents one after another, and the answer for the caller."""
     ids = [document[0] for document in documents]
@@ -76,13 +78,13 @@ def addition(
 def metadata_updates(transaction: Transaction, seqs: Sequence[int], patch: Json) -> Iterator[Change]:
     """Write the rows that the patch changes again, at their old positions. In parts, to bound the memory."""
     for start in range(0, len(seqs), _ROWS_AT_ONCE):
-        written, killed = [], []
+        written, deleted = [], []
         for row in transaction.rows(seqs[start : start + _ROWS_AT_ONCE]):
             metadata = msgspec.json.encode(_merged(msgspec.json.decode(row.metadata), patch)).decode()
             if metadata != row.metadata:
-                written.append((row.position, (row.id, row.text, row.fields, metadata)))
-                killed.append(row.seq)
-        yield Change(written, killed)
+                written.append((row.write_order, (row.id, row.text, row.fields, metadata)))
+                deleted.append(row.seq)
+        yield Change(written, deleted)
 
 
 def _merged(target: object, patch: object) -> object:

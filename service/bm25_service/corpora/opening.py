@@ -53,12 +53,14 @@ def _restrict_files(data_dir: Path) -> None:
 def _check_segments(catalog: Catalog) -> None:
     for corpus in catalog.records():
         for folder in catalog.folders(corpus):
-            for span in folder.spans():
+            for coverage in folder.coverages():
                 with suppress(FileNotFoundError):  # another process may be serving, and merging
-                    if span.upto > corpus.head or span.as_of > corpus.visible:  # an older store was put back
-                        folder.file(span).unlink()
+                    if (
+                        coverage.upto > corpus.head or coverage.as_of > corpus.visible
+                    ):  # an older store was put back
+                        folder.file(coverage).unlink()
                     else:
-                        _check_segment(folder.file(span))
+                        _check_segment(folder.file(coverage))
 
 
 def _check_segment(path: Path) -> None:

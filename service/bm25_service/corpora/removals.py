@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bm25_service.store.database import Database
-from bm25_service.store.transaction import Corpus, Transaction
+from bm25_service.store.transaction import CorpusRecord, Transaction
 
 # A block covers 2 MiB of text with a bitmap of 2 KiB. That is cheap to rewrite for one row, and a corpus of
 # seven million passages has under 2,000 of them.
@@ -25,11 +25,11 @@ def remove_some(database: Database, name: str, upto: int) -> bool:
     """Remove rows that were killed up to a seq and that no new read sees. Returns whether more may remain."""
     with database.writing(name) as transaction:
         corpus = transaction.corpus(name)
-        seqs = transaction.remove_killed(corpus.origin, min(upto, corpus.visible), _ROWS_AT_ONCE)
+        seqs = transaction.remove_deleted(corpus.origin, min(upto, corpus.visible), _ROWS_AT_ONCE)
         for start, in_block in groupby(sorted(seqs), lambda seq: seq - seq % _BLOCK_SEQS):
             _record(transaction, corpus, start, list(in_block))
         if seqs:
-            transaction.save(corpus._replace(dead=corpus.dead - len(seqs)))
+            transaction.save(corpus._replace(deleted_rows=corpus.deleted_rows - len(seqs)))
     return len(seqs) == _ROWS_AT_ONCE
 
 
@@ -43,7 +43,7 @@ def removed_docs(seqs: NDArray[np.int64], blocks: list[tuple[int, str]]) -> NDAr
     return np.concatenate(docs)
 
 
-def _record(transaction: Transaction, corpus: Corpus, start: int, seqs: list[int]) -> None:
+def _record(transaction: Transaction, corpus: CorpusRecord, start: int, seqs: list[int]) -> None:
     bitmap = transaction.removal_bitmap(start)
     removed = _decode(bitmap) if bitmap else np.zeros(_BLOCK_SEQS, np.uint8)
     removed[np.array(seqs) - start] = 1

@@ -11,9 +11,9 @@ from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
-from bm25_service.store.transaction import Corpus, Transaction
+from bm25_service.store.transaction import CorpusRecord, Transaction
 
-Selection = Callable[[Transaction, Corpus], list[int]]  # gives seqs
+Selection = Callable[[Transaction, CorpusRecord], list[int]]  # gives seqs
 
 
 def selection(catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Json | None) -> Selection:
@@ -21,9 +21,9 @@ def selection(catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Js
     if filter and ids is None:
         return _by_filter(catalog, name, filter)
 
-    def select(transaction: Transaction, corpus: Corpus) -> list[int]:
+    def select(transaction: Transaction, corpus: CorpusRecord) -> list[int]:
         if ids is None:
-            return transaction.seqs_between(corpus.origin, corpus.head, alive_at=corpus.head)
+            return transaction.seqs_between(corpus.origin, corpus.head, live_at=corpus.head)
         seqs = sorted(transaction.seqs_by_id(corpus, ids).values())
         return _passing_rows(transaction.rows(seqs), filter, catalog.config.limits) if filter else seqs
 
@@ -36,11 +36,11 @@ def _by_filter(catalog: Catalog, name: str, filter: Json) -> Selection:
         seen, index = snapshot.corpus, snapshot.index
         matches = index.in_write_order(passing(index, filter, snapshot.searcher.budget))
 
-    def select(transaction: Transaction, corpus: Corpus) -> list[int]:
+    def select(transaction: Transaction, corpus: CorpusRecord) -> list[int]:
         if corpus.uid != seen.uid:
             raise CorpusNotFoundError(name)
-        newer = transaction.rows_between(seen.visible, corpus.head, alive_at=corpus.head)
-        return transaction.alive_among(matches) + _passing_rows(newer, filter, catalog.config.limits)
+        newer = transaction.rows_between(seen.visible, corpus.head, live_at=corpus.head)
+        return transaction.live_among(matches) + _passing_rows(newer, filter, catalog.config.limits)
 
     return select
 

@@ -11,7 +11,7 @@ from bm25_service.documents import Json
 from bm25_service.errors import InvalidRequestError
 from bm25_service.index.layout import Layout
 from bm25_service.search.query.options import Query
-from bm25_service.store.transaction import Corpus
+from bm25_service.store.transaction import CorpusRecord
 
 
 @dataclass(frozen=True)
@@ -56,5 +56,5 @@ def decode_settings(stored: str) -> Settings:
     return Settings(msgspec.convert(settings, Layout), settings["defaults"])
 
 
-def layout_of(corpus: Corpus) -> Layout:
+def layout_of(corpus: CorpusRecord) -> Layout:
     return decode_settings(corpus.settings).layout

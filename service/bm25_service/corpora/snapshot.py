@@ -18,7 +18,7 @@ from bm25_service.search.results.hits import stored_columns
 from bm25_service.search.scoring.explanation import seqs_and_lengths
 from bm25_service.search.scoring.hits import hit_for
 from bm25_service.search.searcher import Searcher
-from bm25_service.store.transaction import Corpus, Transaction
+from bm25_service.store.transaction import CorpusRecord, Transaction
 
 
 class Fetched(Struct):
@@ -29,7 +29,9 @@ class Fetched(Struct):
 
 
 class Snapshot:
-    def __init__(self, transaction: Transaction, corpus: Corpus, index: IndexReader, config: Config) -> None:
+    def __init__(
+        self, transaction: Transaction, corpus: CorpusRecord, index: IndexReader, config: Config
+    ) -> None:
         self.corpus = corpus
         self.settings = settings = decode_settings(corpus.settings)
         self.index = index
@@ -56,15 +58,15 @@ class Snapshot:
         if ids is not None:
             selected = selected & self.index.bitmap_of(self.index.doc_ids_of(ids))
         seqs = self.index.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
-        rows, room = [], self.searcher.config.limits.max_answer_bytes // 4
+        rows, bytes_left = [], self.searcher.config.limits.max_answer_bytes // 4
         for row in self.searcher.read_rows(seqs[:limit]):
             rows.append(row)
-            if (room := room - row.size) < 0:
+            if (bytes_left := bytes_left - row.size) < 0:
                 break  # a shorter page, since its cursor leads to the rest
         return {
             "documents": self._present(rows),
             "total": bitmaps.size(selected),
-            "cursor": str(rows[-1].position - self.corpus.origin) if len(seqs) > len(rows) else None,
+            "cursor": str(rows[-1].write_order - self.corpus.origin) if len(seqs) > len(rows) else None,
         }
 
     def _present(self, rows: list[Row]) -> list[Fetched]:

@@ -12,12 +12,12 @@ from bm25_service.corpora.settings import decode_settings
 from bm25_service.documents import Document, Json
 from bm25_service.errors import CorpusNotFoundError, StorageFullError, invalid
 from bm25_service.index.layout import Layout
-from bm25_service.store.transaction import Corpus, Transaction
+from bm25_service.store.transaction import CorpusRecord, Transaction
 
 # Enough for the store and the index of most text, so that a full disk is met before the commit, not after.
-_ROOM_PER_BYTE, _LEAST_ROOM = 12, 1 << 20
+_DISK_BYTES_PER_BYTE, _MIN_FREE_BYTES = 12, 1 << 20
 
-Plan = Callable[[Transaction, Corpus], tuple[Iterable[log.Change], Json]]
+_Planner = Callable[[Transaction, CorpusRecord], tuple[Iterable[log.Change], Json]]
 
 
 class Writer:
@@ -25,7 +25,7 @@ class Writer:
         self._catalog = catalog
 
     def add(self, name: str, documents: Sequence[Document], on_duplicate: str) -> Json:
-        def plan(transaction: Transaction, corpus: Corpus) -> tuple[Iterable[log.Change], Json]:
+        def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
             _check_fields(documents, decode_settings(corpus.next_settings or corpus.settings).layout)
             change, answer = log.addition(transaction, corpus, documents, on_duplicate)
             return [change], answer
@@ -35,9 +35,9 @@ class Writer:
     def delete(self, name: str, ids: Sequence[str] | None = None, filter: Json | None = None) -> Json:
         select = selection(self._catalog, name, ids, filter)
 
-        def plan(transaction: Transaction, corpus: Corpus) -> tuple[Iterable[log.Change], Json]:
+        def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
             seqs = select(transaction, corpus)
-            return [log.Change(killed=seqs)], {"deleted": len(seqs)}
+            return [log.Change(deleted=seqs)], {"deleted": len(seqs)}
 
         return self._write(name, plan)
 
@@ -46,7 +46,7 @@ class Writer:
     ) -> Json:
         select, limits = selection(self._catalog, name, ids, filter), self._catalog.config.limits
 
-        def plan(transaction: Transaction, corpus: Corpus) -> tuple[Iterable[log.Change], Json]:
+        def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
             seqs = select(transaction, corpus)
             if len(seqs) * len(msgspec.json.encode(metadata)) > limits.max_update_bytes:
                 limit = limits.describe("max_update_bytes")
@@ -55,7 +55,7 @@ class Writer:
 
         return self._write(name, plan)
 
-    def _write(self, name: str, plan: Plan) -> Json:
+    def _write(self, name: str, plan: _Planner) -> Json:
         with self._catalog.database.writing(name) as transaction:
             before = transaction.corpus(name)
             changes, answer = plan(transaction, before)
@@ -64,7 +64,7 @@ class Writer:
             # a bulk load to the indexer's pace, while queries go on at the last visible seq.
             if before.visible == before.head and self._catalog.is_indexed(corpus):
                 corpus = corpus._replace(visible=corpus.head)
-            elif self._lacks_room(log.size_between(before.head, corpus.head)):
+            elif self._lacks_disk_space(log.size_between(before.head, corpus.head)):
                 raise StorageFullError("The disk has no room to index this, so nothing was written.")
             if corpus != before:
                 transaction.save(corpus)
@@ -72,20 +72,20 @@ class Writer:
             self._await_visible(corpus)
         return answer
 
-    def _await_visible(self, written: Corpus) -> None:
+    def _await_visible(self, written: CorpusRecord) -> None:
         for _ in self._catalog.waiting("The write is stored, but not indexed yet. It will show once it is."):
             corpus = self._catalog.record(written.name)
             if corpus.uid != written.uid:
                 raise CorpusNotFoundError(written.name)
             if corpus.visible >= written.head:
                 return
-            if self._lacks_room(0):
+            if self._lacks_disk_space(0):
                 raise StorageFullError(
                     "The write is stored, but will only show once the disk has room to index it."
                 )
 
-    def _lacks_room(self, size: int) -> bool:
-        return self._catalog.free_bytes() < _LEAST_ROOM + _ROOM_PER_BYTE * size
+    def _lacks_disk_space(self, size: int) -> bool:
+        return self._catalog.free_bytes() < _MIN_FREE_BYTES + _DISK_BYTES_PER_BYTE * size
 
 
 def _check_fields(documents: Sequence[Document], layout: Layout) -> None:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from bm25_service.corpora import removals
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.views import Piece
+from bm25_service.corpora.views import OpenSegment
 from bm25_service.errors import CorpusNotFoundError, StorageFullError
 from bm25_service.index.files import byte_size
 from bm25_service.indexer import merging
-from bm25_service.store.transaction import Corpus
+from bm25_service.store.transaction import CorpusRecord
 
 _STILL_PURGING = "The corpus is still being purged. Repeat the request to go on waiting."
 
@@ -24,7 +24,7 @@ def purge(catalog: Catalog, name: str) -> None:
         corpus = corpus._replace(purge_upto=corpus.head)
         transaction.save(corpus)
     _await_index(catalog, corpus)
-    catalog.remove_unused_folders()
+    catalog.discard_unused_folders()
     while removals.remove_some(catalog.database, name, corpus.purge_upto):
         pass
     for _ in catalog.waiting(_STILL_PURGING):
@@ -37,21 +37,25 @@ def purge_segments(catalog: Catalog, name: str) -> bool:
     with catalog.database.reading() as transaction:
         corpus = transaction.corpus(name)
         folder = catalog.folder(corpus)
-        older = {span for span in folder.spans() if span.as_of < corpus.purge_upto <= corpus.visible}
+        older = {
+            coverage
+            for coverage in folder.coverages()
+            if coverage.as_of < corpus.purge_upto <= corpus.visible
+        }
         view = catalog.views.get(transaction, corpus) if older else None
     if view is None:
         return False
-    for span in older.difference(piece.span for piece in view.pieces):
-        if span.upto <= corpus.visible:  # it was superseded, or cut off by a lost file
-            folder.file(span).unlink(missing_ok=True)
-    unpurged = _unpurged(view.pieces, corpus.purge_upto)
-    for piece in unpurged:
-        if _has_room_for(catalog, piece):
-            merging.merge(catalog, corpus, [piece])
+    for coverage in older.difference(each.coverage for each in view.segments):
+        if coverage.upto <= corpus.visible:  # it was superseded, or cut off by a lost file
+            folder.file(coverage).unlink(missing_ok=True)
+    unpurged = _unpurged(view.segments, corpus.purge_upto)
+    for each in unpurged:
+        if _has_space_for(catalog, each):
+            merging.merge(catalog, corpus, [each])
     return bool(unpurged)
 
 
-def _await_index(catalog: Catalog, asked: Corpus) -> None:
+def _await_index(catalog: Catalog, asked: CorpusRecord) -> None:
     for _ in catalog.waiting(_STILL_PURGING):
         corpus = catalog.record(asked.name)
         if corpus.visible >= asked.purge_upto and not corpus.next_settings:
@@ -64,7 +68,7 @@ def _await_index(catalog: Catalog, asked: Corpus) -> None:
             return
 
 
-def _is_index_purged(catalog: Catalog, asked: Corpus) -> bool:
+def _is_index_purged(catalog: Catalog, asked: CorpusRecord) -> bool:
     with catalog.database.reading() as transaction:
         corpus = transaction.corpus(asked.name)
         if corpus.uid != asked.uid:
@@ -72,18 +76,18 @@ def _is_index_purged(catalog: Catalog, asked: Corpus) -> bool:
         view = catalog.views.get(transaction, corpus)
     if view is None:
         return False
-    unpurged = _unpurged(view.pieces, asked.purge_upto)
+    unpurged = _unpurged(view.segments, asked.purge_upto)
     folder = catalog.folder(corpus)
-    has_room = any(_has_room_for(catalog, piece) for piece in unpurged)
-    if unpurged and not has_room and not folder.drafts():  # a draft's room comes back
+    has_space = any(_has_space_for(catalog, each) for each in unpurged)
+    if unpurged and not has_space and not folder.drafts():  # a draft's room comes back
         raise StorageFullError("The disk has no room to rewrite the index. The purge resumes once it has.")
-    older = {span for span in folder.spans() if span.as_of < asked.purge_upto}
-    return not unpurged and older <= {piece.span for piece in view.pieces}
+    older = {coverage for coverage in folder.coverages() if coverage.as_of < asked.purge_upto}
+    return not unpurged and older <= {each.coverage for each in view.segments}
 
 
-def _unpurged(pieces: Sequence[Piece], upto: int) -> list[Piece]:
-    return [piece for piece in pieces if piece.file and piece.span.as_of < upto and piece.live.deleted_share]
+def _unpurged(segments: Sequence[OpenSegment], upto: int) -> list[OpenSegment]:
+    return [each for each in segments if each.file and each.coverage.as_of < upto and each.live.deleted_share]
 
 
-def _has_room_for(catalog: Catalog, piece: Piece) -> bool:
-    return byte_size(piece.live.segment) * (1 - piece.live.deleted_share) <= merging.room(catalog)
+def _has_space_for(catalog: Catalog, each: OpenSegment) -> bool:
+    return byte_size(each.live.segment) * (1 - each.live.deleted_share) <= merging.max_merge_bytes(catalog)

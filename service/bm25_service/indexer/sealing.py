@@ -2,13 +2,13 @@
 
 from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.folders import Span
+from bm25_service.corpora.folders import Coverage
 from bm25_service.corpora.settings import decode_settings, layout_of
 from bm25_service.index.segment import build_segment
-from bm25_service.store.transaction import Corpus
+from bm25_service.store.transaction import CorpusRecord
 
 
-def is_due(catalog: Catalog, corpus: Corpus) -> bool:
+def is_due(catalog: Catalog, corpus: CorpusRecord) -> bool:
     """Tails are sealed at half their limit, so that small writes seldom have to wait."""
     half = catalog.config.performance.tail_bytes // 2
     if log.size_between(corpus.origin, corpus.head) <= half:
@@ -16,17 +16,17 @@ def is_due(catalog: Catalog, corpus: Corpus) -> bool:
     return log.size_between(catalog.folder(corpus).sealed(), corpus.head) > half
 
 
-def seal(catalog: Catalog, corpus: Corpus) -> None:
+def seal(catalog: Catalog, corpus: CorpusRecord) -> None:
     """Cover the log up to the given head with files, and make it visible."""
     _cover(catalog, corpus)
     if corpus.visible < corpus.head:
         with catalog.database.writing(corpus.name) as transaction:
-            now = transaction.corpus(corpus.name)
-            if now.uid == corpus.uid:
-                transaction.save(now._replace(visible=max(now.visible, corpus.head)))
+            current = transaction.corpus(corpus.name)
+            if current.uid == corpus.uid:
+                transaction.save(current._replace(visible=max(current.visible, corpus.head)))
 
 
-def reindex(catalog: Catalog, corpus: Corpus) -> None:
+def reindex(catalog: Catalog, corpus: CorpusRecord) -> None:
     """Build the index that the next settings need, and switch to them if they are still wanted."""
     assert corpus.next_settings is not None
     wanted = corpus.next_settings
@@ -34,29 +34,29 @@ def reindex(catalog: Catalog, corpus: Corpus) -> None:
     corpus = catalog.record(corpus.name)._replace(settings=wanted)
     _cover(catalog, corpus)  # what was written meanwhile
     with catalog.database.writing(corpus.name) as transaction:
-        now = transaction.corpus(corpus.name)
+        current = transaction.corpus(corpus.name)
         if (
-            now.uid == corpus.uid
-            and now.next_settings
-            and decode_settings(now.next_settings).layout == layout_of(corpus)
+            current.uid == corpus.uid
+            and current.next_settings
+            and decode_settings(current.next_settings).layout == layout_of(corpus)
         ):
-            transaction.save(now._replace(settings=now.next_settings, next_settings=None))
+            transaction.save(current._replace(settings=current.next_settings, next_settings=None))
 
 
-def _cover(catalog: Catalog, corpus: Corpus) -> None:
+def _cover(catalog: Catalog, corpus: CorpusRecord) -> None:
     folder = catalog.folder(corpus)
     while gap := folder.first_gap(corpus.head):
         after, upto = gap
-        rows, room = [], catalog.config.performance.seal_bytes // log.BYTES_PER_SEQ
+        rows, seqs_left = [], catalog.config.performance.seal_bytes // log.BYTES_PER_SEQ
         with folder.sealing():
             with catalog.database.reading() as transaction:
-                now = transaction.corpus(corpus.name)
-                if folder.path not in [wanted.path for wanted in catalog.folders(now)]:
+                current = transaction.corpus(corpus.name)
+                if folder.path not in [wanted.path for wanted in catalog.folders(current)]:
                     return  # the corpus was dropped, or its settings have changed again
-                for row in transaction.rows_between(after, upto, alive_at=now.visible):
+                for row in transaction.rows_between(after, upto, live_at=current.visible):
                     rows.append(row)
-                    room -= log.width(row.text, row.fields, row.metadata)
-                    if room <= 0:
+                    seqs_left -= log.seqs_taken(row.text, row.fields, row.metadata)
+                    if seqs_left <= 0:
                         upto = row.seq
                         break
-            folder.write(build_segment(rows, layout_of(corpus)), Span(after, upto, now.visible))
+            folder.write(build_segment(rows, layout_of(corpus)), Coverage(after, upto, current.visible))

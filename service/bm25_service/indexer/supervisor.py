@@ -35,7 +35,7 @@ class Supervisor:
                     self._indexer = self._start_indexer()
             except OSError:
                 logging.getLogger(__name__).exception("Cannot start the indexer")
-            self._catalog.views.release_removed_files()
+            self._catalog.views.release_stale_files()
             time.sleep(1)
 
     def _start_indexer(self) -> subprocess.Popen[bytes] | None:

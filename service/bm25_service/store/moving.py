@@ -10,8 +10,10 @@ def copy_corpora(source: Database, target: Database) -> tuple[int, int]:
         for old in corpora:
             new = writing.create_corpus(old.name, old.next_settings or old.settings)
             shift = new.origin - old.origin
-            rows = reading.rows_between(old.origin, old.head, alive_at=old.head)
-            writing.insert(row._replace(seq=row.seq + shift, position=row.position + shift) for row in rows)
+            rows = reading.rows_between(old.origin, old.head, live_at=old.head)
+            writing.insert(
+                row._replace(seq=row.seq + shift, write_order=row.write_order + shift) for row in rows
+            )
             writing.save(
                 new._replace(head=old.head + shift, visible=old.head + shift, documents=old.documents)
             )

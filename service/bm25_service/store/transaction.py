@@ -13,7 +13,7 @@ from bm25_service.store.session import Session
 LOG_RANGE = 1 << 40  # the seqs that each corpus owns
 
 
-class Corpus(NamedTuple):
+class CorpusRecord(NamedTuple):
     name: str
     uid: str  # tells a corpus from an earlier one of the same name
     settings: str  # JSON
@@ -23,15 +23,19 @@ class Corpus(NamedTuple):
     visible: int  # the seq at which reads happen; a write is acknowledged once this has reached it
     purge_upto: int  # segments must not keep documents that were killed up to this seq
     documents: int  # as of `head`
-    dead: int  # killed rows that are still stored
+    deleted_rows: int  # killed rows that are still stored
 
 
 # The columns are taken in order, not by name, so that `migrate` reads format 1 without upgrading it.
 _CORPORA = "SELECT {uid}, * FROM bm25_corpora"
-_ROWS = f"SELECT {', '.join(Row._fields)} FROM bm25_documents"
+# Two columns are named otherwise than their fields: `dead` is `deleted_rows`, `position` is `write_order`.
+_CHANGING_COLUMNS = ("settings", "next_settings", "head", "visible", "purge_upto", "documents", "dead")
+_CORPUS_COLUMNS = ("name", "uid", "origin", *_CHANGING_COLUMNS)
+_ROW_COLUMNS = ("seq", "position", "id", "text", "fields", "metadata")
+_ROWS = f"SELECT {', '.join(_ROW_COLUMNS)} FROM bm25_documents"
 _SEQS = "SELECT seq FROM bm25_documents"
 _BETWEEN = "seq > ? AND seq <= ?"
-_ALIVE = "(killed IS NULL OR killed > ?)"
+_LIVE = "(killed IS NULL OR killed > ?)"
 _as_row = partial(tuple.__new__, Row)  # Row._make, without a Python call for each row
 
 # How much one statement reads, so that a caller can stop before it has too much in memory.
@@ -46,36 +50,38 @@ class Transaction:
     def ping(self) -> None:
         self._run("SELECT 1 FROM bm25_corpora LIMIT 1")
 
-    def corpus(self, name: str) -> Corpus:
+    def corpus(self, name: str) -> CorpusRecord:
         found = self._run(f"{self._corpora} WHERE name = ?", name)
         if not found:
             raise CorpusNotFoundError(name)
         return _as_corpus(*found[0])
 
-    def corpora(self) -> list[Corpus]:
+    def corpora(self) -> list[CorpusRecord]:
         return sorted(starmap(_as_corpus, self._run(self._corpora)))
 
-    def corpora_behind(self) -> list[Corpus]:
+    def corpora_behind(self) -> list[CorpusRecord]:
         """Those with committed writes that reads do not see yet."""
         return list(starmap(_as_corpus, self._run(f"{self._corpora} WHERE visible < head")))
 
-    def create_corpus(self, name: str, settings: str) -> Corpus:
+    def create_corpus(self, name: str, settings: str) -> CorpusRecord:
         if self._run(f"{self._corpora} WHERE name = ?", name):
             raise CorpusExistsError(name)
         first_free = """SELECT min(origin)
             FROM (SELECT 0 AS origin UNION ALL SELECT origin + ? FROM bm25_corpora) AS starts
             WHERE origin NOT IN (SELECT origin FROM bm25_corpora)"""
         ((origin,),) = self._run(first_free, LOG_RANGE)
-        corpus = Corpus(name, uuid4().hex, settings, None, origin, origin, origin, origin, 0, 0)
-        self._session.insert("bm25_corpora", Corpus._fields, [corpus])
+        corpus = CorpusRecord(name, uuid4().hex, settings, None, origin, origin, origin, origin, 0, 0)
+        self._session.insert(
+            "bm25_corpora", _CORPUS_COLUMNS, [(name, corpus.uid, origin, *_changing_values(corpus))]
+        )
         return corpus
 
-    def save(self, corpus: Corpus) -> None:
-        changing = "settings", "next_settings", "head", "visible", "purge_upto", "documents", "dead"
-        sql = f"UPDATE bm25_corpora SET {', '.join(f'{column} = ?' for column in changing)} WHERE name = ?"
-        self._run(sql, *(getattr(corpus, column) for column in changing), corpus.name)
+    def save(self, corpus: CorpusRecord) -> None:
+        assignments = ", ".join(f"{column} = ?" for column in _CHANGING_COLUMNS)
+        sql = f"UPDATE bm25_corpora SET {assignments} WHERE name = ?"
+        self._run(sql, *_changing_values(corpus), corpus.name)
 
-    def drop_corpus(self, corpus: Corpus) -> None:
+    def drop_corpus(self, corpus: CorpusRecord) -> None:
         self._run(f"DELETE FROM bm25_documents WHERE {_BETWEEN}", corpus.origin, corpus.head)
         self._run("DELETE FROM bm25_removals WHERE start >= ? AND start <= ?", corpus.origin, corpus.head)
         self._run("DELETE FROM bm25_corpora WHERE name = ?", corpus.name)
@@ -87,10 +93,10 @@ class Transaction:
             found = {row[0]: row for row in self._run_for(some, f"{_ROWS} WHERE seq IN")}
             yield from map(_as_row, map(found.__getitem__, some))
 
-    def rows_between(self, after: int, upto: int, alive_at: int) -> Iterator[Row]:
+    def rows_between(self, after: int, upto: int, live_at: int) -> Iterator[Row]:
         while after < upto:
             end = min(upto, after + _SEQS_AT_ONCE)
-            rows = self._run(f"{_ROWS} WHERE {_BETWEEN} AND {_ALIVE} ORDER BY seq", after, end, alive_at)
+            rows = self._run(f"{_ROWS} WHERE {_BETWEEN} AND {_LIVE} ORDER BY seq", after, end, live_at)
             yield from map(_as_row, rows)
             if not rows and end < upto:  # skip what has been removed
                 ((following,),) = self._run(
@@ -99,31 +105,31 @@ class Transaction:
                 end = following - 1 if following else upto
             after = end
 
-    def seqs_between(self, after: int, upto: int, alive_at: int) -> list[int]:
-        return _column(self._run(f"{_SEQS} WHERE {_BETWEEN} AND {_ALIVE}", after, upto, alive_at))
+    def seqs_between(self, after: int, upto: int, live_at: int) -> list[int]:
+        return _column(self._run(f"{_SEQS} WHERE {_BETWEEN} AND {_LIVE}", after, upto, live_at))
 
     def has_rows_between(self, after: int, upto: int) -> bool:
         return bool(self._run(f"{_SEQS} WHERE {_BETWEEN} ORDER BY seq LIMIT 1", after, upto))
 
-    def seqs_killed_between(self, after: int, upto: int) -> list[int]:
+    def seqs_deleted_between(self, after: int, upto: int) -> list[int]:
         return _column(self._run(f"{_SEQS} WHERE killed > ? AND killed <= ?", after, upto))
 
-    def alive_among(self, seqs: Iterable[int]) -> list[int]:
+    def live_among(self, seqs: Iterable[int]) -> list[int]:
         return _column(self._run_for(seqs, f"{_SEQS} WHERE killed IS NULL AND seq IN"))
 
-    def seqs_by_id(self, corpus: Corpus, ids: Iterable[str]) -> dict[str, int]:
+    def seqs_by_id(self, corpus: CorpusRecord, ids: Iterable[str]) -> dict[str, int]:
         """For a writer: the documents that exist at the log's head."""
         sql = f"""SELECT id, seq FROM bm25_documents {self._session.by_id_hint}
             WHERE {_BETWEEN} AND killed IS NULL AND id IN"""
         return dict(self._run_for(ids, sql, corpus.origin, corpus.head))
 
     def insert(self, rows: Iterable[tuple[int, int, str, str, str, str]]) -> None:
-        self._session.insert("bm25_documents", Row._fields, rows)
+        self._session.insert("bm25_documents", _ROW_COLUMNS, rows)
 
-    def kill(self, seqs: Iterable[int], at: int) -> None:
+    def mark_deleted(self, seqs: Iterable[int], at: int) -> None:
         self._run_for(seqs, "UPDATE bm25_documents SET killed = ? WHERE seq IN", at)
 
-    def remove_killed(self, after: int, upto: int, most: int) -> list[int]:
+    def remove_deleted(self, after: int, upto: int, most: int) -> list[int]:
         """Remove some of the rows that were killed between two seqs, and return their seqs."""
         sql = f"{_SEQS} WHERE killed > ? AND killed <= ? ORDER BY killed LIMIT ?"
         seqs = _column(self._run(sql, after, upto, most))
@@ -156,8 +162,21 @@ class Transaction:
         return rows
 
 
-def _as_corpus(uid: str, name: str, _stored_uid: str, *others: Any) -> Corpus:
-    return Corpus(name, uid, *others)
+def _as_corpus(uid: str, name: str, _stored_uid: str, *others: Any) -> CorpusRecord:
+    return CorpusRecord(name, uid, *others)
+
+
+def _changing_values(corpus: CorpusRecord) -> tuple[str | int | None, ...]:
+    """The values for `_CHANGING_COLUMNS`, in that order."""
+    return (
+        corpus.settings,
+        corpus.next_settings,
+        corpus.head,
+        corpus.visible,
+        corpus.purge_upto,
+        corpus.documents,
+        corpus.deleted_rows,
+    )
 
 
 def _column(rows: list[Any]) -> list[int]:
