@@ -1,4 +1,4 @@
-"""What one request may spend: time, and room for its answer."""
+"""What one request may spend: seconds of work, and bytes of answer."""
 
 import time
 from contextvars import ContextVar
@@ -6,39 +6,45 @@ from contextvars import ContextVar
 from bm25_service.config import Limits
 from bm25_service.errors import Flaw, TimeLimitError, invalid
 
-_EVENT_LOOP_SECONDS = 0.02  # seconds
+# A search runs on the worker's event loop, which saves the handover to a thread but makes the worker's other
+# requests wait. So it may only run there for a short time, and then starts again in a thread. 20 ms is far
+# more than an ordinary search needs. It is also a short wait for the other requests, and little work for a
+# long search to repeat.
+_EVENT_LOOP_SECONDS = 0.02
 
-# True where running long or waiting would hold up other requests.
+# This is true while a request runs on the event loop, where a long wait would hold up other requests.
 on_event_loop = ContextVar("on_event_loop", default=False)
 
 
 def now() -> float:
-    """The clock that kernels read too. On some systems `time.monotonic` is another one."""
+    """Read the clock that kernels read too. On some systems `time.monotonic` is a different one."""
     return time.clock_gettime(time.CLOCK_MONOTONIC)
 
 
 class Deferred(BaseException):
-    """A request in a hurry needs more than a moment. It has changed nothing, and is run again in a thread.
+    """A request on the event loop needs more time or must wait, so it is to be run again in a thread.
 
-    It is no Exception, so that no error handler on the way takes it for a failure.
+    The request has changed nothing so far. This is not an `Exception`, so that no error handler on the way
+    takes it for a failure.
     """
 
 
 class Budget:
+    """The deadline and the remaining answer size of one request. `time_limit` names a field of `Limits`."""
+
     def __init__(self, limits: Limits, time_limit: str = "max_query_seconds") -> None:
-        self._limits, self._time_limit = limits, time_limit
+        self._limits = limits
+        self._time_limit = time_limit
         self._bytes_left = limits.max_answer_bytes
-        self.deadline: float = now() + (
-            _EVENT_LOOP_SECONDS if on_event_loop.get() else getattr(limits, time_limit)
-        )
+        seconds = _EVENT_LOOP_SECONDS if on_event_loop.get() else getattr(limits, time_limit)
+        self.deadline: float = now() + seconds
 
     def check_time(self) -> None:
         if now() >= self.deadline:
             if on_event_loop.get():
                 raise Deferred
-            raise TimeLimitError(
-                Flaw((), f"It took more seconds than {self._limits.describe(self._time_limit)}.")
-            )
+            limit = self._limits.describe(self._time_limit)
+            raise TimeLimitError(Flaw((), f"It took more seconds than {limit}."))
 
     def spend_bytes(self, count: int) -> None:
         self._bytes_left -= count

@@ -6,15 +6,16 @@ Json = dict[str, Any]
 
 TEXT = "text"  # the field that every corpus has
 
-# What a caller writes: id, text, fields, metadata. A plain tuple, since bulk loads make millions.
+# A document as a caller writes it: id, text, fields and metadata. It is a plain tuple, because that is the
+# cheapest to make and a bulk load makes millions.
 Document = tuple[str, str, str, str]
 
 
 class Row(NamedTuple):
-    """A stored document."""
+    """One version of a document, as the store holds it."""
 
     seq: int  # its place in the corpus's change log
-    write_order: int  # its place in write order: the seq at which its text was written
+    write_order: int  # the seq at which its text was written; an update of its metadata keeps this
     id: str
     text: str
     fields: str
@@ -22,4 +23,5 @@ class Row(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of characters in the text, the fields and the metadata."""
         return len(self.text) + len(self.fields) + len(self.metadata)

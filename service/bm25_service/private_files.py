@@ -1,7 +1,8 @@
-"""Files and folders that other users cannot read, whatever the umask and the data folder's own mode.
+"""Files and folders that other users cannot read, whatever the umask and the data folder's mode.
 
-Only the owner gets access, unless the enclosing folder lets the file's group write. That is a volume which
-the group shares, and the service may come back to it under another user id.
+Only the owner gets access, unless the enclosing folder lets the file's group write. Such a folder is taken to
+be a shared volume, to which the service may come back under another user id. There the group gets the same
+access as the owner.
 """
 
 import stat
@@ -11,7 +12,7 @@ from typing import BinaryIO
 
 
 def create_file(path: Path) -> None:
-    """Does not open a file that exists: closing it would drop the locks that SQLite holds on it."""
+    """Create a file if it is missing. An existing one is not opened: closing it would drop SQLite's locks."""
     with suppress(FileExistsError):
         path.touch(0o600, exist_ok=False)
         restrict(path)
@@ -29,7 +30,11 @@ def create_folder(path: Path) -> None:
 
 
 def restrict(path: Path) -> None:
-    status, folder = path.stat(), path.parent.stat()
+    """Take away all access by other users, and set the group's access as described above."""
+    status = path.stat()
+    folder = path.parent.stat()
     is_shared = folder.st_mode & stat.S_IWGRP and folder.st_gid == status.st_gid
-    group = (status.st_mode & stat.S_IRWXU) >> 3 if is_shared else 0
-    path.chmod(stat.S_IMODE(status.st_mode) & ~(stat.S_IRWXG | stat.S_IRWXO) | group)
+    owner_access = status.st_mode & stat.S_IRWXU
+    group_access = owner_access >> 3 if is_shared else 0
+    private_mode = stat.S_IMODE(status.st_mode) & ~(stat.S_IRWXG | stat.S_IRWXO)
+    path.chmod(private_mode | group_access)

@@ -19,7 +19,7 @@ def connected(server, name):
 
 
 def for_a_while(*steps):
-    """Repeat each step in a thread of its own."""
+    """Repeat each step in a separate thread."""
     end = time.monotonic() + 2
 
     def repeat(step):

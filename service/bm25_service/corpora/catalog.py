@@ -1,4 +1,4 @@
-"""The corpora of one data folder: the single entrance for everything that the API does."""
+"""The corpora of one data folder: create, change and drop them, and take snapshots of them."""
 
 import shutil
 import time
@@ -47,10 +47,15 @@ class Catalog:
             return transaction.corpora()
 
     def change(self, name: str, changes: Mapping[str, Any]) -> None:
-        """Returns when the new settings are in force. Until their index is built, the old ones answer."""
+        """Change the settings, and return once they are in force.
+
+        If they need a new index that is too large for a worker to build, the indexer builds it. Until then,
+        queries use the old settings.
+        """
         with self.database.writing(name) as transaction:
             corpus = transaction.corpus(name)
-            settings = decode_settings(corpus.next_settings or corpus.settings).changed(changes)
+            latest = decode_settings(corpus.next_settings or corpus.settings)
+            settings = latest.changed(changes)
             changed = corpus._replace(settings=settings.encode(), next_settings=None)
             if settings.layout == layout_of(corpus) or self.is_indexed(changed):
                 transaction.save(changed)
@@ -66,6 +71,7 @@ class Catalog:
 
     @contextmanager
     def snapshot(self, name: str) -> Iterator[Snapshot]:
+        """The corpus at its visible seq. If too much of the log lacks files, this waits for the indexer."""
         for _ in self.waiting("The corpus's index is being rebuilt."):
             with self.database.reading() as transaction:
                 corpus = transaction.corpus(name)
@@ -77,12 +83,12 @@ class Catalog:
         return SegmentFolder(self.config.data_dir, corpus)
 
     def folders(self, corpus: CorpusRecord) -> list[SegmentFolder]:
-        """Also the one that is being built for the next settings."""
+        """The folder for the corpus's settings, and the one being built for its next settings, if any."""
         stored = filter(None, (corpus.settings, corpus.next_settings))
         return [self.folder(corpus._replace(settings=settings)) for settings in stored]
 
     def discard_unused_folders(self) -> None:
-        """Those of dropped corpora and of former settings."""
+        """Discard the segment folders of dropped corpora and of former settings."""
         # Folders are listed first: one that is made after the corpora were read must not look unused.
         paths = set(index_root(self.config.data_dir).glob("*"))
         used = {folder.path for corpus in self.records() for folder in self.folders(corpus)}
@@ -90,11 +96,16 @@ class Catalog:
             shutil.rmtree(path, ignore_errors=True)
 
     def is_indexed(self, corpus: CorpusRecord) -> bool:
-        """Whether what no file covers is little enough for each worker to index for itself."""
-        return size_between(self.folder(corpus).sealed(), corpus.head) <= self.config.performance.tail_bytes
+        """Whether the tail, which no file covers, is short enough for each worker to index in memory."""
+        tail_bytes = size_between(self.folder(corpus).sealed(), corpus.head)
+        return tail_bytes <= self.config.performance.tail_bytes
 
     def check_ready(self) -> None:
-        """Once ready, it stays so while the store answers: one slow corpus must not take replicas out."""
+        """Raise unless the store answers and every corpus has been indexed.
+
+        The corpora are only checked until they first pass. After that, one slow corpus must not take every
+        replica out of service.
+        """
         with self.database.reading() as transaction:
             if self._has_caught_up:
                 transaction.ping()
@@ -109,11 +120,17 @@ class Catalog:
         return shutil.disk_usage(self.config.data_dir).free
 
     def waiting(self, reason: str) -> Iterator[None]:
+        """Loop over this to poll for the indexer's work. When the time is up, it raises with the reason."""
         return _attempts(self.config.performance.indexer_wait_seconds, reason)
 
 
 def _attempts(seconds: float, reason: str) -> Iterator[None]:
-    """Yields at once and then at growing intervals, and raises when the time is up."""
+    """Yield at once and then at growing intervals, and raise when the time is up.
+
+    The indexer is another process, so a request polls for its work. Each sleep is 1 ms plus a fiftieth of the
+    time waited so far, and at most 50 ms. Polling thus adds only a small share to a wait, and a long wait
+    asks the store only 20 times a second.
+    """
     yield
     if on_event_loop.get():
         raise Deferred

@@ -1,4 +1,4 @@
-"""Where a corpus's segment files are. Their names say what they cover, so the listing is the manifest."""
+"""The folder of a corpus's segment files. A file's name says what it covers, so no manifest is needed."""
 
 import fcntl
 import os
@@ -15,7 +15,7 @@ from bm25_service.store.transaction import CorpusRecord
 
 
 class Coverage(NamedTuple):
-    """A segment holds the rows of a stretch of the log that were still alive at one moment."""
+    """What a segment holds: the rows with `after < seq <= upto` that were live at the seq `as_of`."""
 
     after: int
     upto: int
@@ -23,21 +23,28 @@ class Coverage(NamedTuple):
 
 
 def contiguous(coverages: Iterable[Coverage], origin: int) -> list[Coverage]:
-    """The widest spans that cover the log from its origin on, up to the first gap."""
-    widest = {coverage.after: coverage for coverage in sorted(coverages)}
+    """Choose segments that cover the log from its origin up to the first gap.
+
+    Of several that start at the same seq, the longest is taken, and of those the newest. So a merged segment
+    takes the place of its inputs as soon as its file exists.
+    """
+    longest = {coverage.after: coverage for coverage in sorted(coverages)}
     chosen = []
-    while origin in widest:
-        chosen.append(widest[origin])
+    while origin in longest:
+        chosen.append(longest[origin])
         origin = chosen[-1].upto
     return chosen
 
 
 def covered_upto(coverages: Iterable[Coverage], origin: int) -> int:
+    """The seq up to which the segments cover the log without a gap."""
     chosen = contiguous(coverages, origin)
     return chosen[-1].upto if chosen else origin
 
 
 class SegmentFolder:
+    """The files of one corpus under one layout. Other fields or another analyzer get another folder."""
+
     def __init__(self, data_dir: Path, corpus: CorpusRecord) -> None:
         self.path = index_root(data_dir) / f"{corpus.uid}-{layout_of(corpus).fingerprint}"
         self._origin = corpus.origin
@@ -46,12 +53,14 @@ class SegmentFolder:
         return self.path / f"{coverage.after:x}-{coverage.upto:x}-{coverage.as_of:x}.segment"
 
     def write(self, segment: Segment, coverage: Coverage) -> None:
-        with suppress(FileNotFoundError):  # the folder has fallen out of use, and was removed
+        with suppress(FileNotFoundError):  # The folder has fallen out of use and was discarded.
             write_segment(segment, self.file(coverage))
 
     @contextmanager
     def sealing(self) -> Iterator[None]:
-        """A lock that is held from reading rows until their file is in place. It creates the folder."""
+        """Create the folder, and lock it. A seal holds this lock from reading rows until their file is in
+        place.
+        """
         private_files.create_folder(self.path.parent)
         private_files.create_folder(self.path)
         descriptor = os.open(self.path, os.O_RDONLY)
@@ -62,6 +71,7 @@ class SegmentFolder:
             os.close(descriptor)
 
     def drafts(self) -> list[Path]:
+        """The files that are still being written."""
         return list(self.path.glob("*.draft"))
 
     def coverages(self) -> list[Coverage]:
@@ -75,16 +85,16 @@ class SegmentFolder:
         return covered_upto(self.coverages(), self._origin)
 
     def first_gap(self, head: int) -> tuple[int, int] | None:
-        """The first stretch of the log that no file covers. Where one was lost, it ends before the head."""
+        """The first range of the log that no file covers. If a file was lost, this ends before the head."""
         coverages = self.coverages()
         after = covered_upto(coverages, self._origin)
-        return (
-            (after, min([head, *(coverage.after for coverage in coverages if coverage.after > after)]))
-            if after < head
-            else None
-        )
+        if after >= head:
+            return None
+        later_starts = [each.after for each in coverages if each.after > after]
+        return after, min([head, *later_starts])
 
     def discard_superseded(self) -> None:
+        """Discard the files whose rows a merged file now covers."""
         coverages = self.coverages()
         chosen = contiguous(coverages, self._origin)
         for coverage in set(coverages).difference(chosen):

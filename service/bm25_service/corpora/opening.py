@@ -14,7 +14,7 @@ INDEXER_LOCK = "indexer.lock"
 
 
 def open_catalog(config: Config) -> Catalog:
-    """Leaves no connection open, so the caller may fork."""
+    """Make the data folder and the store ready for use. No connection stays open, so the caller may fork."""
     make_data_dir(config)
     catalog = Catalog(config)
     try:
@@ -51,13 +51,14 @@ def _restrict_files(data_dir: Path) -> None:
 
 
 def _check_segments(catalog: Catalog) -> None:
+    """Discard the segment files that are damaged or ahead of the store. The indexer rebuilds them."""
     for corpus in catalog.records():
         for folder in catalog.folders(corpus):
             for coverage in folder.coverages():
-                with suppress(FileNotFoundError):  # another process may be serving, and merging
-                    if (
-                        coverage.upto > corpus.head or coverage.as_of > corpus.visible
-                    ):  # an older store was put back
+                # A file that is ahead of the log means that an older store was put back.
+                is_ahead = coverage.upto > corpus.head or coverage.as_of > corpus.visible
+                with suppress(FileNotFoundError):  # Another process may be merging these files.
+                    if is_ahead:
                         folder.file(coverage).unlink()
                     else:
                         _check_segment(folder.file(coverage))

@@ -1,4 +1,4 @@
-"""Remove killed rows from the store, and keep a record of which they were.
+"""Remove deleted rows from the store, and keep a record of which they were.
 
 A segment that was built earlier still holds those documents, on this node or on a replica that has been away
 for a month. The record tells it which to leave out, without a scan for the rows that remain. It cuts the log
@@ -18,11 +18,15 @@ from bm25_service.store.transaction import CorpusRecord, Transaction
 # A block covers 2 MiB of text with a bitmap of 2 KiB. That is cheap to rewrite for one row, and a corpus of
 # seven million passages has under 2,000 of them.
 _BLOCK_SEQS = 1 << 14
-_ROWS_AT_ONCE = 2000  # removed in one transaction, which is as long as other writers must wait
+# Other writers wait while a transaction removes rows, so a mass delete is removed in batches.
+_ROWS_AT_ONCE = 2000
 
 
 def remove_some(database: Database, name: str, upto: int) -> bool:
-    """Remove rows that were killed up to a seq and that no new read sees. Returns whether more may remain."""
+    """Remove a batch of the rows that were deleted up to a seq, and return whether more may remain.
+
+    A row whose deletion is not visible yet stays, because reads still need it.
+    """
     with database.writing(name) as transaction:
         corpus = transaction.corpus(name)
         seqs = transaction.remove_deleted(corpus.origin, min(upto, corpus.visible), _ROWS_AT_ONCE)
@@ -39,23 +43,28 @@ def removed_docs(seqs: NDArray[np.int64], blocks: list[tuple[int, str]]) -> NDAr
     for start, bitmap in blocks:
         first, end = seqs.searchsorted([start, start + _BLOCK_SEQS])
         if first < end:
-            docs.append(first + np.flatnonzero(_decode(bitmap)[seqs[first:end] - start]))
+            is_removed = _decode(bitmap)[seqs[first:end] - start]
+            docs.append(first + np.flatnonzero(is_removed))
     return np.concatenate(docs)
 
 
 def _record(transaction: Transaction, corpus: CorpusRecord, start: int, seqs: list[int]) -> None:
+    """Mark seqs as removed in the bitmap of the block that begins at `start`."""
     bitmap = transaction.removal_bitmap(start)
     removed = _decode(bitmap) if bitmap else np.zeros(_BLOCK_SEQS, np.uint8)
     removed[np.array(seqs) - start] = 1
     last = start + _BLOCK_SEQS - 1
     if last <= corpus.head and not transaction.has_rows_between(start - 1, last):
-        removed[:] = 1  # this compresses to almost nothing, so a corpus's past costs next to no room
+        # The block is empty for good. A bitmap of all ones compresses to almost nothing.
+        removed[:] = 1
     transaction.save_removal_bitmap(start, _encode(removed), changed=corpus.visible)
 
 
 def _encode(removed: NDArray[np.uint8]) -> str:
-    return base64.b64encode(zlib.compress(np.packbits(removed).tobytes(), level=1)).decode()
+    compressed = zlib.compress(np.packbits(removed).tobytes(), level=1)
+    return base64.b64encode(compressed).decode()
 
 
 def _decode(bitmap: str) -> NDArray[np.uint8]:
-    return np.unpackbits(np.frombuffer(zlib.decompress(base64.b64decode(bitmap)), np.uint8))
+    packed = zlib.decompress(base64.b64decode(bitmap))
+    return np.unpackbits(np.frombuffer(packed, np.uint8))

@@ -1,4 +1,4 @@
-"""Finds the documents that a write means, as they are at the log's head under the write lock."""
+"""Find the documents that a delete or an update applies to, as they are at the log's head."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -13,11 +13,12 @@ from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
-Selection = Callable[[Transaction, CorpusRecord], list[int]]  # gives seqs
+# A writer calls this inside its transaction, and gets the seqs of the selected rows.
+Selection = Callable[[Transaction, CorpusRecord], list[int]]
 
 
 def selection(catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Json | None) -> Selection:
-    """The documents that meet both conditions: with neither, all of them."""
+    """Select the documents that have one of the ids and pass the filter. With neither given, select all."""
     if filter and ids is None:
         return _by_filter(catalog, name, filter)
 
@@ -31,9 +32,14 @@ def selection(catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Js
 
 
 def _by_filter(catalog: Catalog, name: str, filter: Json) -> Selection:
-    """The index is asked before the lock is taken, which leaves only the writes since then to look at."""
+    """Select by filter without holding the write lock for long.
+
+    The index is searched before the lock is taken. Under the lock, only what was written or deleted since
+    then is left to check.
+    """
     with catalog.snapshot(name) as snapshot:
-        seen, index = snapshot.corpus, snapshot.index
+        seen = snapshot.corpus
+        index = snapshot.index
         matches = index.in_write_order(passing(index, filter, snapshot.searcher.budget))
 
     def select(transaction: Transaction, corpus: CorpusRecord) -> list[int]:

@@ -20,7 +20,9 @@ class Settings:
     defaults: Json = field(default_factory=dict)
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
-        """`fields` and `analyzer` are replaced whole. `defaults` are merged, and null removes one."""
+        """Apply changes. `fields` and `analyzer` are replaced whole. `defaults` are merged, and null unsets
+        one.
+        """
         layout = self.layout
         if "fields" in changes:
             layout = replace(layout, fields=tuple(changes["fields"]))

@@ -33,10 +33,15 @@ class Snapshot:
         self, transaction: Transaction, corpus: CorpusRecord, index: IndexReader, config: Config
     ) -> None:
         self.corpus = corpus
-        self.settings = settings = decode_settings(corpus.settings)
+        self.settings = decode_settings(corpus.settings)
         self.index = index
         self.searcher = Searcher(
-            index, transaction.rows, settings.layout, settings.defaults, config, Budget(config.limits)
+            index,
+            transaction.rows,
+            self.settings.layout,
+            self.settings.defaults,
+            config,
+            Budget(config.limits),
         )
 
     def describe(self) -> Json:
@@ -53,16 +58,19 @@ class Snapshot:
     def fetch(
         self, limit: int, cursor: int = 0, ids: Sequence[str] | None = None, filter: Json | None = None
     ) -> Json:
-        """A page in write order. The cursor is the last position seen, so writes cannot shift it."""
+        """A page of documents in write order. The cursor is a write order, so writes cannot shift it."""
         selected = passing(self.index, filter, self.searcher.budget)
         if ids is not None:
             selected = selected & self.index.bitmap_of(self.index.doc_ids_of(ids))
         seqs = self.index.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
-        rows, bytes_left = [], self.searcher.config.limits.max_answer_bytes // 4
+        rows = []
+        # Sizes are counted in characters, and a character takes up to four bytes in UTF-8.
+        characters_left = self.searcher.config.limits.max_answer_bytes // 4
         for row in self.searcher.read_rows(seqs[:limit]):
             rows.append(row)
-            if (bytes_left := bytes_left - row.size) < 0:
-                break  # a shorter page, since its cursor leads to the rest
+            characters_left -= row.size
+            if characters_left < 0:
+                break  # The page ends early, and its cursor leads to the rest.
         return {
             "documents": self._present(rows),
             "total": bitmaps.size(selected),

@@ -1,4 +1,9 @@
-"""A process's view of an index at one seq: segment files, then a short tail that it indexes itself."""
+"""A process's view of a corpus's index at one seq.
+
+A view is the segment files that cover the log, followed by the tail: the newest rows, which no file covers
+yet and which the process indexes in memory. Each view is built from the one before, so a small write costs
+little.
+"""
 
 import threading
 from collections.abc import Sequence
@@ -18,18 +23,27 @@ from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.segment import build_segment
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
-MAX_MAPPED_FILES = 400  # each holds a descriptor
+# Each mapped file holds a descriptor. This many leave most of the common limit of 1,024 for connections.
+MAX_MAPPED_FILES = 400
+
+# Indexing the whole tail again after each write would be slow, and a segment for each write would slow
+# queries down. So a segment of the tail is kept while it is over this many times as long as all that follows
+# it, and the rest is indexed again as one. Lengths then fall geometrically: with a factor of 4, the default
+# tail of 2,048 seqs has at most about six segments, and most writes index only the last few rows.
+_TAIL_FACTOR = 4
 
 
 class OpenSegment(NamedTuple):
+    """A segment that is ready to be searched, with the part of the log that it covers."""
+
     coverage: Coverage
     live: LiveSegment
     current_to: int  # the seq up to which deletes are applied
-    file: SegmentFile | None
+    file: SegmentFile | None  # None for a segment of the tail
 
 
 class IndexView:
-    """Never changed, so threads share it without a lock."""
+    """The segments of a corpus at one seq. A view never changes, so threads share it without a lock."""
 
     def __init__(self, seq: int, segments: Sequence[OpenSegment]) -> None:
         self.seq = seq
@@ -45,7 +59,7 @@ class IndexView:
 
 
 class ViewCache:
-    """The latest view of the corpora that were used last."""
+    """The latest view of each recently used corpus."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -61,6 +75,7 @@ class ViewCache:
             last = self._latest.get(key)
         if last and last.seq == corpus.visible and last.files_are_unchanged():
             return last
+        # Another thread may have cached a later view, whose deletes this transaction must not see.
         cached = [each for each in last.segments if each.current_to <= corpus.visible] if last else []
         segments = self._cover(transaction, corpus, cached)
         if segments is None:
@@ -71,7 +86,7 @@ class ViewCache:
         return view
 
     def release_stale_files(self) -> None:
-        """A removed file keeps its disk space for as long as it is mapped."""
+        """Forget the views whose files are gone or changed, since a mapped file keeps its disk space."""
         with self._lock:
             views = list(self._latest.items())
         for key, view in views:
@@ -83,12 +98,9 @@ class ViewCache:
     def _cover(
         self, transaction: Transaction, corpus: CorpusRecord, cached: list[OpenSegment]
     ) -> list[OpenSegment] | None:
+        """Segments that cover the log up to the visible seq, or None if files must be written first."""
         folder = SegmentFolder(self._config.data_dir, corpus)
-        usable = [
-            coverage
-            for coverage in folder.coverages()
-            if max(coverage.upto, coverage.as_of) <= corpus.visible
-        ]
+        usable = [each for each in folder.coverages() if max(each.upto, each.as_of) <= corpus.visible]
         coverages = contiguous(usable, corpus.origin)
         sealed = covered_upto(coverages, corpus.origin)
         if size_between(sealed, corpus.visible) > self._config.performance.tail_bytes:
@@ -96,19 +108,27 @@ class ViewCache:
         opened = {each.coverage: each for each in cached if each.file and each.file.is_unchanged()}
         try:
             segments = [opened.get(coverage) or _open(folder, coverage) for coverage in coverages]
-        except FileNotFoundError:  # merged or found damaged just now
+        except FileNotFoundError:  # The file was merged away or found damaged just now.
             return None
         if segments and sealed == corpus.visible:
             return segments
-        return segments + _tail(transaction, corpus, sealed, [each for each in cached if not each.file])
+        cached_tail = [each for each in cached if not each.file]
+        return segments + _tail(transaction, corpus, sealed, cached_tail)
 
     def _cost(self, view: IndexView) -> int:
-        budget = self._config.performance.cache_bytes
-        sizes = ((byte_size(each.live.segment), each.file) for each in view.segments)
-        return min(
-            budget,
-            sum(budget // MAX_MAPPED_FILES if file and size >= SMALL_FILE else size for size, file in sizes),
-        )
+        """What a view counts against the cache's size.
+
+        A segment in memory costs its bytes. A mapped file is shared with other processes, but holds a file
+        descriptor, so it costs an equal share of the cache: `MAX_MAPPED_FILES` of them fill it. No view costs
+        more than the whole cache, which would refuse it.
+        """
+        cache_bytes = self._config.performance.cache_bytes
+        cost = 0
+        for each in view.segments:
+            size = byte_size(each.live.segment)
+            is_mapped = each.file and size >= SMALL_FILE
+            cost += cache_bytes // MAX_MAPPED_FILES if is_mapped else size
+        return min(cost, cache_bytes)
 
 
 def _open(folder: SegmentFolder, coverage: Coverage) -> OpenSegment:
@@ -119,12 +139,13 @@ def _open(folder: SegmentFolder, coverage: Coverage) -> OpenSegment:
 def _tail(
     transaction: Transaction, corpus: CorpusRecord, sealed: int, cached: list[OpenSegment]
 ) -> list[OpenSegment]:
-    """Keep the tail's pieces while each is far wider than all that follows it. That leaves few, cheaply."""
-    segments, after = [], sealed
+    """Index the rows after the last file in memory, reusing cached segments as `_TAIL_FACTOR` allows."""
+    segments = []
+    after = sealed
     for each in cached:
-        if each.coverage.after == after and each.coverage.upto - after > 4 * (
-            corpus.visible - each.coverage.upto
-        ):
+        length = each.coverage.upto - each.coverage.after
+        following = corpus.visible - each.coverage.upto
+        if each.coverage.after == after and length > _TAIL_FACTOR * following:
             segments.append(each)
             after = each.coverage.upto
     if after < corpus.visible or not segments:
@@ -138,7 +159,10 @@ def _tail(
 def _apply_deletes(
     segments: list[OpenSegment], transaction: Transaction, corpus: CorpusRecord
 ) -> list[OpenSegment]:
-    """A document that died since a piece was current is either a killed row or in the record of removals."""
+    """Leave out of each segment the documents that were deleted since it was last brought up to date.
+
+    Each of those is either still in the table as a deleted row, or in the record of removed rows.
+    """
     since = min(each.current_to for each in segments)
     deleted_seqs = np.array(transaction.seqs_deleted_between(since, corpus.visible), np.int64)
     removals = transaction.removals_between(since, corpus.visible)

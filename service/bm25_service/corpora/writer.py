@@ -1,7 +1,6 @@
 """Writes to documents. Each is one transaction, and returns once it is on disk and every worker sees it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial, reduce
 
 import msgspec
 
@@ -14,9 +13,14 @@ from bm25_service.errors import CorpusNotFoundError, StorageFullError, invalid
 from bm25_service.index.layout import Layout
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
-# Enough for the store and the index of most text, so that a full disk is met before the commit, not after.
-_DISK_BYTES_PER_BYTE, _MIN_FREE_BYTES = 12, 1 << 20
+# A write that is committed but cannot be indexed stays invisible until the disk has space. It is better to
+# refuse it, so a write that needs the indexer first checks the free space. Its text goes to the write-ahead
+# log, the store and the index, which together take several times its size. Twelve times is a generous
+# allowance for most text, not a bound, and 1 MiB is added for fixed costs.
+_DISK_BYTES_PER_BYTE = 12
+_MIN_FREE_BYTES = 1 << 20
 
+# A planner runs inside the write transaction, and gives the changes to make and the caller's answer.
 _Planner = Callable[[Transaction, CorpusRecord], tuple[Iterable[log.Change], Json]]
 
 
@@ -26,7 +30,8 @@ class Writer:
 
     def add(self, name: str, documents: Sequence[Document], on_duplicate: str) -> Json:
         def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
-            _check_fields(documents, decode_settings(corpus.next_settings or corpus.settings).layout)
+            settings = decode_settings(corpus.next_settings or corpus.settings)
+            _check_fields(documents, settings.layout)
             change, answer = log.addition(transaction, corpus, documents, on_duplicate)
             return [change], answer
 
@@ -44,7 +49,8 @@ class Writer:
     def update_metadata(
         self, name: str, metadata: Json, ids: Sequence[str] | None = None, filter: Json | None = None
     ) -> Json:
-        select, limits = selection(self._catalog, name, ids, filter), self._catalog.config.limits
+        select = selection(self._catalog, name, ids, filter)
+        limits = self._catalog.config.limits
 
         def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
             seqs = select(transaction, corpus)
@@ -56,11 +62,14 @@ class Writer:
         return self._write(name, plan)
 
     def _write(self, name: str, plan: _Planner) -> Json:
+        """Commit the planned changes, and return the answer once they are visible."""
         with self._catalog.database.writing(name) as transaction:
             before = transaction.corpus(name)
             changes, answer = plan(transaction, before)
-            corpus = reduce(partial(log.append, transaction), changes, before)
-            # A write that leaves a long tail stays out of sight until the indexer has sealed it. That slows
+            corpus = before
+            for change in changes:
+                corpus = log.append(transaction, corpus, change)
+            # A write that leaves a long tail stays invisible until the indexer has sealed it. That slows
             # a bulk load to the indexer's pace, while queries go on at the last visible seq.
             if before.visible == before.head and self._catalog.is_indexed(corpus):
                 corpus = corpus._replace(visible=corpus.head)

@@ -1,4 +1,8 @@
-"""The background process. One thread seals, one merges and reindexes, and one erases what was deleted."""
+"""When the indexer does what. It runs three loops, each in a thread, so that a long merge delays no write.
+
+The first seals. The second maintains the segments: it merges, reindexes and purges. The third removes deleted
+rows from the store and erases their traces.
+"""
 
 import logging
 import time
@@ -14,12 +18,31 @@ from bm25_service.errors import CorpusNotFoundError, UnavailableError
 from bm25_service.indexer import merging, purging, sealing
 from bm25_service.store.transaction import CorpusRecord
 
-_QUIET_SECONDS = 2.0  # without a write, before a corpus's segments are merged as far as is useful
-_BULK_BYTES = 1 << 20  # written between two looks at a corpus
+# Fewer segments make queries faster, but merging competes with writes, and further writes undo its gain. So a
+# corpus is only merged thoroughly once it is quiet: it has had no write for this long. Two seconds outlast
+# the usual pause between a loader's requests, and queries are still fast soon after a load.
+_QUIET_SECONDS = 2.0
+
+# Whatever is merged during a bulk load would be merged again at its end, so merging waits. A corpus counts as
+# being loaded if it grew by over 1 MiB between two sweeps, which single writes seldom do. Merging resumes at
+# 100 files, because every query visits each file, and a worker's cache holds only 400 for all corpora.
+_BULK_BYTES = 1 << 20
 _FILES_WHILE_LOADING = 100
+
+# A writer may be waiting for a seal, and the indexer only learns of that by polling the store. For a second
+# after a seal it polls every 2 ms, since the next request of a load is likely to follow. Otherwise it polls
+# every 25 ms, which costs an idle service little and delays only the first request of a load.
+_BUSY_SECONDS = 1.0
+_BUSY_POLL_SECONDS = 0.002
+_IDLE_POLL_SECONDS = 0.025
+
 # Each round of erasing may hold writers back for a moment, so rounds are not made more often than is needed
 # to have several tries within the minute that is promised.
 _ERASE_SECONDS = 10.0
+
+# The pause after a failure keeps a lasting one from filling the log or taking a whole core.
+_RETRY_SECONDS = 1.0
+
 _logger = logging.getLogger("bm25_service.indexer")
 
 
@@ -44,11 +67,13 @@ class Indexer:
                 if self.seal_waiting_writes():
                     last_work = time.monotonic()
                 if time.monotonic() >= next_sweep:
-                    next_sweep = time.monotonic() + self.seal_long_tails()
-            # A writer may be waiting, so look often while a load goes on.
-            time.sleep(0.002 if time.monotonic() - last_work < 1 else 0.025)
+                    sweep_started = time.monotonic()
+                    next_sweep = sweep_started + self.seal_long_tails()
+            is_busy = time.monotonic() - last_work < _BUSY_SECONDS
+            time.sleep(_BUSY_POLL_SECONDS if is_busy else _IDLE_POLL_SECONDS)
 
     def seal_waiting_writes(self) -> bool:
+        """Seal the corpora whose writes are not visible yet, and return whether there were any."""
         with self._catalog.database.reading() as transaction:
             behind = transaction.corpora_behind()
         for corpus in behind:
@@ -57,7 +82,9 @@ class Indexer:
         return bool(behind)
 
     def seal_long_tails(self) -> float:
-        """This also rebuilds what was lost. Returns how long to rest."""
+        """Seal the tails that are due, which also rebuilds lost files. Return the seconds until the next
+        sweep.
+        """
         corpora = self._catalog.records()
         for corpus in corpora:
             with _tolerating_failure():
@@ -68,9 +95,11 @@ class Indexer:
     def maintain_forever(self) -> None:
         while True:
             with _tolerating_failure():
-                time.sleep(self.maintain())
+                pause = self.maintain()
+                time.sleep(pause)
 
     def maintain(self) -> float:
+        """Do one step of maintenance on each corpus. Return the seconds until the next sweep."""
         corpora = self._catalog.records()
         for corpus in corpora:
             with _tolerating_failure():
@@ -92,7 +121,11 @@ class Indexer:
             time.sleep(max(0, round_end - time.monotonic()))
 
     def _remove_deleted_rows(self, deadline: float) -> None:
-        """Corpora take turns, so that a mass delete in one does not delay the others."""
+        """Remove deleted rows in batches until none remain or the deadline has passed.
+
+        Corpora take turns, and each gets at least one, so that a mass delete in one does not delay the
+        others.
+        """
         queue = deque(corpus for corpus in self._catalog.records() if corpus.deleted_rows)
         first_turns = len(queue)
         while queue and (first_turns > 0 or time.monotonic() < deadline):
@@ -115,8 +148,9 @@ class Indexer:
         folder.discard_superseded()
         is_purging = purging.purge_segments(self._catalog, corpus.name)
         if last_write.is_bulk and not quiet and len(folder.coverages()) <= _FILES_WHILE_LOADING:
-            return  # whatever is merged now would be merged again when the load ends
-        if not merging.merge_once(self._catalog, corpus.name, quiet) and quiet and not is_purging:
+            return
+        has_merged = merging.merge_once(self._catalog, corpus.name, quiet)
+        if quiet and not has_merged and not is_purging:
             self._settled[corpus.uid] = state
 
     def _last_write(self, corpus: CorpusRecord) -> _LastWrite:
@@ -129,19 +163,25 @@ class Indexer:
 
 
 def _pause_seconds(corpora: list[CorpusRecord]) -> float:
+    """How long to pause between two sweeps over all corpora.
+
+    A sweep may list the folder of every corpus. With a quarter of a second it finds new work promptly, and a
+    further millisecond for each corpus keeps an idle indexer's share of the CPU bounded however many there
+    are.
+    """
     return 0.25 + len(corpora) / 1000
 
 
 @contextmanager
 def _tolerating_failure() -> Iterator[None]:
-    """A failure, such as a full disk, costs one attempt. The next round finds the same work to do."""
+    """Log a failure, such as a full disk, and go on. The next round finds the same work and tries again."""
     try:
         yield
     except CorpusNotFoundError:
         pass
     except UnavailableError:
         _logger.warning("The store cannot be reached")
-        time.sleep(1)
+        time.sleep(_RETRY_SECONDS)
     except Exception:
         _logger.exception("Indexing failed and will be tried again")
-        time.sleep(1)
+        time.sleep(_RETRY_SECONDS)

@@ -25,6 +25,7 @@ def main(data_dir: str, performance: str) -> None:
         performance=msgspec.json.decode(performance, type=Performance),
         database_url=os.getenv("BM25_DATABASE_URL"),
     )
+    # A draft is a file that an earlier indexer did not finish.
     for draft in index_root(config.data_dir).glob("*/*.draft"):
         draft.unlink()
     indexer = Indexer(Catalog(config))

@@ -1,7 +1,8 @@
 """A purge: leave nothing of a corpus's deleted documents in the data folder.
 
-The store gives them up by itself, but a segment keeps its deleted documents until it is merged. A request
-sets the corpus's `purge_upto`, and the indexer of every replica then rewrites the segments that are older.
+Deleted rows leave the store without being asked, but a segment keeps its deleted documents until it is
+merged. `purge` runs in the worker that got the request: it sets the corpus's `purge_upto`, and waits. The
+indexer of every replica then runs `purge_segments`, which rewrites the older segments.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,6 @@ from bm25_service.corpora import removals
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.views import OpenSegment
 from bm25_service.errors import CorpusNotFoundError, StorageFullError
-from bm25_service.index.files import byte_size
 from bm25_service.indexer import merging
 from bm25_service.store.transaction import CorpusRecord
 
@@ -18,7 +18,7 @@ _STILL_PURGING = "The corpus is still being purged. Repeat the request to go on 
 
 
 def purge(catalog: Catalog, name: str) -> None:
-    """Returns when what was deleted before the call has left this node's index and store."""
+    """Return once everything that was deleted before the call has left this node's index and the store."""
     with catalog.database.writing(name) as transaction:
         corpus = transaction.corpus(name)
         corpus = corpus._replace(purge_upto=corpus.head)
@@ -33,7 +33,7 @@ def purge(catalog: Catalog, name: str) -> None:
 
 
 def purge_segments(catalog: Catalog, name: str) -> bool:
-    """The indexer's part: rewrite the segments that a purge calls for. Returns whether there were any."""
+    """Rewrite the segments that a purge calls for, and return whether there were any."""
     with catalog.database.reading() as transaction:
         corpus = transaction.corpus(name)
         folder = catalog.folder(corpus)
@@ -46,7 +46,7 @@ def purge_segments(catalog: Catalog, name: str) -> bool:
     if view is None:
         return False
     for coverage in older.difference(each.coverage for each in view.segments):
-        if coverage.upto <= corpus.visible:  # it was superseded, or cut off by a lost file
+        if coverage.upto <= corpus.visible:  # The file is superseded, or follows one that was lost.
             folder.file(coverage).unlink(missing_ok=True)
     unpurged = _unpurged(view.segments, corpus.purge_upto)
     for each in unpurged:
@@ -56,12 +56,14 @@ def purge_segments(catalog: Catalog, name: str) -> bool:
 
 
 def _await_index(catalog: Catalog, asked: CorpusRecord) -> None:
+    """Wait until no file of the index, finished or not, holds a document that the purge applies to."""
     for _ in catalog.waiting(_STILL_PURGING):
         corpus = catalog.record(asked.name)
         if corpus.visible >= asked.purge_upto and not corpus.next_settings:
             break
     folder = catalog.folder(corpus)
-    with folder.sealing():  # a seal under way may have read the documents, but no later one can
+    # A seal that is under way may have read the deleted documents, so wait for its lock. No later one can.
+    with folder.sealing():
         drafts = folder.drafts()
     for _ in catalog.waiting(_STILL_PURGING):
         if not any(draft.exists() for draft in drafts) and _is_index_purged(catalog, asked):
@@ -79,15 +81,17 @@ def _is_index_purged(catalog: Catalog, asked: CorpusRecord) -> bool:
     unpurged = _unpurged(view.segments, asked.purge_upto)
     folder = catalog.folder(corpus)
     has_space = any(_has_space_for(catalog, each) for each in unpurged)
-    if unpurged and not has_space and not folder.drafts():  # a draft's room comes back
+    # While a draft is being written, the shortage may pass: its inputs are discarded when it is done.
+    if unpurged and not has_space and not folder.drafts():
         raise StorageFullError("The disk has no room to rewrite the index. The purge resumes once it has.")
     older = {coverage for coverage in folder.coverages() if coverage.as_of < asked.purge_upto}
     return not unpurged and older <= {each.coverage for each in view.segments}
 
 
 def _unpurged(segments: Sequence[OpenSegment], upto: int) -> list[OpenSegment]:
+    """The segment files that were written before the purge was asked for and hold deleted documents."""
     return [each for each in segments if each.file and each.coverage.as_of < upto and each.live.deleted_share]
 
 
-def _has_space_for(catalog: Catalog, each: OpenSegment) -> bool:
-    return byte_size(each.live.segment) * (1 - each.live.deleted_share) <= merging.max_merge_bytes(catalog)
+def _has_space_for(catalog: Catalog, segment: OpenSegment) -> bool:
+    return merging.live_bytes(segment) <= merging.max_merge_bytes(catalog)

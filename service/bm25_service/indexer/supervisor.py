@@ -16,7 +16,9 @@ from bm25_service.corpora.opening import INDEXER_LOCK
 
 
 class Supervisor:
-    """Each worker runs one. Whichever gets the lock starts the indexer, which then holds it until it ends."""
+    """Each worker runs one of these. Whichever gets the lock starts the indexer, which holds it until it
+    ends.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -29,6 +31,7 @@ class Supervisor:
             threading.Thread(target=self._watch, name="supervisor", daemon=True).start()
 
     def _watch(self) -> None:
+        """Once a second, replace an indexer that has ended, and let go of files that it has merged away."""
         while True:
             try:
                 if self._indexer is None or self._indexer.poll() is not None:
@@ -39,6 +42,7 @@ class Supervisor:
             time.sleep(1)
 
     def _start_indexer(self) -> subprocess.Popen[bytes] | None:
+        """Start the indexer, or return None if one is running already."""
         config = self._catalog.config
         with private_files.open_for_writing(config.data_dir / INDEXER_LOCK) as lock:
             try:
@@ -47,6 +51,6 @@ class Supervisor:
                 return None
             arguments = [str(config.data_dir), msgspec.json.encode(config.performance).decode()]
             command = [sys.executable, "-P", "-m", "bm25_service.indexer.main", *arguments]
-            # Not an argument, which every user of the machine could read.
+            # The URL may hold a password, and every user of the machine can read a command's arguments.
             environment = os.environ | {"BM25_DATABASE_URL": config.database_url or ""}
             return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, pass_fds=[lock.fileno()])

@@ -12,20 +12,23 @@ from bm25_service.errors import StartupError
 from bm25_service.store import scrubbing
 from bm25_service.store.sqlite import FILE_NAME, NEW_UID, create_tables, existing_store
 
-# The corpora get new uids, since the copy's log will part from the original's and must never meet its
-# segments. With no older segments, the copy needs no killed rows and no record of removed ones.
+# The corpora get new uids, because the copy's log will diverge from the original's and must never be used
+# with the original's segments. Having no old segments, the copy needs neither deleted rows nor the record of
+# removed ones. The `+` keeps SQLite from using an index for that condition.
 _COPY = f"""
     INSERT INTO main.bm25_corpora
         SELECT name, {NEW_UID}, settings, next_settings, origin, head, head, origin, documents, 0
         FROM source.bm25_corpora;
     INSERT INTO main.bm25_documents SELECT * FROM source.bm25_documents WHERE +killed IS NULL ORDER BY seq;
 """
-_CACHE_KIB = 64 << 10  # the index of ids is filled in no order, and is slow once it outgrows the cache
+# The index of ids is filled in random order, which is slow once it outgrows the page cache.
+_CACHE_KIB = 64 << 10
 
 
 def back_up(data_dir: Path, out: Path) -> tuple[int, int]:
     """Make `out` a data folder, whole or not at all. Returns how many corpora and documents it holds."""
-    source, draft = existing_store(data_dir), None
+    source = existing_store(data_dir)
+    draft = None
     try:
         if out.exists() and not (out.is_dir() and not any(out.iterdir())):
             raise StartupError(f"{out} exists. Name a new or empty folder.")
@@ -45,7 +48,8 @@ def _copy(source: Path, target: Path) -> tuple[int, int]:
     private_files.create_file(target)
     with closing(scrubbing.connect_scrubbing(target)) as copy:
         create_tables(copy)
-        copy.pragma("secure_delete", "on")  # or a leaf that becomes an interior page keeps its rows
+        # Without this, a leaf page that becomes an interior page would keep a copy of its rows.
+        copy.pragma("secure_delete", "on")
         copy.set_busy_timeout(30_000)
         copy.pragma("cache_size", -_CACHE_KIB)
         copy.execute("ATTACH ? AS source", (str(source),))

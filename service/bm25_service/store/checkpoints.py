@@ -13,23 +13,28 @@ from bm25_service.store.scrubbing import connect_scrubbing
 # never comes. So writers are held back until the reads under way have ended. Most take milliseconds. This
 # is the longest that writers are held, and so the longest that reads may take if they also never pause.
 _WAIT_SECONDS = 1.0
+_RETRY_SECONDS = 0.002  # about as long as a short read takes
 
 
 def checkpoint(path: Path) -> None:
-    """Copy as much as readers allow, and wait for nobody."""
+    """Copy as much of the WAL into the main file as readers allow, without waiting for them."""
     with suppress(apsw.BusyError), closing(connect_scrubbing(path)) as connection:
         _checkpoint(connection, apsw.SQLITE_CHECKPOINT_PASSIVE)
 
 
 def empty_wal(path: Path, write_lock: AbstractContextManager[None]) -> bool:
-    """Cut the WAL to nothing, since even a reused one keeps its old tail. False if a reader prevents it."""
+    """Cut the WAL to zero bytes, and return False if a reader prevents that.
+
+    A checkpoint is not enough: SQLite then reuses the WAL from its start, and old pages stay in the rest of
+    it.
+    """
     with closing(connect_scrubbing(path)) as connection:
         lengths: list[int] = []
 
         def earlier_readers_have_ended() -> bool:
             length, copied = _checkpoint(connection, apsw.SQLITE_CHECKPOINT_PASSIVE)
             lengths.append(length)
-            return copied >= min(lengths)  # it gets shorter when a writer starts it anew
+            return copied >= min(lengths)  # The WAL gets shorter when a writer restarts it.
 
         def truncate() -> bool:
             _checkpoint(connection, apsw.SQLITE_CHECKPOINT_TRUNCATE)
@@ -43,14 +48,14 @@ def empty_wal(path: Path, write_lock: AbstractContextManager[None]) -> bool:
 
 
 def _checkpoint(connection: apsw.Connection, mode: int) -> tuple[int, int]:
-    """Returns how many pages the WAL has, and how many of them have been copied."""
-    connection.pragma(
-        "user_version"
-    )  # a connection that has read nothing has no WAL open, and would do nothing
+    """Return how many pages the WAL has, and how many of them have been copied."""
+    # A connection that has read nothing has no WAL open, so its checkpoint would do nothing.
+    connection.pragma("user_version")
     return connection.wal_checkpoint(mode=mode)
 
 
 def _succeeds(attempt: Callable[[], bool]) -> bool:
+    """Repeat an attempt until it succeeds or the wait is over."""
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         with suppress(apsw.BusyError):
@@ -58,4 +63,4 @@ def _succeeds(attempt: Callable[[], bool]) -> bool:
                 return True
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.002)
+        time.sleep(_RETRY_SECONDS)

@@ -1,4 +1,4 @@
-"""Transactions on the store, whichever it is."""
+"""Open transactions on the store, which is PostgreSQL if a URL is given and SQLite otherwise."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +11,11 @@ from bm25_service.store.transaction import Transaction
 
 
 class Database:
-    """Keeps the connections that it has opened. `close` them before a fork: sharing one loses writes."""
+    """A pool of connections. Call `close` before a fork, since sharing a connection loses writes."""
 
     def __init__(self, data_dir: Path, url: str | None = None) -> None:
-        self._data_dir, self._url = data_dir, url
+        self._data_dir = data_dir
+        self._url = url
         self._idle: list[Session] = []
 
     def prepare(self) -> None:
@@ -33,7 +34,11 @@ class Database:
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Transaction]:
-        """All or nothing, and durable when the block ends. `name` is the corpus's, or "" to create some."""
+        """A transaction that is all or nothing, and durable when the block ends.
+
+        Writers that give the same name take turns. It is the corpus's name, or an empty one for creating
+        corpora.
+        """
         with self._session() as session, session.writing(name):
             yield Transaction(session)
 
@@ -43,7 +48,7 @@ class Database:
             session.release_space()
 
     def erase(self) -> bool:
-        """Leave no trace of removed rows in the data folder. False if a reader prevents that for now."""
+        """Leave no trace of removed rows in the data folder. Return False if a reader prevents that."""
         with self._session() as session:
             return session.erase()
 

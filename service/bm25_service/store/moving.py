@@ -4,17 +4,17 @@ from bm25_service.store.database import Database
 
 
 def copy_corpora(source: Database, target: Database) -> tuple[int, int]:
-    """As of one moment, and all or nothing. Returns how many corpora and documents were copied."""
+    """Copy the state of one moment, all or nothing. Return how many corpora and documents were copied."""
     with source.reading() as reading, target.writing("") as writing:
         corpora = reading.corpora()
         for old in corpora:
             new = writing.create_corpus(old.name, old.next_settings or old.settings)
+            # The copy may get another range of seqs, so every seq moves by the same amount.
             shift = new.origin - old.origin
             rows = reading.rows_between(old.origin, old.head, live_at=old.head)
             writing.insert(
                 row._replace(seq=row.seq + shift, write_order=row.write_order + shift) for row in rows
             )
-            writing.save(
-                new._replace(head=old.head + shift, visible=old.head + shift, documents=old.documents)
-            )
+            head = old.head + shift
+            writing.save(new._replace(head=head, visible=head, documents=old.documents))
     return len(corpora), sum(corpus.documents for corpus in corpora)

@@ -1,7 +1,7 @@
-"""The store that replicas share.
+"""The store in PostgreSQL, which replicas share.
 
-Text is kept as `bytea`, since `text` refuses NUL and `jsonb` reorders keys. Nothing outlives a transaction:
-no prepared statement, session lock or setting. So it works behind PgBouncer in transaction mode.
+Text is kept as `bytea`, since `text` refuses NUL and `jsonb` reorders keys. No prepared statement, lock or
+setting outlives a transaction, so this works behind PgBouncer in transaction mode.
 """
 
 import re
@@ -16,7 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 from bm25_service.errors import StartupError, StorageFullError, UnavailableError
 from bm25_service.store import schema
 
-# Unless the URL says otherwise: a database that has vanished must not hold a request for long.
+# These keep a database that has vanished from holding a request for long. The URL may override them.
 _DEFAULTS = {
     "connect_timeout": 3,
     "tcp_user_timeout": 10_000,
@@ -72,18 +72,21 @@ class PostgresSession:
         return self._transaction(_BEGIN_READING)
 
     def writing(self, name: str) -> AbstractContextManager[None]:
-        return self._transaction(_BEGIN_WRITING.format(_LOCKS, zlib.crc32(name.encode()) >> 1))
+        lock = zlib.crc32(name.encode()) >> 1  # The key must fit a signed 32-bit integer.
+        return self._transaction(_BEGIN_WRITING.format(_LOCKS, lock))
 
     def run(self, sql: str, values: Sequence[Any]) -> list[Any]:
         # BEGIN travels with the first statement, which saves a round trip.
-        begin, self._begin = self._begin, ""
-        statement, parameters = begin + sql.replace("?", "%s"), _encoded(values)
+        begin = self._begin
+        self._begin = ""
+        statement = begin + sql.replace("?", "%s")
+        parameters = _encoded(values)
         try:
             cursor = self._connected().execute(statement, parameters)
         except psycopg.OperationalError:
             if not (begin and self._cursor and self._cursor.connection.broken):
                 raise
-            self.close()  # it died while idle, and nothing had been done on it
+            self.close()  # The connection broke while it was idle, so it is safe to try again.
             cursor = self._connected().execute(statement, parameters)
         cursor.set_result(-1)
         rows = cursor.fetchall() if cursor.rownumber is not None else []

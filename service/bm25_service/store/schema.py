@@ -1,8 +1,12 @@
 """The tables, and the version of their format.
 
-`bm25_documents` is also the change log. Each corpus owns a range of seqs that starts at its origin. A row's
-seq says when it was written, and `killed` when it was replaced or deleted, so any recent state can be read.
-Killed rows are soon removed, and `bm25_removals` then records their seqs (see `corpora/removals.py`).
+`bm25_documents` is also the change log. Each corpus has a range of seqs (sequence numbers) that starts after
+its origin. A row's `seq` says when it was written, and the column `killed` says when it was deleted or
+replaced. So any recent state can be read. The column `position` is the row's write order, and `dead` counts
+the deleted rows that a corpus still has in the table.
+
+Deleted rows are soon removed from the table. `bm25_removals` then records their seqs (see
+`corpora/removals.py`).
 """
 
 from bm25_service.errors import StartupError

@@ -23,7 +23,7 @@ _VFS_NAME = "bm25-scrubbing"
 
 
 def connect(path: Path) -> apsw.Connection:
-    """For transactions. It writes only the write-ahead log, and never checkpoints, even when it closes."""
+    """Connect for transactions. This writes only the write-ahead log and never checkpoints."""
     connection = apsw.Connection(str(path))
     connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
     connection.wal_autocheckpoint(0)
@@ -33,11 +33,12 @@ def connect(path: Path) -> apsw.Connection:
 
 
 def connect_scrubbing(path: Path) -> apsw.Connection:
-    """For checkpoints and copies. Every page passes through Python, which would slow queries down."""
+    """Connect for checkpoints and copies. Every page passes through Python, which is too slow for queries."""
     return apsw.Connection(str(path), vfs=_VFS_NAME)
 
 
 def _scrubbed(page: bytes) -> bytes:
+    """The page with zeros between the end of its cell pointers and the start of its cells."""
     kind, cells, content_start = _HEADER.unpack_from(page)
     # A pointer map may also start with a 2, but four zeros follow it, and an interior page is never empty.
     if kind not in _HEADER_BYTES or (kind == _INDEX_INTERIOR and not cells):

@@ -1,4 +1,4 @@
-"""All that differs between SQLite and PostgreSQL."""
+"""The interface that hides how SQLite and PostgreSQL differ. `sqlite.py` and `postgres.py` implement it."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -25,8 +25,10 @@ class Session(Protocol):
 
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None: ...
 
-    def release_space(self) -> None: ...
+    def release_space(self) -> None:
+        """Give free pages back to the file system."""
 
-    def erase(self) -> bool: ...
+    def erase(self) -> bool:
+        """Leave no trace of removed rows in the data folder. Return False if a reader prevents that."""
 
     def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""The embedded store."""
+"""The store in SQLite: one file in the data folder, for a single node."""
 
 import fcntl
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,13 +15,16 @@ from bm25_service.store import checkpoints, schema, scrubbing
 FILE_NAME = "store.sqlite"
 NEW_UID = "lower(hex(randomblob(16)))"
 _TYPES = {"text": "TEXT", "integer": "INTEGER"}
-_CHECKPOINT_PAGES = 1000  # in the WAL, before a writer checkpoints; SQLite's own default
-_MAPPED_BYTES = 32 << 20  # hits are read from here without a copy, but all of it counts as memory in use
-_VACUUM_PAGES = 512  # freed in one transaction, which is as long as other writers must wait
+# A writer checkpoints once the write-ahead log has this many pages, which is SQLite's default.
+_CHECKPOINT_PAGES = 1000
+# SQLite reads the mapped part of the file without a copy. All of it counts as memory in use, so it is small.
+_MAPPED_BYTES = 32 << 20
+# Other writers wait while pages are freed, so one transaction frees only this many (8 MiB).
+_VACUUM_PAGES = 512
 
 
 def existing_store(data_dir: Path) -> Path:
-    """The file of a store that this release can read. It is not upgraded."""
+    """Find the store's file, and check that this release can read it. The store is not upgraded."""
     path = data_dir / FILE_NAME
     if not path.is_file():
         raise StartupError(f"There is no store in {data_dir}. See --data-dir.")
@@ -34,7 +37,8 @@ def existing_store(data_dir: Path) -> Path:
 
 
 def create_tables(connection: apsw.Connection) -> None:
-    connection.pragma("page_size", 16384)  # bulk loads make a quarter of the system calls
+    # With pages of four times the default size, a bulk load makes a quarter of the system calls.
+    connection.pragma("page_size", 16384)
     connection.pragma("auto_vacuum", "incremental")
     with connection:
         connection.execute(schema.TABLES.format_map(_TYPES))
@@ -43,7 +47,7 @@ def create_tables(connection: apsw.Connection) -> None:
 
 class SqliteSession:
     uid_sql = "uid"  # a backup gives its copies new ones
-    by_id_hint = "INDEXED BY bm25_documents_by_id"  # for many ids it would rather scan the corpus
+    by_id_hint = "INDEXED BY bm25_documents_by_id"  # Given many ids, SQLite would scan the corpus.
 
     def __init__(self, data_dir: Path) -> None:
         self._path = data_dir / FILE_NAME
@@ -72,7 +76,8 @@ class SqliteSession:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        self._connection.execute("BEGIN")  # cheaper than apsw's own block, whose statements are never cached
+        # This is cheaper than apsw's `with connection`, whose statements are never cached.
+        self._connection.execute("BEGIN")
         try:
             yield
         finally:
@@ -107,11 +112,12 @@ class SqliteSession:
 
     def release_space(self) -> None:
         connection = self._connection
+        # New rows reuse free pages, so the file is only shrunk once over a tenth of it is free.
         if connection.pragma("freelist_count") * 10 > connection.pragma("page_count"):
             while connection.pragma("freelist_count"):
                 with self.writing(""):
                     self.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})", ())
-        # The file only shrinks at a checkpoint, and writers are spared those that happen here.
+        # The file only shrinks at a checkpoint. Making one here also saves a writer from making it.
         checkpoints.checkpoint(self._path)
 
     def erase(self) -> bool:
@@ -143,7 +149,7 @@ class SqliteSession:
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:
-        """Writers queue in the kernel. SQLite's own lock makes them sleep and retry, and can starve one."""
+        """Writers queue in the kernel. SQLite's lock makes them sleep and retry, and can starve one."""
         with private_files.open_for_writing(self._path.with_suffix(".lock")) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield

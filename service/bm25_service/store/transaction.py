@@ -1,4 +1,8 @@
-"""Every statement that the service runs. All reads in one transaction see the same moment."""
+"""The statements that read and write corpora. All reads in one transaction see the same moment.
+
+A range of the log is given as `after` and `upto`: it leaves out the first seq and includes the second. A row
+is live at a seq if it had not been deleted by then.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -10,25 +14,27 @@ from bm25_service.documents import Row
 from bm25_service.errors import CorpusExistsError, CorpusNotFoundError
 from bm25_service.store.session import Session
 
-LOG_RANGE = 1 << 40  # the seqs that each corpus owns
+LOG_RANGE = 1 << 40  # how many seqs each corpus has for its log
 
 
 class CorpusRecord(NamedTuple):
+    """A corpus's row in the store: its settings, and how far its log has got."""
+
     name: str
     uid: str  # tells a corpus from an earlier one of the same name
     settings: str  # JSON
-    next_settings: str | None  # they take over once their index is built
-    origin: int  # the seq before its first
+    next_settings: str | None  # settings that take over once their index is built
+    origin: int  # the seq just before its first change
     head: int  # the seq of its last committed change
     visible: int  # the seq at which reads happen; a write is acknowledged once this has reached it
-    purge_upto: int  # segments must not keep documents that were killed up to this seq
-    documents: int  # as of `head`
-    deleted_rows: int  # killed rows that are still stored
+    purge_upto: int  # segments must not keep documents that were deleted up to this seq
+    documents: int  # how many are live at `head`
+    deleted_rows: int  # how many rows are deleted but not yet removed
 
 
 # The columns are taken in order, not by name, so that `migrate` reads format 1 without upgrading it.
 _CORPORA = "SELECT {uid}, * FROM bm25_corpora"
-# Two columns are named otherwise than their fields: `dead` is `deleted_rows`, `position` is `write_order`.
+# The column `dead` holds the field `deleted_rows`, and the column `position` holds `write_order`.
 _CHANGING_COLUMNS = ("settings", "next_settings", "head", "visible", "purge_upto", "documents", "dead")
 _CORPUS_COLUMNS = ("name", "uid", "origin", *_CHANGING_COLUMNS)
 _ROW_COLUMNS = ("seq", "position", "id", "text", "fields", "metadata")
@@ -38,8 +44,12 @@ _BETWEEN = "seq > ? AND seq <= ?"
 _LIVE = "(killed IS NULL OR killed > ?)"
 _as_row = partial(tuple.__new__, Row)  # Row._make, without a Python call for each row
 
-# How much one statement reads, so that a caller can stop before it has too much in memory.
-_KEYS_AT_ONCE, _ROWS_AT_ONCE, _SEQS_AT_ONCE = 500, 32, 1 << 15
+# A statement's whole result is held in memory, so long reads are cut into several statements and the caller
+# can stop between them. Rows are read 32 at a time because one row may be very large. A range of 32,768 seqs
+# is about 4 MiB of text. A list of 500 keys is far below either database's limit on parameters.
+_ROWS_AT_ONCE = 32
+_SEQS_AT_ONCE = 1 << 15
+_KEYS_AT_ONCE = 500
 
 
 class Transaction:
@@ -60,20 +70,31 @@ class Transaction:
         return sorted(starmap(_as_corpus, self._run(self._corpora)))
 
     def corpora_behind(self) -> list[CorpusRecord]:
-        """Those with committed writes that reads do not see yet."""
+        """The corpora that have committed writes which reads do not see yet."""
         return list(starmap(_as_corpus, self._run(f"{self._corpora} WHERE visible < head")))
 
     def create_corpus(self, name: str, settings: str) -> CorpusRecord:
+        """Create an empty corpus in the first range of seqs that no other corpus has."""
         if self._run(f"{self._corpora} WHERE name = ?", name):
             raise CorpusExistsError(name)
         first_free = """SELECT min(origin)
             FROM (SELECT 0 AS origin UNION ALL SELECT origin + ? FROM bm25_corpora) AS starts
             WHERE origin NOT IN (SELECT origin FROM bm25_corpora)"""
         ((origin,),) = self._run(first_free, LOG_RANGE)
-        corpus = CorpusRecord(name, uuid4().hex, settings, None, origin, origin, origin, origin, 0, 0)
-        self._session.insert(
-            "bm25_corpora", _CORPUS_COLUMNS, [(name, corpus.uid, origin, *_changing_values(corpus))]
+        corpus = CorpusRecord(
+            name=name,
+            uid=uuid4().hex,
+            settings=settings,
+            next_settings=None,
+            origin=origin,
+            head=origin,
+            visible=origin,
+            purge_upto=origin,
+            documents=0,
+            deleted_rows=0,
         )
+        values = (name, corpus.uid, origin, *_changing_values(corpus))
+        self._session.insert("bm25_corpora", _CORPUS_COLUMNS, [values])
         return corpus
 
     def save(self, corpus: CorpusRecord) -> None:
@@ -87,18 +108,19 @@ class Transaction:
         self._run("DELETE FROM bm25_corpora WHERE name = ?", corpus.name)
 
     def rows(self, seqs: Sequence[int]) -> Iterator[Row]:
-        """In the order given."""
+        """The rows with these seqs, in the order given."""
         for start in range(0, len(seqs), _ROWS_AT_ONCE):
             some = seqs[start : start + _ROWS_AT_ONCE]
             found = {row[0]: row for row in self._run_for(some, f"{_ROWS} WHERE seq IN")}
             yield from map(_as_row, map(found.__getitem__, some))
 
     def rows_between(self, after: int, upto: int, live_at: int) -> Iterator[Row]:
+        """The rows in a range of the log that are live at a seq, in the log's order."""
         while after < upto:
             end = min(upto, after + _SEQS_AT_ONCE)
             rows = self._run(f"{_ROWS} WHERE {_BETWEEN} AND {_LIVE} ORDER BY seq", after, end, live_at)
             yield from map(_as_row, rows)
-            if not rows and end < upto:  # skip what has been removed
+            if not rows and end < upto:  # Jump over a range whose rows have all been removed.
                 ((following,),) = self._run(
                     f"SELECT min(seq) FROM bm25_documents WHERE {_BETWEEN}", end, upto
                 )
@@ -115,10 +137,11 @@ class Transaction:
         return _column(self._run(f"{_SEQS} WHERE killed > ? AND killed <= ?", after, upto))
 
     def live_among(self, seqs: Iterable[int]) -> list[int]:
+        """Those of the seqs whose rows are live at the log's head."""
         return _column(self._run_for(seqs, f"{_SEQS} WHERE killed IS NULL AND seq IN"))
 
     def seqs_by_id(self, corpus: CorpusRecord, ids: Iterable[str]) -> dict[str, int]:
-        """For a writer: the documents that exist at the log's head."""
+        """The seq of each of the ids that has a live row at the log's head."""
         sql = f"""SELECT id, seq FROM bm25_documents {self._session.by_id_hint}
             WHERE {_BETWEEN} AND killed IS NULL AND id IN"""
         return dict(self._run_for(ids, sql, corpus.origin, corpus.head))
@@ -130,7 +153,7 @@ class Transaction:
         self._run_for(seqs, "UPDATE bm25_documents SET killed = ? WHERE seq IN", at)
 
     def remove_deleted(self, after: int, upto: int, most: int) -> list[int]:
-        """Remove some of the rows that were killed between two seqs, and return their seqs."""
+        """Remove some of the rows that were deleted between two seqs, and return their seqs."""
         sql = f"{_SEQS} WHERE killed > ? AND killed <= ? ORDER BY killed LIMIT ?"
         seqs = _column(self._run(sql, after, upto, most))
         self._run_for(seqs, "DELETE FROM bm25_documents WHERE seq IN")
@@ -156,9 +179,11 @@ class Transaction:
 
     def _run_for(self, keys: Iterable[Any], sql: str, *values: Any) -> list[Any]:
         """Run a statement that ends in `IN`, for any number of keys."""
-        rows, remaining = [], iter(keys)
+        rows = []
+        remaining = iter(keys)
         while some := tuple(islice(remaining, _KEYS_AT_ONCE)):
-            rows += self._session.run(f"{sql} ({'?,' * (len(some) - 1)}?)", values + some)
+            placeholders = ",".join("?" * len(some))
+            rows += self._session.run(f"{sql} ({placeholders})", values + some)
         return rows
 
 
