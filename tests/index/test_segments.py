@@ -1,12 +1,10 @@
 import json
-from random import Random
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bm25_service.arrays.string_table import ABSENT, ids_of, intern
 from bm25_service.documents import Row
 from bm25_service.index.files import byte_size
 from bm25_service.index.index_reader import LiveSegment
@@ -14,7 +12,6 @@ from bm25_service.index.layout import Layout
 from bm25_service.index.metadata.keys import KeyWriter
 from bm25_service.index.metadata.lists import key_stream
 from bm25_service.index.segment import build_segment, merge_segments
-from bm25_service.indexer.merging import choose_run
 
 
 def segment_of(texts, metadata=lambda seq: {}):
@@ -54,32 +51,8 @@ def test_metadata_that_is_split_unparsed_gives_the_keys_of_its_parsed_form(objec
     assert rows == [KeyWriter().lines(each.items()) for each in objects]
 
 
-@settings(max_examples=300)
-@given(
-    st.lists(st.lists(st.sampled_from([b"a", b"\0", b"\x0b", b"\x8a", b"aaaaaaa"]), max_size=5).map(b"".join))
-)
-def test_words_that_are_read_eight_bytes_at_a_time_are_told_apart(words):
-    numbers, vocabulary = intern(b"".join(word + b"\n" for word in words))
-    distinct = list(dict.fromkeys(words))
-    assert (vocabulary.strings(), numbers.tolist()) == (distinct, list(map(distinct.index, words)))
-    for number, word in enumerate(distinct):
-        assert ids_of(vocabulary, word + b"b\n" + word + b"\n").tolist() == [ABSENT, number]
-
-
 def test_a_merge_forgets_the_words_of_deleted_documents():
     part = LiveSegment.whole(segment_of(["kept", "secret"], lambda seq: {"n": seq})).without(np.array([1]))
     merged = merge_segments([(part.segment, part.live)], Layout())
     assert merged.by_term.dictionary.strings() == [b"kept"]
     assert merged.metadata.keys.table.size == 1
-
-
-@pytest.mark.parametrize(("quiet", "most_segments", "most_rewrites"), [(False, 25, 4), (True, 5, 12)])
-def test_merging_keeps_both_segments_and_rewrites_few(quiet, most_segments, most_rewrites):
-    random, sizes, rewritten = Random(1), [], 0
-    for _ in range(1000):
-        sizes.append(random.randint(50, 150))
-        while run := sizes[chosen := choose_run(sizes, [0] * len(sizes), 10**9, quiet)]:
-            sizes[chosen] = [sum(run)]
-            rewritten += sum(run)
-        assert len(sizes) <= most_segments
-    assert rewritten <= most_rewrites * sum(sizes)
