@@ -45,8 +45,8 @@ JSON = st.recursive(
 @settings(max_examples=200)
 @given(st.lists(st.dictionaries(AWKWARD, JSON, max_size=3), max_size=4))
 def test_metadata_that_is_split_unparsed_gives_the_keys_of_its_parsed_form(objects):
-    vocabulary, tokens, starts = key_stream(list(map(json.dumps, objects)))
-    keys = [vocabulary.strings()[token] + b"\n" for token in tokens]
+    table, key_ids, starts = key_stream(list(map(json.dumps, objects)))
+    keys = [table.strings()[key_id] + b"\n" for key_id in key_ids]
     rows = [b"".join(keys[starts[row] : starts[row + 1]]) for row in range(len(objects))]
     assert rows == [KeyWriter().lines(each.items()) for each in objects]
 

@@ -30,7 +30,7 @@ _TEXTS_AT_ONCE = 256  # the scanner's buffers then stay in the CPU's cache, and 
 
 class Tokens(NamedTuple):
     terms: list[str]
-    spans: Array  # [token, start or end], in characters of the token's own text
+    spans: Array  # [token, start or end], in characters of the token's its_pieces text
     counts: Array  # how many tokens each text has
 
 
@@ -136,10 +136,10 @@ def _split_in_place(words: Pieces, texts: Sequence[str]) -> Pieces:
     scanned, normal = words.lines.decode().split("\n"), normalized.decode().split("\n")
     for word in np.flatnonzero(pieces.counts > 1):
         start, end = words.spans[word]
-        typed, own = texts[rows[word]][start:end], slice(piece_starts[word], piece_starts[word + 1])
-        inner = pieces.spans[own]
+        typed, its_pieces = texts[rows[word]][start:end], slice(piece_starts[word], piece_starts[word + 1])
+        inner = pieces.spans[its_pieces]
         if typed != normal[word]:
             sources = np.array(folding.origins(typed, scanned[word]))
             inner = np.column_stack([sources[inner[:, 0], 0], sources[inner[:, 1] - 1, 1]])
-        spans[own] = start + inner
+        spans[its_pieces] = start + inner
     return Pieces(pieces.lines, spans, np.diff(piece_starts[word_starts]))

@@ -1,4 +1,4 @@
-"""Sets of documents, one bit each. Words are signed, because numba turns uint64 plus int into a float."""
+"""Sets of documents, one bit each. Blocks are signed, because numba turns uint64 plus int into a float."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,8 @@ def full(size: int) -> Array:
     return bitmap
 
 
-def from_members(members: Array, words: int) -> Array:
-    bitmap = np.zeros(words, np.int64)
+def from_members(members: Array, blocks: int) -> Array:
+    bitmap = np.zeros(blocks, np.int64)
     np.bitwise_or.at(bitmap, members >> 6, 1 << (members & 63))
     return bitmap
 
@@ -47,15 +47,15 @@ def add_all(bitmap: Array, members: Array) -> None:
 
 @step
 def unite(bitmap: Array, other: Array) -> None:
-    for word in range(len(bitmap)):
-        bitmap[word] |= other[word]
+    for block in range(len(bitmap)):
+        bitmap[block] |= other[block]
 
 
 @step
 def count_common(bitmap: Array, other: Array) -> int:
     count = 0
-    for word in range(len(bitmap)):
-        count += popcount(bitmap[word] & other[word])
+    for block in range(len(bitmap)):
+        count += popcount(bitmap[block] & other[block])
     return count
 
 
@@ -69,17 +69,17 @@ def list_members(bitmap: Array, offset: int, out: Array) -> int:
     """Write the members plus `offset` to `out` in order, and return their count."""
     count = 0
     for first in range(0, len(bitmap), 64):
-        words, filled = bitmap[first : first + 64], 0
-        for index in range(len(words)):  # most words are empty, and this finds the others without a branch
-            filled |= int(words[index] != 0) << index
+        blocks, filled = bitmap[first : first + 64], 0
+        for index in range(len(blocks)):  # most blocks are empty, and this finds the others without a branch
+            filled |= int(blocks[index] != 0) << index
         while filled:
             index = trailing_zeros(filled)
-            word = words[np.uint64(index)]
-            out[np.uint64(count)] = offset + 64 * (first + index) + trailing_zeros(word)
+            block = blocks[np.uint64(index)]
+            out[np.uint64(count)] = offset + 64 * (first + index) + trailing_zeros(block)
             count += 1
-            while word & (word - 1):
-                word &= word - 1
-                out[np.uint64(count)] = offset + 64 * (first + index) + trailing_zeros(word)
+            while block & (block - 1):
+                block &= block - 1
+                out[np.uint64(count)] = offset + 64 * (first + index) + trailing_zeros(block)
                 count += 1
             filled &= filled - 1
     return count
@@ -89,7 +89,7 @@ def list_members(bitmap: Array, offset: int, out: Array) -> int:
 def intersect(bitmap: Array, other: Array) -> bool:
     """Keep what is in `other` too, and say whether anything is left."""
     left = 0
-    for word in range(len(bitmap)):
-        bitmap[word] &= other[word]
-        left |= bitmap[word]
+    for block in range(len(bitmap)):
+        bitmap[block] &= other[block]
+        left |= bitmap[block]
     return left != 0

@@ -1,4 +1,4 @@
-"""Many texts as one array of word numbers: what an index is inverted from, and what merges join."""
+"""Many texts as one array of string_id numbers: what an index is inverted from, and what merges join."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from bm25_service.jit import Array, frozen, kernel
 class StringRows(NamedTuple):
     table: StringTable
     ids: Array  # into `table`, row after row
-    starts: Array  # where each row starts in `tokens`, and where the last one ends
+    starts: Array  # where each row starts in `ids`, and where the last one ends
 
 
 def starts_of(counts: Array) -> Array:
@@ -28,15 +28,15 @@ def expanded(
 
     `pieces_of` gets only the distinct lines, so it may be slow. It gives their pieces, and how many each has.
     """
-    tokens, distinct = intern(lines)
+    ids, distinct = intern(lines)
     pieces, piece_counts = pieces_of(distinct.lines.tobytes())
-    numbers, vocabulary = intern(pieces, distinct.size)
-    tokens, counts = _substitute(tokens, counts, numbers, starts_of(piece_counts))
-    return StringRows(vocabulary, tokens, starts_of(counts))
+    numbers, table = intern(pieces, distinct.size)
+    ids, counts = _substitute(ids, counts, numbers, starts_of(piece_counts))
+    return StringRows(table, ids, starts_of(counts))
 
 
 def renumber(stream: StringRows, order: Array) -> StringRows:
-    """Number the words as `order` lists them, overwriting the stream's tokens."""
+    """Number the words as `order` lists them, overwriting the stream's ids."""
     numbers = np.empty(stream.table.size, np.uint32)
     numbers[order] = np.arange(len(order))
     _translate(stream.ids, numbers)
@@ -46,28 +46,28 @@ def renumber(stream: StringRows, order: Array) -> StringRows:
 def concatenate(parts: Sequence[tuple[StringRows, Array]]) -> StringRows:
     """The chosen rows of each stream, without the words that only the other rows held."""
     starts = starts_of(np.concatenate([np.diff(stream.starts)[rows] for stream, rows in parts]))
-    used = [np.flatnonzero(_words_in(stream, rows)) for stream, rows in parts]
-    numbers, vocabulary = intern(b"".join(map(select, (stream.table for stream, _ in parts), used)))
-    tokens, size, first = np.empty(starts[-1], np.uint32), 0, 0
+    used = [np.flatnonzero(_strings_in(stream, rows)) for stream, rows in parts]
+    numbers, table = intern(b"".join(map(select, (stream.table for stream, _ in parts), used)))
+    ids, size, first = np.empty(starts[-1], np.uint32), 0, 0
     for (stream, rows), words in zip(parts, used, strict=True):
         translation = np.empty(stream.table.size, np.uint32)
         translation[words] = numbers[first : first + len(words)]
-        size = _copy_rows(stream, rows, translation, tokens, size)
+        size = _copy_rows(stream, rows, translation, ids, size)
         first += len(words)
-    return StringRows(vocabulary, tokens, starts)
+    return StringRows(table, ids, starts)
 
 
 @kernel
-def _substitute(tokens: Array, counts: Array, pieces: Array, starts: Array) -> tuple[Array, Array]:
+def _substitute(ids: Array, counts: Array, pieces: Array, starts: Array) -> tuple[Array, Array]:
     size = 0
-    for word in tokens:
-        size += np.int64(starts[word + 1]) - starts[word]
+    for string_id in ids:
+        size += np.int64(starts[string_id + 1]) - starts[string_id]
     result, new_counts = np.empty(size, np.uint32), np.empty(len(counts), np.uint32)
     at = size = 0
     for row in range(len(counts)):
         row_start = size
-        for word in tokens[at : at + counts[row]]:
-            for piece in range(starts[word], starts[word + 1]):
+        for string_id in ids[at : at + counts[row]]:
+            for piece in range(starts[string_id], starts[string_id + 1]):
                 result[size] = pieces[piece]
                 size += 1
         at += counts[row]
@@ -76,13 +76,13 @@ def _substitute(tokens: Array, counts: Array, pieces: Array, starts: Array) -> t
 
 
 @kernel
-def _translate(tokens: Array, numbers: Array) -> None:
-    for at in range(len(tokens)):
-        tokens[at] = numbers[tokens[at]]
+def _translate(ids: Array, numbers: Array) -> None:
+    for at in range(len(ids)):
+        ids[at] = numbers[ids[at]]
 
 
 @kernel
-def _words_in(stream: StringRows, rows: Array) -> Array:
+def _strings_in(stream: StringRows, rows: Array) -> Array:
     used = np.zeros(len(stream.table.starts) - 1, np.bool_)
     for row in rows:
         for at in range(stream.starts[row], stream.starts[row + 1]):
@@ -91,10 +91,10 @@ def _words_in(stream: StringRows, rows: Array) -> Array:
 
 
 @kernel
-def _copy_rows(stream: StringRows, rows: Array, translation: Array, tokens: Array, size: int) -> int:
+def _copy_rows(stream: StringRows, rows: Array, translation: Array, ids: Array, size: int) -> int:
     for row in rows:
         for at in range(stream.starts[row], stream.starts[row + 1]):
-            tokens[size] = translation[stream.ids[at]]
+            ids[size] = translation[stream.ids[at]]
             size += 1
     return size
 

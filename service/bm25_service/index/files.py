@@ -31,8 +31,8 @@ def write_segment(segment: Segment, path: Path) -> None:
     arrays = list(_flatten(segment))
     distinct = {id(array): array for array in arrays}  # the forms' vocabulary occurs twice
     offsets, size = {}, 0
-    for key, array in distinct.items():
-        offsets[key], size = size, _aligned(size + array.nbytes)
+    for identity, array in distinct.items():
+        offsets[identity], size = size, _aligned(size + array.nbytes)
     table = (
         msgspec.json.encode([(array.dtype.str, array.shape, offsets[id(array)]) for array in arrays]) + b"\n"
     )
@@ -42,14 +42,14 @@ def write_segment(segment: Segment, path: Path) -> None:
         with open_for_writing(draft) as file:
             checksum = 0
             file.seek(_PREFIX.size)
-            for block in (
+            for part in (
                 memoryview(table),
                 *(array.reshape(-1).view(np.uint8).data for array in distinct.values()),
             ):
-                file.write(block)
+                file.write(part)
                 padding = bytes(_aligned(file.tell()) - file.tell())
                 file.write(padding)
-                checksum = zlib.crc32(padding, zlib.crc32(block, checksum))
+                checksum = zlib.crc32(padding, zlib.crc32(part, checksum))
             size = file.tell()
             file.seek(0)
             file.write(_PREFIX.pack(checksum, size))
@@ -98,8 +98,8 @@ def check(path: Path) -> None:
     """Remove the file unless its checksum holds. Kernels trust their arrays and must never see damage."""
     with path.open("rb") as file:
         prefix, checksum = file.read(_PREFIX.size), 0
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
+        while part := file.read(1 << 20):
+            checksum = zlib.crc32(part, checksum)
         intact = len(prefix) == _PREFIX.size and _PREFIX.unpack(prefix) == (checksum, file.tell())
     if intact:
         os.utime(path, ns=_UNTOUCHED)

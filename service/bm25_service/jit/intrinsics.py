@@ -12,12 +12,12 @@ from numba.extending import intrinsic
 from bm25_service.jit import Array
 
 
-def _popcount(_typing: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+def _popcount(_typing: Any, block: Any) -> Any:
+    return block(block), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
-def _trailing_zeros(_typing: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, arguments: builder.cttz(
+def _trailing_zeros(_typing: Any, block: Any) -> Any:
+    return block(block), lambda _context, builder, _signature, arguments: builder.cttz(
         arguments[0], cgutils.false_bit
     )
 

@@ -19,13 +19,13 @@ _BYTES, _BITS = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(1), 6
 
 
 def _add_where(
-    _typing: Any, counters: Any, _group: Any, _mask: Any, _amount: Any, _but: Any, _other: Any
+    _typing: Any, counters: Any, _block: Any, _mask: Any, _amount: Any, _but: Any, _other: Any
 ) -> Any:
     """Add `amount` to the counters with a bit in `mask`, but `other` to those in `but`. Stop at FULL."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        array, group, mask, amount, but, other = arguments
-        address = _address(context, builder, counters, array, group)
+        array, block, mask, amount, but, other = arguments
+        address = _address(context, builder, counters, array, block)
         addends = builder.select(builder.bitcast(mask, _BITS), _repeat(builder, amount), _BYTES(None))
         addends = builder.select(builder.bitcast(but, _BITS), _repeat(builder, other), addends)
         add = cgutils.get_or_insert_function(
@@ -36,19 +36,19 @@ def _add_where(
     return types.void(counters, types.int64, *[types.int64, types.uint8] * 2), emit
 
 
-def _at_least(_typing: Any, counters: Any, _group: Any, _level: Any) -> Any:
-    """A bit for each counter of the group that has reached `level`."""
+def _at_least(_typing: Any, counters: Any, _block: Any, _level: Any) -> Any:
+    """A bit for each counter of the block that has reached `level`."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        array, group, level = arguments
-        values = builder.load(_address(context, builder, counters, array, group), align=1)
+        array, block, level = arguments
+        values = builder.load(_address(context, builder, counters, array, block), align=1)
         return builder.bitcast(builder.icmp_unsigned(">=", values, _repeat(builder, level)), ir.IntType(64))
 
     return types.int64(counters, types.int64, types.uint8), emit
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, group: Any) -> Any:
-    first = element_address(context, builder, kind, array, builder.mul(group, group.type(64)))
+def _address(context: Any, builder: Any, kind: Any, array: Any, block: Any) -> Any:
+    first = element_address(context, builder, kind, array, builder.mul(block, block.type(64)))
     return builder.bitcast(first, _BYTES.as_pointer())
 
 

@@ -13,7 +13,7 @@ from bm25_service.arrays.string_table import without_hash_table
 from bm25_service.index.metadata.keys import KeyWriter
 from bm25_service.jit import Array, byte_array, frozen, kernel, step
 
-BLOCK_SHARE = 16  # a block has one posting for this many documents, so its bitmap is half its size
+_CHUNK_SHARE = 16  # a chunk has one posting for this many documents, so its bitmap is half its size
 _QUOTE, _BACKSLASH, _COMMA, _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST = b'"\\,{}[]'
 
 
@@ -21,7 +21,7 @@ class MetadataIndex(NamedTuple):
     keys: StringRows  # one row for each document; the vocabulary is sorted
     starts: Array  # where each key's documents start in `docs`
     docs: Array
-    blocks: Array  # [block, word]: `docs` in equal blocks, each as a bitmap, which makes wide ranges cheap
+    chunks: Array  # [chunk, word]: `docs` in equal chunks, each as a bitmap, which makes wide ranges cheap
 
 
 def key_stream(metadata: Sequence[str]) -> StringRows:
@@ -63,39 +63,39 @@ def _split_members(objects: Array, count: int) -> tuple[Array, Array]:
 
 
 def build_metadata_index(keys: StringRows) -> MetadataIndex:
-    words = keys.table.strings()
-    keys = renumber(keys, np.array(sorted(range(len(words)), key=words.__getitem__), np.int64))
+    strings = keys.table.strings()
+    keys = renumber(keys, np.array(sorted(range(len(strings)), key=strings.__getitem__), np.int64))
     # Keys are found by binary search, so their hash table can go.
     keys = keys._replace(table=without_hash_table(keys.table))
-    starts, docs = invert(keys, np.arange(len(words), dtype=np.uint32), len(words), 1)
-    blocks = _block_bitmaps(docs, bitmaps.block_count(len(keys.starts) - 1))
-    return MetadataIndex(keys, frozen(starts), frozen(docs), frozen(blocks))
+    starts, docs = invert(keys, np.arange(len(strings), dtype=np.uint32), len(strings), 1)
+    chunks = _chunk_bitmaps(docs, bitmaps.block_count(len(keys.starts) - 1))
+    return MetadataIndex(keys, frozen(starts), frozen(docs), frozen(chunks))
 
 
 @step
 def mark_keys(index: MetadataIndex, first_key: int, end_key: int, bitmap: Array) -> None:
     """Add the documents that hold any key of a range to `bitmap`."""
     start, end = np.int64(index.starts[first_key]), np.int64(index.starts[end_key])
-    size = _block_size(len(bitmap))
-    first_block, end_block = (start + size - 1) // size, end // size
-    if first_block >= end_block:
+    size = _chunk_size(len(bitmap))
+    first_chunk, end_chunk = (start + size - 1) // size, end // size
+    if first_chunk >= end_chunk:
         bitmaps.add_all(bitmap, index.docs[start:end])
         return
-    bitmaps.add_all(bitmap, index.docs[start : first_block * size])
-    for block in range(first_block, end_block):
-        bitmaps.unite(bitmap, index.blocks[block])
-    bitmaps.add_all(bitmap, index.docs[end_block * size : end])
+    bitmaps.add_all(bitmap, index.docs[start : first_chunk * size])
+    for chunk in range(first_chunk, end_chunk):
+        bitmaps.unite(bitmap, index.chunks[chunk])
+    bitmaps.add_all(bitmap, index.docs[end_chunk * size : end])
 
 
 @step
-def _block_size(words: int) -> int:
-    return max(1, 64 * words // BLOCK_SHARE)
+def _chunk_size(blocks: int) -> int:
+    return max(1, 64 * blocks // _CHUNK_SHARE)
 
 
 @kernel
-def _block_bitmaps(docs: Array, words: int) -> Array:
-    size = _block_size(words)
-    blocks = np.zeros((len(docs) // size, words), np.int64)
-    for block in range(len(blocks)):
-        bitmaps.add_all(blocks[block], docs[block * size : (block + 1) * size])
-    return blocks
+def _chunk_bitmaps(docs: Array, blocks: int) -> Array:
+    size = _chunk_size(blocks)
+    chunks = np.zeros((len(docs) // size, blocks), np.int64)
+    for chunk in range(len(chunks)):
+        bitmaps.add_all(chunks[chunk], docs[chunk * size : (chunk + 1) * size])
+    return chunks
