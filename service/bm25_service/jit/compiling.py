@@ -1,4 +1,4 @@
-"""How kernels are compiled. There is no fastmath: every run must add the same floats in the same order."""
+"""The decorators that compile functions. None uses fastmath, which could reorder sums and change scores."""
 
 import os
 import tempfile
@@ -19,9 +19,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _cache_folder() -> str:
-    """One folder for each state of the source that kernels can be built from.
+    """Choose a separate cache folder for each version of the source that kernels are built from.
 
-    numba's own cache looks only at a kernel's file. It misses a change to a callee or a constant in another.
+    numba notices only changes to a kernel's own file. It would miss a changed step or constant in another.
     """
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("bm25-service")
     folder = Path(root, source_digest("jit", "arrays", "analysis", "index", "search"))
@@ -42,7 +42,12 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and so pays for no reference counts."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
+    options = {
+        "_nrt": False,  # leaves out numba's runtime, which allocates arrays and counts references
+        "forceinline": True,
+        "no_cpython_wrapper": True,  # entry points for Python and C would only lengthen compiling
+        "no_cfunc_wrapper": True,
+    }
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
@@ -52,10 +57,11 @@ def inline_step(function: Function) -> Function:
 
 
 def frozen(array: Array) -> Array:
-    """Make an array read-only, as mapped ones are: numba would compile again for a writable one."""
+    """Make an array read-only, like those of a mapped file, so that one compiled kernel serves both."""
     array.flags.writeable = False
     return array
 
 
 def byte_array(data: bytes | memoryview) -> Array:
+    """View bytes as an array, without copying them."""
     return np.frombuffer(data, np.uint8)

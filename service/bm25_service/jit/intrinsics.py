@@ -1,4 +1,8 @@
-"""What kernels need of the machine and numba does not offer."""
+"""Machine operations that numba does not offer. Only compiled code can call them.
+
+Each private function gives numba a signature, and a function that emits LLVM instructions. The public names
+at the end show how they are called.
+"""
 
 import time
 from collections.abc import Callable
@@ -13,16 +17,20 @@ from bm25_service.jit import Array
 
 
 def _popcount(_typing: Any, block: Any) -> Any:
+    """Count the bits that are set."""
     return block(block), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
 def _trailing_zeros(_typing: Any, block: Any) -> Any:
+    """Return the index of the lowest bit that is set, or 64 if none is."""
     return block(block), lambda _context, builder, _signature, arguments: builder.cttz(
         arguments[0], cgutils.false_bit
     )
 
 
 def _choose(_typing: Any, _condition: Any, _yes: Any, _no: Any) -> Any:
+    """Return `yes if condition else no` without a branch, for conditions that the CPU cannot predict."""
+
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         chosen = builder.select(*arguments)
         chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -32,6 +40,8 @@ def _choose(_typing: Any, _condition: Any, _yes: Any, _no: Any) -> Any:
 
 
 def _eight_bytes(_typing: Any, array: Any, _at: Any) -> Any:
+    """Read eight bytes, which must all lie within the array, as one little-endian number."""
+
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         start = element_address(context, builder, array, *arguments)
         return builder.load(builder.bitcast(start, ir.IntType(64).as_pointer()), align=1)
@@ -40,10 +50,12 @@ def _eight_bytes(_typing: Any, array: Any, _at: Any) -> Any:
 
 
 def _prefetch(_typing: Any, array: Any, _at: Any) -> Any:
+    """Start to load an element into the CPU's cache. Any index is safe."""
+
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         start = builder.bitcast(element_address(context, builder, array, *arguments), cgutils.voidptr_t)
         signature = ir.FunctionType(ir.VoidType(), [start.type, *[cgutils.int32_t] * 3])
-        reading, second_level, data = map(cgutils.int32_t, (0, 2, 1))
+        reading, second_level, data = map(cgutils.int32_t, (0, 2, 1))  # as llvm.prefetch numbers them
         function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
         builder.call(function, [start, reading, second_level, data])
 
@@ -51,10 +63,13 @@ def _prefetch(_typing: Any, array: Any, _at: Any) -> Any:
 
 
 def element_address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    """Emit the address of an element of a contiguous array, whose numba type is `kind`."""
     return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
 
 
 def _monotonic(_typing: Any) -> Any:
+    """Return the time in seconds, by the same clock as `time.monotonic`."""
+
     def emit(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
         moment = cgutils.alloca_once(builder, cgutils.intp_t, size=2)
         signature = ir.FunctionType(cgutils.int32_t, [cgutils.int32_t, moment.type])
@@ -69,9 +84,9 @@ def _monotonic(_typing: Any) -> Any:
     return numba.float64(), emit
 
 
-choose: Callable[[bool, int, int], int] = intrinsic(_choose)  # `if`, which must not become a branch
-eight_bytes: Callable[[Array, int], int] = intrinsic(_eight_bytes)  # as one little-endian number
-monotonic: Callable[[], float] = intrinsic(_monotonic)  # the same clock as budget.now
+choose: Callable[[bool, int, int], int] = intrinsic(_choose)
+eight_bytes: Callable[[Array, int], int] = intrinsic(_eight_bytes)
+monotonic: Callable[[], float] = intrinsic(_monotonic)
 popcount: Callable[[int], int] = intrinsic(_popcount)
-prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)  # starts to load an element; any index is safe
+prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
 trailing_zeros: Callable[[int], int] = intrinsic(_trailing_zeros)

@@ -15,19 +15,23 @@ from bm25_service.jit import Array
 from bm25_service.jit.intrinsics import element_address
 
 SATURATED = 255
-_BYTES, _BITS = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(1), 64)
+_BYTES = ir.VectorType(ir.IntType(8), 64)
+_BITS = ir.VectorType(ir.IntType(1), 64)
 
 
 def _add_where(
-    _typing: Any, counters: Any, _block: Any, _mask: Any, _amount: Any, _but: Any, _other: Any
+    _typing: Any, counters: Any, _block: Any, _mask: Any, _amount: Any, _other_mask: Any, _other_amount: Any
 ) -> Any:
-    """Add `amount` to the counters with a bit in `mask`, but `other` to those in `but`. Stop at FULL."""
+    """Add to the 64 counters of a block. A counter stops at SATURATED.
+
+    Those with a bit in `other_mask` gain `other_amount`. The rest gain `amount` if they have a bit in `mask`.
+    """
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        array, block, mask, amount, but, other = arguments
+        array, block, mask, amount, other_mask, other_amount = arguments
         address = _address(context, builder, counters, array, block)
         addends = builder.select(builder.bitcast(mask, _BITS), _repeat(builder, amount), _BYTES(None))
-        addends = builder.select(builder.bitcast(but, _BITS), _repeat(builder, other), addends)
+        addends = builder.select(builder.bitcast(other_mask, _BITS), _repeat(builder, other_amount), addends)
         add = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(_BYTES, [_BYTES] * 2), "llvm.uadd.sat.v64i8"
         )
@@ -37,7 +41,7 @@ def _add_where(
 
 
 def _at_least(_typing: Any, counters: Any, _block: Any, _level: Any) -> Any:
-    """A bit for each counter of the block that has reached `level`."""
+    """Return a bit for each of the 64 counters of a block, which is set if it has reached `level`."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         array, block, level = arguments
@@ -53,6 +57,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, block: Any) -> A
 
 
 def _repeat(builder: Any, byte: Any) -> Any:
+    """Emit a vector that holds the byte 64 times."""
     first = builder.insert_element(_BYTES(None), byte, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
 

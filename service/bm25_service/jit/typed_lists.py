@@ -1,4 +1,4 @@
-"""Lists that kernels take at a fixed cost, however many arrays they hold."""
+"""Lists that can be passed to a kernel at a fixed cost, however many arrays they hold."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from bm25_service.jit import kernel
 
 
 def typed_list(items: Sequence[Any]) -> Sequence[Any]:
-    """Kernels build it, because numba does not cache the list's own methods."""
+    """Copy one or more items into a numba list. Kernels do it, as numba does not cache the list's methods."""
     typed = _list_of(items[0])
     for item in items[1:]:
         _append(typed, item)
