@@ -1,1 +1,1 @@
-"""Text to terms."""
+"""Turns text into terms, in the same way for documents and queries."""

@@ -25,7 +25,10 @@ DEPENDENCIES = (
     unicodedata.unidata_version,
     stemming.STEMMER_VERSION,
 )
-_TEXTS_AT_ONCE = 256  # the scanner's buffers then stay in the CPU's cache, and need no fresh memory
+
+# The scanner's buffers are several times the size of its input. Scanning a few hundred passages at a time
+# keeps them small enough to be cached and reused, while the cost of each call is still shared by many texts.
+_TEXTS_AT_ONCE = 256
 
 
 class Tokens(NamedTuple):
@@ -35,7 +38,7 @@ class Tokens(NamedTuple):
 
 
 class Phrase(NamedTuple):
-    """A compound is in a phrase by its parts, so `path.join` is found in `os.path.join`."""
+    """What a phrase asks for. Identifiers count as their parts, so `path.join` is found in `os.path.join`."""
 
     words: list[str]  # they must stand side by side
     suffixed: list[str]  # terms such as `c++`, which must be in the same field
@@ -48,11 +51,11 @@ class Analyzer:
     identifiers: bool = False
 
     def forms(self, text: str) -> str:
-        """The text's forms, as lines."""
+        """Return the text's forms, as lines."""
         return self.forms_of_all([text])[0]
 
     def forms_of_all(self, texts: Sequence[str]) -> tuple[str, Array]:
-        """The texts' forms as lines, and how many each text has."""
+        """Return the texts' forms as lines, and how many each text has."""
         lines, _, counts = self._words(texts)
         if lines.isascii():
             return lines.decode(), counts
@@ -60,7 +63,7 @@ class Analyzer:
         return pieces.lines.decode(), np.diff(starts_of(pieces.counts)[starts_of(counts)])
 
     def fold(self, forms: str) -> str:
-        """The term of each form, as lines."""
+        """Return the term of each form, as lines."""
         lines = folding.fold_case(forms, self.language)
         if self.fold_accents:  # before stemming, or `café` and `cafe` could get different stems
             lines = folding.fold_accents(lines, self.language)
@@ -79,12 +82,12 @@ class Analyzer:
         return self.terms_of(self.forms(text), case_sensitive)
 
     def tokens(self, texts: Sequence[str], case_sensitive: bool = False) -> Tokens:
-        """The terms of several texts, with the place of each in the original."""
+        """Return the terms of several texts, with the span of each in the original."""
         lines, spans, counts = self.located_forms(texts)
         return Tokens(self.terms_of(lines, case_sensitive), spans, counts)
 
     def located_forms(self, texts: Sequence[str]) -> tuple[str, Array, Array]:
-        """The texts' forms as lines, the span of each, and how many each text has."""
+        """Return the texts' forms as lines, the span of each, and how many each text has."""
         forms = self._words(texts)
         if not forms.lines.isascii():
             forms = _split_in_place(forms, texts)
@@ -98,8 +101,9 @@ class Analyzer:
         return Phrase(words, list(filter(is_suffixed, terms[len(words) :])))
 
     def stream(self, texts: Sequence[str]) -> StringRows:
-        """The forms of many texts. Only distinct words are normalised and split, so this is the fast way."""
-        lines, counts = bytearray(), np.empty(len(texts), np.uint32)
+        """Make a row of forms for each text. For speed, only distinct words are normalised and split."""
+        lines = bytearray()
+        counts = np.empty(len(texts), np.uint32)
         for first in range(0, len(texts), _TEXTS_AT_ONCE):
             some = slice(first, first + _TEXTS_AT_ONCE)
             more, _, counts[some] = self._words(texts[some])
@@ -131,12 +135,15 @@ def _split_in_place(words: Pieces, texts: Sequence[str]) -> Pieces:
     if len(pieces.spans) == len(words.spans):
         return words._replace(lines=pieces.lines)
     spans = np.repeat(words.spans, pieces.counts, axis=0)
-    piece_starts, word_starts = starts_of(pieces.counts), starts_of(words.counts)
+    piece_starts = starts_of(pieces.counts)
+    word_starts = starts_of(words.counts)
     rows = np.repeat(np.arange(len(texts)), words.counts)
-    scanned, normal = words.lines.decode().split("\n"), normalized.decode().split("\n")
+    scanned = words.lines.decode().split("\n")
+    normal = normalized.decode().split("\n")
     for word in np.flatnonzero(pieces.counts > 1):
         start, end = words.spans[word]
-        typed, its_pieces = texts[rows[word]][start:end], slice(piece_starts[word], piece_starts[word + 1])
+        typed = texts[rows[word]][start:end]
+        its_pieces = slice(piece_starts[word], piece_starts[word + 1])
         inner = pieces.spans[its_pieces]
         if typed != normal[word]:
             sources = np.array(folding.origins(typed, scanned[word]))

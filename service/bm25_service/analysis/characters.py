@@ -7,7 +7,8 @@ import regex
 
 from bm25_service.jit import Array, frozen, step
 
-# Classes from LETTER up start a word. CJK gives characters and pairs; UNSPACED gives pairs alone.
+# A SEPARATOR ends a word, an IGNORED character is dropped from it, and a MARK continues it. The classes from
+# LETTER up can start one. CJK text is indexed by characters and by pairs of them, UNSPACED text by pairs.
 SEPARATOR, IGNORED, MARK, LETTER, CJK, UNSPACED = range(6)
 
 IGNORED_SET = r"[\u00ad\u200c\u200d\u2060\ufeff]"
@@ -36,10 +37,11 @@ CLASSES = _classify_all()
 
 @step
 def classify(text: Array, at: int, classes: Array) -> tuple[int, int]:
-    """The class and byte width of the character at `at`, in valid UTF-8."""
+    """Return the class and byte width of the character at `at`, in valid UTF-8."""
     lead = text[at]
     if lead < 0x80:
         return classes[lead], 1
+    # The first byte gives the width and the highest bits of the code point. Each further byte gives six bits.
     width = 2 + (lead >= 0xE0) + (lead >= 0xF0)
     code = lead & (0x7F >> width)
     for follower in range(at + 1, at + width):

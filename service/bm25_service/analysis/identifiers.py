@@ -10,7 +10,10 @@ from bm25_service.analysis.scanner import MAX_MARKS, Pieces
 
 _LETTER = f"[{WORD_SET}--{CJK_SET}--{UNSPACED_SET}]"
 _WORD = rf"(?:{_LETTER}++[\p{{M}}{IGNORED_SET}]{{0,{MAX_MARKS}}}+)++"
-# Each branch consumes all that it reads, which keeps the search linear; plain words are then skipped.
+# A compound is words joined by `_`, `.`, `@` or `-`. A `+` joins only before an `@`, as in an email address,
+# whose local part has at most 64 characters. `++` or `#` may end it, unless three letters or digits follow:
+# `C++17` has a suffix, and `page#anchor` has none. The pattern also matches plain words, which are dropped
+# later. Failing on them would make the search start again at each letter, and take quadratic time.
 _COMPOUND = regex.compile(
     rf"(?V1){_WORD}(?:(?:_++|[.@-]|\+(?=[\w.-]{{1,64}}+@))(?P<last>{_WORD}))*+"
     rf"(?P<suffix>(?<=\p{{L}})(?:\+\+|#)(?!{_LETTER}{{3}}))?"
@@ -28,7 +31,7 @@ def is_identifier(form: str) -> bool:
 
 
 def is_suffixed(form: str) -> bool:
-    """Whether it is one word with `++` or `#`. Unlike other identifiers, it is more than its parts."""
+    """Say whether it is one word with `++` or `#`, which a phrase cannot find by its parts alone."""
     return _SUFFIXED.fullmatch(form) is not None
 
 
@@ -50,7 +53,7 @@ def with_identifiers(words: Pieces, texts: Sequence[str]) -> Pieces:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    """Whole compounds, and the names within them: `errors.ERR_42` gives `ERR_42`, and `Visual-C++` `C++`."""
+    """Find compounds and names within them, like `ERR_42` in `errors.ERR_42` or `C++` in `Visual-C++`."""
     spans = set()
     for stretch in _STRETCH.finditer(text):
         for compound in _COMPOUND.finditer(text, *stretch.span()):

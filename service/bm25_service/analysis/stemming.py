@@ -6,7 +6,10 @@ import Stemmer
 
 LANGUAGES: tuple[str, ...] = tuple(Stemmer.algorithms())
 STEMMER_VERSION: str = Stemmer.version()
-_LONGEST_WORD = 100  # longer ones stay as they are: some stemmers take time quadratic in the length
+
+# Some stemmers take time quadratic in a word's length, so one huge word could stall indexing. Words longer
+# than this are left as they are. The limit is far above the length of ordinary words.
+_LONGEST_WORD = 100
 
 _local = threading.local()  # a stemmer keeps state between calls, so threads cannot share one
 
