@@ -1,4 +1,4 @@
-"""Words travel as *lines*: one buffer in which a newline ends each word.
+"""Strings travel as *lines*: one buffer in which a newline ends each string.
 
 Python can normalise and fold a million of them in one call, and kernels read them without an index.
 """
@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from bm25_service.jit import Array, byte_array, kernel, step
 
 NEWLINE = 10
-# UTF-8 never uses these two bytes, so one can stand for a newline while the other parts texts.
-_ESCAPED, SEPARATOR = b"\xfe", b"\xff"
+# UTF-8 never uses these two bytes, so they cannot be mistaken for text.
+_ESCAPED = b"\xfe"  # stands for a newline within a string
+SEPARATOR = b"\xff"  # ends a text that may hold newlines
 
 
 def joined(texts: Iterable[str]) -> bytes:
-    """Each text, followed by SEPARATOR."""
+    """Encode the texts into one buffer, with SEPARATOR after each."""
     return SEPARATOR.join([*map(str.encode, texts), b""])
 
 
@@ -22,11 +23,12 @@ def escaped(data: bytes) -> bytes:
 
 
 def escaped_lines(texts: Iterable[str]) -> bytes:
-    """A line for each text, even if it holds newlines."""
+    """Make one line of each text, even if it holds newlines."""
     return escaped(joined(texts)).replace(SEPARATOR, b"\n")
 
 
 def texts_of_lines(lines: bytes) -> list[str]:
+    """Undo `escaped_lines`."""
     return list(
         map(bytes.decode, lines.replace(b"\n", SEPARATOR).replace(_ESCAPED, b"\n").split(SEPARATOR)[:-1])
     )
@@ -46,6 +48,7 @@ def _count_lines(lines: Array) -> int:
 
 @step
 def copy_bytes(data: Array, start: int, end: int, lines: Array, size: int) -> int:
+    """Append `data[start:end]`, which must not be empty, to `lines[:size]`, and return the new size."""
     lines[size] = data[start]
     for at in range(start + 1, end):
         lines[size + at - start] = data[at]

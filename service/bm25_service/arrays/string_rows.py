@@ -1,4 +1,4 @@
-"""Many texts as one array of string_id numbers: what an index is inverted from, and what merges join."""
+"""Rows of strings, kept as one array of string ids. An index is inverted from them, and merges join them."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -16,6 +16,7 @@ class StringRows(NamedTuple):
 
 
 def starts_of(counts: Array) -> Array:
+    """Return where runs of these sizes start when laid end to end, and where the last one ends."""
     starts = np.zeros(len(counts) + 1, np.uint32)
     np.cumsum(counts, out=starts[1:])
     return frozen(starts)
@@ -24,87 +25,91 @@ def starts_of(counts: Array) -> Array:
 def expanded(
     lines: bytes | memoryview, counts: Array, pieces_of: Callable[[bytes], tuple[bytes, Array]]
 ) -> StringRows:
-    """Rows of `counts` lines, with each line replaced by its pieces.
+    """Make rows of `counts` lines each, and replace every line by its pieces.
 
     `pieces_of` gets only the distinct lines, so it may be slow. It gives their pieces, and how many each has.
     """
-    ids, distinct = intern(lines)
+    line_ids, distinct = intern(lines)
     pieces, piece_counts = pieces_of(distinct.lines.tobytes())
-    numbers, table = intern(pieces, distinct.size)
-    ids, counts = _substitute(ids, counts, numbers, starts_of(piece_counts))
-    return StringRows(table, ids, starts_of(counts))
+    piece_ids, table = intern(pieces, distinct.size)
+    ids, row_sizes = _substitute(line_ids, counts, piece_ids, starts_of(piece_counts))
+    return StringRows(table, ids, starts_of(row_sizes))
 
 
-def renumber(stream: StringRows, order: Array) -> StringRows:
-    """Number the words as `order` lists them, overwriting the stream's ids."""
-    numbers = np.empty(stream.table.size, np.uint32)
-    numbers[order] = np.arange(len(order))
-    _translate(stream.ids, numbers)
-    return StringRows(reordered(stream.table, order, numbers), frozen(stream.ids), stream.starts)
+def renumber(rows: StringRows, order: Array) -> StringRows:
+    """Give the strings new ids, in the order in which `order` lists the old. This overwrites `rows.ids`."""
+    new_ids = np.empty(rows.table.size, np.uint32)
+    new_ids[order] = np.arange(len(order))
+    _translate(rows.ids, new_ids)
+    return StringRows(reordered(rows.table, order, new_ids), frozen(rows.ids), rows.starts)
 
 
 def concatenate(parts: Sequence[tuple[StringRows, Array]]) -> StringRows:
-    """The chosen rows of each stream, without the words that only the other rows held."""
-    starts = starts_of(np.concatenate([np.diff(stream.starts)[rows] for stream, rows in parts]))
-    used = [np.flatnonzero(_strings_in(stream, rows)) for stream, rows in parts]
-    numbers, table = intern(b"".join(map(select, (stream.table for stream, _ in parts), used)))
-    ids, size, first = np.empty(starts[-1], np.uint32), 0, 0
-    for (stream, rows), words in zip(parts, used, strict=True):
-        translation = np.empty(stream.table.size, np.uint32)
-        translation[words] = numbers[first : first + len(words)]
-        size = _copy_rows(stream, rows, translation, ids, size)
-        first += len(words)
+    """Join the chosen rows of each part, and drop the strings that only the other rows held."""
+    starts = starts_of(np.concatenate([np.diff(rows.starts)[chosen] for rows, chosen in parts]))
+    used = [np.flatnonzero(_strings_in(rows, chosen)) for rows, chosen in parts]
+    joined_ids, table = intern(b"".join(map(select, (rows.table for rows, _ in parts), used)))
+    ids = np.empty(starts[-1], np.uint32)
+    size = first = 0
+    for (rows, chosen), old_ids in zip(parts, used, strict=True):
+        new_ids = np.empty(rows.table.size, np.uint32)
+        new_ids[old_ids] = joined_ids[first : first + len(old_ids)]
+        size = _copy_rows(rows, chosen, new_ids, ids, size)
+        first += len(old_ids)
     return StringRows(table, ids, starts)
 
 
 @kernel
-def _substitute(ids: Array, counts: Array, pieces: Array, starts: Array) -> tuple[Array, Array]:
+def _substitute(line_ids: Array, counts: Array, piece_ids: Array, starts: Array) -> tuple[Array, Array]:
+    """Replace each line by its pieces, which `starts` locates. Return their ids, and each row's new size."""
     size = 0
-    for string_id in ids:
-        size += np.int64(starts[string_id + 1]) - starts[string_id]
-    result, new_counts = np.empty(size, np.uint32), np.empty(len(counts), np.uint32)
+    for line_id in line_ids:
+        size += np.int64(starts[line_id + 1]) - starts[line_id]
+    ids = np.empty(size, np.uint32)
+    row_sizes = np.empty(len(counts), np.uint32)
     at = size = 0
     for row in range(len(counts)):
         row_start = size
-        for string_id in ids[at : at + counts[row]]:
-            for piece in range(starts[string_id], starts[string_id + 1]):
-                result[size] = pieces[piece]
+        for line_id in line_ids[at : at + counts[row]]:
+            for piece in range(starts[line_id], starts[line_id + 1]):
+                ids[size] = piece_ids[piece]
                 size += 1
         at += counts[row]
-        new_counts[row] = size - row_start
-    return result, new_counts
+        row_sizes[row] = size - row_start
+    return ids, row_sizes
 
 
 @kernel
-def _translate(ids: Array, numbers: Array) -> None:
+def _translate(ids: Array, new_ids: Array) -> None:
     for at in range(len(ids)):
-        ids[at] = numbers[ids[at]]
+        ids[at] = new_ids[ids[at]]
 
 
 @kernel
-def _strings_in(stream: StringRows, rows: Array) -> Array:
-    used = np.zeros(len(stream.table.starts) - 1, np.bool_)
-    for row in rows:
-        for at in range(stream.starts[row], stream.starts[row + 1]):
-            used[stream.ids[at]] = True
+def _strings_in(rows: StringRows, chosen: Array) -> Array:
+    used = np.zeros(len(rows.table.starts) - 1, np.bool_)
+    for row in chosen:
+        for at in range(rows.starts[row], rows.starts[row + 1]):
+            used[rows.ids[at]] = True
     return used
 
 
 @kernel
-def _copy_rows(stream: StringRows, rows: Array, translation: Array, ids: Array, size: int) -> int:
-    for row in rows:
-        for at in range(stream.starts[row], stream.starts[row + 1]):
-            ids[size] = translation[stream.ids[at]]
+def _copy_rows(rows: StringRows, chosen: Array, new_ids: Array, ids: Array, size: int) -> int:
+    for row in chosen:
+        for at in range(rows.starts[row], rows.starts[row + 1]):
+            ids[size] = new_ids[rows.ids[at]]
             size += 1
     return size
 
 
 @kernel
 def invert(rows: StringRows, group_of_string: Array, groups: int, fields: int) -> tuple[Array, Array]:
-    """For each group of strings and each field, the documents of all its occurrences, in order.
+    """List in order the document of every occurrence, for each group of strings and each field.
 
     There is a row for each field of each document. The list of a group and field has the number
-    group x fields + field. Returns where each list starts, and the lists end to end. It is a counting sort.
+    group x fields + field. Returns where each list starts, and the lists end to end. It is a counting sort,
+    whose indexes are unsigned for speed (see `jit`).
     """
     string_ids, row_starts = rows.ids, rows.starts
     cursors = np.zeros(groups * fields + 2, np.uint32)

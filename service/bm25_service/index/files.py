@@ -18,24 +18,30 @@ from bm25_service.index.segment import Segment
 from bm25_service.jit import Array
 from bm25_service.private_files import open_for_writing
 
-SMALL_FILE = 1 << 20  # smaller files are read, not mapped, since each mapping holds a descriptor
+# Each mapped file holds a descriptor open, and a service may have thousands of small corpora. Files under
+# this size are therefore read into memory, where each process pays at most 1 MiB for its copy of one.
+SMALL_FILE = 1 << 20
 
 _PREFIX = struct.Struct("<IQ")  # the CRC-32 of all that follows the prefix, and the file's size
-_ALIGNMENT = 64
-# Whole files carry these times. Any write replaces them, so one `stat` shows that a file needs checking.
+_ALIGNMENT = 64  # every array starts on a cache line
+
+# Verifying a checksum reads the whole file, which is too slow to do at each use. So a file that is known to
+# be whole gets these access and modification times, an arbitrary moment in 2001. Any write replaces them, and
+# one `stat` then shows that the file needs checking.
 _UNTOUCHED = (10**18, 10**18)
 
 
 def write_segment(segment: Segment, path: Path) -> None:
-    """Write, sync, then rename: after a crash the file is whole or absent."""
+    """Write a draft, sync it and rename it, so that after a crash the file is either whole or absent."""
     arrays = list(_flatten(segment))
-    distinct = {id(array): array for array in arrays}  # the forms' vocabulary occurs twice
-    offsets, size = {}, 0
+    distinct = {id(array): array for array in arrays}  # the table of forms occurs twice, but is written once
+    offsets = {}
+    size = 0
     for identity, array in distinct.items():
-        offsets[identity], size = size, _aligned(size + array.nbytes)
-    table = (
-        msgspec.json.encode([(array.dtype.str, array.shape, offsets[id(array)]) for array in arrays]) + b"\n"
-    )
+        offsets[identity] = size
+        size = _aligned(size + array.nbytes)
+    entries = [(array.dtype.str, array.shape, offsets[id(array)]) for array in arrays]
+    table = msgspec.json.encode(entries) + b"\n"
 
     draft = path.with_suffix(".draft")
     try:
@@ -74,7 +80,7 @@ class SegmentFile(NamedTuple):
 
 
 def read_segment(path: Path) -> tuple[Segment, SegmentFile]:
-    """Raises FileNotFoundError if the file is gone, or was damaged and has now been removed."""
+    """Open a segment. Raise FileNotFoundError if its file is gone, or was damaged and is now removed."""
     check_if_touched(path)
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
@@ -97,7 +103,8 @@ def check_if_touched(path: Path) -> None:
 def check(path: Path) -> None:
     """Remove the file unless its checksum holds. Kernels trust their arrays and must never see damage."""
     with path.open("rb") as file:
-        prefix, checksum = file.read(_PREFIX.size), 0
+        prefix = file.read(_PREFIX.size)
+        checksum = 0
         while part := file.read(1 << 20):
             checksum = zlib.crc32(part, checksum)
         intact = len(prefix) == _PREFIX.size and _PREFIX.unpack(prefix) == (checksum, file.tell())
@@ -117,11 +124,13 @@ def _aligned(size: int) -> int:
 
 
 def _flatten(tree: tuple[Any, ...]) -> Iterator[Array]:
+    """Yield the arrays of nested named tuples, in the order of their fields."""
     for branch in tree:
         yield from _flatten(branch) if isinstance(branch, tuple) else [branch]
 
 
 def _unflatten(kind: Any, arrays: Iterator[Array]) -> Any:
+    """Undo `_flatten`, by following the annotations of the named tuple `kind`."""
     if not hasattr(kind, "_fields"):
         return next(arrays)
     return kind(*[_unflatten(branch, arrays) for branch in _branches(kind)])

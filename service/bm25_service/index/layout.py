@@ -23,5 +23,5 @@ class Layout:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal only where the same documents give the same segments."""
+        """Two layouts share a fingerprint only if they turn the same documents into the same segments."""
         return hashlib.sha256(repr((_CODE, DEPENDENCIES, self)).encode()).hexdigest()[:16]

@@ -9,9 +9,11 @@ import numpy as np
 
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.arrays import bitmaps
+from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.string_rows import StringRows, concatenate, renumber, starts_of
 from bm25_service.arrays.string_table import ids_of, intern, select
 from bm25_service.documents import Row
+from bm25_service.index.doc_ids import Docs
 from bm25_service.index.ids import IdIndex, build_id_index, id_rows
 from bm25_service.index.layout import Layout
 from bm25_service.index.lengths import encode_lengths, padded_lengths
@@ -21,9 +23,9 @@ from bm25_service.jit import Array, frozen
 
 
 class Segment(NamedTuple):
-    seqs: Array  # each document's place in the log, which is its key in the store
+    seqs: Array  # each document's place in the log, by which the store finds it
     write_order: Array  # each document's place in write order, which breaks ties
-    lengths: Array  # [field, document], padded with zeros to whole bitmap words; field 0 is `text`
+    lengths: Array  # [field, document], padded with zeros to whole bitmap blocks; field 0 is `text`
     length_codes: Array
     forms: StringRows  # a row for each field of each document: read by phrases and merges
     by_term: Postings
@@ -33,14 +35,15 @@ class Segment(NamedTuple):
 
 
 def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
-    seqs, write_order, ids, texts, further, metadata = zip(*rows, strict=True) if rows else [()] * 6
+    seqs, write_order, ids, texts, fields_json, metadata = zip(*rows, strict=True) if rows else [()] * 6
     if layout.fields:
         texts = tuple(
             text
-            for body, others in zip(texts, map(msgspec.json.decode, further), strict=True)
+            for body, others in zip(texts, map(msgspec.json.decode, fields_json), strict=True)
             for text in (body, *[others.get(field, "") for field in layout.fields])
         )
-    forms, keys = layout.analyzer.stream(texts), key_stream(metadata)
+    forms = layout.analyzer.stream(texts)
+    keys = key_stream(metadata)
     return _assemble(
         np.array(seqs, np.int64), np.array(write_order, np.int64), forms, keys, id_rows(ids), layout
     )
@@ -49,16 +52,17 @@ def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
 def build_for_terms(
     texts: Sequence[str], terms: Sequence[str], analyzer: Analyzer, case_sensitive: bool
 ) -> Segment:
-    """A quick segment for one query: it tells only these terms apart, and has no ids or metadata."""
+    """Build a quick segment for one query. It tells only these terms apart, and has no ids or metadata."""
     forms, counts = analyzer.forms_of_all(texts)
-    vocabulary = intern("\n".join(["", *terms, ""]).encode())[1]  # the empty word stands for all others
-    tokens = ids_of(vocabulary, (forms if case_sensitive else analyzer.fold(forms)).encode()).clip(0)
-    stream = StringRows(vocabulary, frozen(tokens.astype(np.uint32)), starts_of(counts))
+    dictionary = intern("\n".join(["", *terms, ""]).encode())[1]  # the empty string stands for all others
+    token_lines = forms if case_sensitive else analyzer.fold(forms)
+    term_ids = ids_of(dictionary, token_lines.encode()).clip(0)  # ABSENT becomes the empty string's id
+    rows = StringRows(dictionary, frozen(term_ids.astype(np.uint32)), starts_of(counts))
     lengths = padded_lengths(counts[:, None])
     codes = encode_lengths(lengths)
-    postings = build_postings(stream, vocabulary, np.arange(vocabulary.size, dtype=np.uint32), codes)
-    numbers = frozen(np.arange(len(texts)))
-    return Segment(numbers, numbers, lengths, codes, stream, postings, postings, *_no_metadata_or_ids())
+    postings = build_postings(rows, dictionary, np.arange(dictionary.size, dtype=np.uint32), codes)
+    order = frozen(np.arange(len(texts)))
+    return Segment(order, order, lengths, codes, rows, postings, postings, *_no_metadata_or_ids())
 
 
 @cache
@@ -66,8 +70,8 @@ def _no_metadata_or_ids() -> tuple[MetadataIndex, IdIndex]:
     return build_metadata_index(key_stream([])), build_id_index(id_rows([]))
 
 
-def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Segment:
-    """One segment of the live documents of several, given in log order with their live bitmaps."""
+def merge_segments(parts: Sequence[tuple[Segment, Bitmap]], layout: Layout) -> Segment:
+    """Join the live documents of several segments, which are given in log order with their live bitmaps."""
     fields = len(layout.all_fields)
     kept = [(segment, bitmaps.members(live)) for segment, live in parts]
     return _assemble(
@@ -80,16 +84,18 @@ def merge_segments(parts: Sequence[tuple[Segment, Array]], layout: Layout) -> Se
     )
 
 
-def terms_in(segment: Segment, docs: Array, fields: Sequence[int], case_sensitive: bool) -> list[str]:
-    """The terms, or the forms, in some fields of some documents."""
-    postings, (_, tokens, starts) = segment.by_form if case_sensitive else segment.by_term, segment.forms
+def terms_in(segment: Segment, docs: Docs, fields: Sequence[int], case_sensitive: bool) -> list[str]:
+    """List the distinct terms, or the forms, in some fields of some documents."""
+    postings = segment.by_form if case_sensitive else segment.by_term
+    starts = segment.forms.starts
     rows = _rows_of(docs, len(segment.lengths)).reshape(len(docs), -1)[:, fields].ravel().tolist()
-    forms = np.sort(np.concatenate([tokens[starts[row] : starts[row + 1]] for row in rows]))
-    words = np.searchsorted(postings.first_forms, forms, side="right") - 1
-    return select(postings.dictionary, words[np.diff(words, prepend=-1) > 0]).decode().split("\n")[:-1]
+    form_ids = np.sort(np.concatenate([segment.forms.ids[starts[row] : starts[row + 1]] for row in rows]))
+    term_ids = np.searchsorted(postings.first_forms, form_ids, side="right") - 1
+    distinct = term_ids[np.diff(term_ids, prepend=-1) > 0]
+    return select(postings.dictionary, distinct).decode().split("\n")[:-1]
 
 
-def _rows_of(docs: Array, fields: int) -> Array:
+def _rows_of(docs: Docs, fields: int) -> Array:
     return np.ravel(docs[:, None] * fields + np.arange(fields))
 
 
@@ -98,10 +104,11 @@ def _assemble(
 ) -> Segment:
     lengths = padded_lengths(np.diff(forms.starts).reshape(-1, len(layout.all_fields)))
     folded = layout.analyzer.fold(forms.table.lines.tobytes().decode())
-    term_of_form, terms = intern(folded.encode(), forms.table.size // 2)
+    term_of_form, terms = intern(folded.encode(), forms.table.size // 2)  # a guess; the table can grow
     # With the forms of a term numbered side by side, "is this token that term?" is one range check.
     order = np.argsort(term_of_form, kind="stable")
-    forms, codes = renumber(forms, order), encode_lengths(lengths)
+    forms = renumber(forms, order)
+    codes = encode_lengths(lengths)
 
     return Segment(
         frozen(seqs),

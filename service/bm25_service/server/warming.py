@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.arrays import bitmaps
 from bm25_service.arrays.json_text import count_values
 from bm25_service.budget import Budget
 from bm25_service.config import Config, Limits
@@ -48,6 +49,7 @@ def compile_kernels() -> None:
     calculator.score([document], Analyzer(), request, config)
     whole = LiveSegment.whole(build_segment([Row(1, 1, *document)], Layout()))
     index = IndexReader([whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))])
+    bitmaps.size(index.live)
     index.segment_readers(case_sensitive=False)
     index.ids_of(index.doc_ids_of(["1"]))
     rerank("one", ["one"], 1, None, config)

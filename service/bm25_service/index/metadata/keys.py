@@ -17,6 +17,9 @@ from bm25_service.arrays.lines import escaped
 
 NUMBER, DATE, STRING, BOOLEAN, NULL, CONTAINER = b"n", b"d", b"s", b"b", b"z", b"c"
 END = b"\xff"  # sorts after every value
+
+# Two paths with one digest would be taken for the same path, and every key pays for a longer digest. With 96
+# bits, a collision is not to be expected before some 2**48 paths. Digests are in hex, which has no newline.
 _PATH_BYTES = 12
 _ROOT = b"00" * _PATH_BYTES
 VALUE_OFFSET = len(_ROOT) + 1
@@ -27,6 +30,7 @@ _EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
 def path_key(dotted: str, parent: bytes = _ROOT) -> bytes:
+    """Digest a path one name at a time, so that `a.b` and a `b` nested in `a` are the same path."""
     for name in dotted.split("."):
         parent = hashlib.blake2b(parent + name.encode(), digest_size=_PATH_BYTES).hexdigest().encode()
     return parent
@@ -41,23 +45,30 @@ def value_key(value: str | float | bool | None) -> bytes:
 
 
 def date_key(text: str) -> bytes | None:
-    """The key of an ISO 8601 date or time, which is UTC unless it says otherwise."""
+    """Return the key of an ISO 8601 date or time, which is UTC unless it says otherwise."""
     if not _ISO_DATE.match(text):
         return None
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
+    # The extra day keeps the count positive for the earliest date in a time zone ahead of UTC.
     since = moment.replace(tzinfo=moment.tzinfo or UTC) - _EARLIEST + timedelta(days=1)
     return DATE + b"%016x" % (since // timedelta(microseconds=1))
 
 
 def _number_key(number: float) -> bytes:
-    """The nearest float, its bits arranged to sort, then the rest of an integer that no float can hold."""
+    """Encode a number so that keys sort as numbers do.
+
+    The bits of floats sort properly once the sign bit of a positive one is set, and all bits of a negative
+    one are flipped. A large integer may lie between two floats, so its offset from the nearest follows. For
+    a 64-bit integer that fits in 16 bits, and adding 2**15 makes it positive.
+    """
     nearest = float(number) + 0.0  # also turns -0.0 into 0.0
     bits: int = struct.unpack(">Q", struct.pack(">d", nearest))[0]
     rest = number - int(nearest) if isinstance(number, int) else 0
-    return NUMBER + b"%016x%04x" % (bits ^ (2**64 - 1 if nearest < 0 else 2**63), rest + 2**15)
+    sortable = bits ^ (2**64 - 1 if nearest < 0 else 2**63)
+    return NUMBER + b"%016x%04x" % (sortable, rest + 2**15)
 
 
 class KeyWriter:
@@ -68,7 +79,8 @@ class KeyWriter:
         self._scalar = lru_cache(maxsize=None, typed=True)(self._scalar_lines)
 
     def lines(self, entries: Iterable[tuple[str, Any]], parent: bytes = _ROOT) -> bytes:
-        scalar, container = self._scalar, self._container_lines
+        scalar = self._scalar
+        container = self._container_lines
         return b"".join(
             [
                 (container if type(value) in _CONTAINERS else scalar)(parent, name, value)

@@ -1,4 +1,7 @@
-"""The metadata index: sorted keys and their documents. It grows with the values held, not the keys known."""
+"""The metadata index, which lists the documents of each key, with the keys in sorted order.
+
+It grows with the number of values that documents hold, however many different paths they use.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,26 +10,32 @@ import msgspec
 import numpy as np
 
 from bm25_service.arrays import bitmaps
+from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.arrays.json_text import split_members
 from bm25_service.arrays.lines import NEWLINE
 from bm25_service.arrays.string_rows import StringRows, expanded, invert, renumber
 from bm25_service.arrays.string_table import without_hash_table
+from bm25_service.index.doc_ids import Docs
 from bm25_service.index.metadata.keys import KeyWriter
 from bm25_service.jit import Array, byte_array, frozen, kernel, step
 
-_CHUNK_SHARE = 16  # a chunk has one posting for this many documents, so its bitmap is half its size
-_QUOTE, _BACKSLASH, _COMMA, _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST = b'"\\,{}[]'
+# A wide range of keys, such as a year of timestamps, has many postings, and setting a bit for each is slow.
+# So the postings are cut into *chunks* of equal size, each also kept as a bitmap. Only those at the two ends
+# of a range are then read one by one. A chunk has one posting for every 16 documents of the segment. Its
+# postings take 32 bits for every 16 of its bitmap, so the bitmaps add half to the size of the lists.
+_CHUNK_SHARE = 16
 
 
 class MetadataIndex(NamedTuple):
-    keys: StringRows  # one row for each document; the vocabulary is sorted
+    keys: StringRows  # one row for each document; the ids follow the sorted order of the keys
     starts: Array  # where each key's documents start in `docs`
-    docs: Array
-    chunks: Array  # [chunk, word]: `docs` in equal chunks, each as a bitmap, which makes wide ranges cheap
+    docs: Docs
+    chunks: Array  # [chunk, block]: a bitmap of each whole chunk of `docs`
 
 
 def key_stream(metadata: Sequence[str]) -> StringRows:
-    """The keys of each JSON object. Members repeat from one document to the next, and are parsed once."""
-    members, counts = _split_members(byte_array("".join(metadata).encode()), len(metadata))
+    """Make a row of keys for each JSON object. A member that many objects share is parsed only once."""
+    members, counts = split_members(byte_array("".join(metadata).encode()), len(metadata))
     return expanded(members.tobytes(), counts, _keys_of_members)
 
 
@@ -34,32 +43,6 @@ def _keys_of_members(members: bytes) -> tuple[bytes, Array]:
     objects = msgspec.json.decode(b"[{%b}]" % members.replace(b"\n", b"},{"))[:-1]
     rows = list(map(KeyWriter().lines, map(dict.items, objects)))
     return b"".join(rows), np.array([row.count(NEWLINE) for row in rows], np.uint32)
-
-
-@kernel
-def _split_members(objects: Array, count: int) -> tuple[Array, Array]:
-    """A line for each member of each JSON object, and how many each has. `{}` has one, which is empty.
-
-    The objects are as the store keeps them: valid, end to end, and without a raw newline.
-    """
-    lines, counts = np.empty(len(objects), np.uint8), np.zeros(count, np.uint32)
-    size = row = depth = 0
-    in_string = escaped = False
-    for byte in objects:
-        if in_string:
-            in_string, escaped = escaped or byte != _QUOTE, not escaped and byte == _BACKSLASH
-        elif depth == 0:
-            depth = 1
-            continue
-        elif depth == 1 and byte in (_COMMA, _CLOSE):
-            counts[row] += 1
-            depth, row, byte = depth - (byte == _CLOSE), row + (byte == _CLOSE), NEWLINE
-        else:
-            in_string = byte == _QUOTE
-            depth += int(byte in (_OPEN, _OPEN_LIST)) - int(byte in (_CLOSE, _CLOSE_LIST))
-        lines[size] = byte
-        size += 1
-    return lines[:size], counts
 
 
 def build_metadata_index(keys: StringRows) -> MetadataIndex:
@@ -73,11 +56,12 @@ def build_metadata_index(keys: StringRows) -> MetadataIndex:
 
 
 @step
-def mark_keys(index: MetadataIndex, first_key: int, end_key: int, bitmap: Array) -> None:
+def mark_keys(index: MetadataIndex, first_key: int, end_key: int, bitmap: Bitmap) -> None:
     """Add the documents that hold any key of a range to `bitmap`."""
     start, end = np.int64(index.starts[first_key]), np.int64(index.starts[end_key])
     size = _chunk_size(len(bitmap))
-    first_chunk, end_chunk = (start + size - 1) // size, end // size
+    first_chunk = (start + size - 1) // size
+    end_chunk = end // size
     if first_chunk >= end_chunk:
         bitmaps.add_all(bitmap, index.docs[start:end])
         return
@@ -89,11 +73,12 @@ def mark_keys(index: MetadataIndex, first_key: int, end_key: int, bitmap: Array)
 
 @step
 def _chunk_size(blocks: int) -> int:
+    """Return how many postings a chunk has, in a segment whose bitmaps have this many blocks."""
     return max(1, 64 * blocks // _CHUNK_SHARE)
 
 
 @kernel
-def _chunk_bitmaps(docs: Array, blocks: int) -> Array:
+def _chunk_bitmaps(docs: Docs, blocks: int) -> Array:
     size = _chunk_size(blocks)
     chunks = np.zeros((len(docs) // size, blocks), np.int64)
     for chunk in range(len(chunks)):

@@ -1,4 +1,4 @@
-"""Which documents hold a metadata key within a range. Every condition of a filter comes down to that."""
+"""Finds the documents that hold a metadata key within a range. Every filter condition comes down to that."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ KeyRange = tuple[bytes, bytes]  # it includes its start, but not its end
 def find_in_ranges(
     indexes: Sequence[MetadataIndex], doc_bases: Array, ranges: Sequence[KeyRange], needle: bytes
 ) -> Bitmap:
-    """The documents with a key that lies in one of the ranges, and whose value holds the needle."""
+    """Find the documents with a key that lies in one of the ranges, and whose value holds the needle."""
     lines = b"".join([b"%b\n%b\n" % key_range for key_range in ranges])
     return _find_in_ranges(indexes, doc_bases, byte_array(lines), byte_array(needle))
 
@@ -26,6 +26,7 @@ def find_in_ranges(
 def _find_in_ranges(
     indexes: Sequence[MetadataIndex], doc_bases: Array, ranges: Array, needle: Array
 ) -> Bitmap:
+    """`ranges` has two lines for each range: its start and its end."""
     doc_ids = np.zeros(doc_bases[-1] >> 6, np.int64)
     borders = np.zeros(len(needle), np.int64)  # the failure table of the search in `_holds`
     for offset in range(1, len(needle)):
@@ -49,7 +50,7 @@ def _find_in_ranges(
 
 @step
 def _first_key_from(keys: StringTable, lines: Array, start: int) -> tuple[int, int]:
-    """The first key that is not less than the line at `start`, and where the next line starts."""
+    """Return the first key that is not less than the line at `start`, and where the next line starts."""
     end = start
     while lines[end] != NEWLINE:
         end += 1
@@ -73,7 +74,7 @@ def _is_less(left: Array, right: Array) -> bool:
 
 @step
 def _holds(value: Array, needle: Array, borders: Array) -> bool:
-    """Knuth, Morris and Pratt's search, which is linear whatever the needle."""
+    """Search the value for the needle by Knuth, Morris and Pratt's method, which takes linear time."""
     matched = 0
     for byte in value:
         matched = _extend_match(needle, borders, matched, byte)
@@ -84,6 +85,10 @@ def _holds(value: Array, needle: Array, borders: Array) -> bool:
 
 @step
 def _extend_match(needle: Array, borders: Array, matched: int, byte: int) -> int:
+    """Return how many bytes of the needle match after one more byte, given that `matched` did before it.
+
+    `borders[i]` is the length of the longest proper prefix of `needle[: i + 1]` that is also its suffix.
+    """
     while matched and needle[matched] != byte:
         matched = borders[matched - 1]
     return matched + int(needle[matched] == byte)
