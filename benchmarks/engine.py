@@ -11,7 +11,7 @@ from bm25_service.corpora.catalog import Catalog
 from bm25_service.jit import Array
 from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import Query
-from bm25_service.search.scoring.explanation import seqs_and_lengths
+from bm25_service.search.scoring.explanation import stored_values
 
 
 class Engine:
@@ -29,7 +29,7 @@ class Engine:
         found, first = [], 0
         for plan in pipeline.plans(queries):
             hits = pipeline.top(plan, k)
-            found.append((first + hits["query"], seqs_and_lengths(pipeline.segments, hits)[0]))
+            found.append((first + hits["query"], stored_values(pipeline.segments, hits)[0]))
             first += len(plan.texts)
         return found
 

@@ -3,8 +3,12 @@
 import time
 from contextvars import ContextVar
 
+import numpy as np
+
 from bm25_service.config import Limits
 from bm25_service.errors import Flaw, TimeLimitError, invalid
+from bm25_service.jit import Array
+from bm25_service.jit.deadline import Deadline
 
 # A search runs on the worker's event loop, which saves the handover to a thread but makes the worker's other
 # requests wait. So it may only run there for a short time, and then starts again in a thread. 20 ms is far
@@ -14,6 +18,10 @@ _EVENT_LOOP_SECONDS = 0.02
 
 # This is true while a request runs on the event loop, where a long wait would hold up other requests.
 on_event_loop = ContextVar("on_event_loop", default=False)
+
+# One byte, which the server sets when the caller of the current request has disconnected.
+caller_gone: ContextVar[Array | None] = ContextVar("caller_gone", default=None)
+_NEVER_GONE = np.zeros(1, np.uint8)
 
 
 def now() -> float:
@@ -29,6 +37,12 @@ class Deferred(BaseException):
     """
 
 
+def keep_off_event_loop() -> None:
+    """Call this before a step that may take long and cannot be interrupted."""
+    if on_event_loop.get():
+        raise Deferred
+
+
 class Budget:
     """The deadline and the remaining answer size of one request. `time_limit` names a field of `Limits`."""
 
@@ -37,12 +51,12 @@ class Budget:
         self._time_limit = time_limit
         self._bytes_left = limits.max_answer_bytes
         seconds = _EVENT_LOOP_SECONDS if on_event_loop.get() else getattr(limits, time_limit)
-        self.deadline: float = now() + seconds
+        flag = caller_gone.get()
+        self.deadline = Deadline(now() + seconds, _NEVER_GONE if flag is None else flag)
 
     def check_time(self) -> None:
-        if now() >= self.deadline:
-            if on_event_loop.get():
-                raise Deferred
+        if now() >= self.deadline.seconds or self.deadline.caller_gone[0]:
+            keep_off_event_loop()
             limit = self._limits.describe(self._time_limit)
             raise TimeLimitError(Flaw((), f"It took more seconds than {limit}."))
 

@@ -33,6 +33,7 @@ class Limits(_Numbers):
     max_depth: int = 32
     max_query_characters: int = 1_000_000
     max_query_terms: int = 4096
+    max_document_terms: int = 250_000
     max_phrases: int = 1000
     max_results: int = 10_000
     max_batch: int = 1000

@@ -58,6 +58,7 @@ OPTIONS = {
         {"include": ["highlights"]},
     ]
 }
+KEYWORD_LEG_ONLY = {"operator", "minimum_match", "min_normalized_score"}
 DEFAULTABLE = set(RankingSchema().fields)
 # The defaults that choose among a corpus's documents or shape its hits, which given texts have no use for.
 NOT_IN_RERANK = {
@@ -116,6 +117,23 @@ def test_hybrid_without_vectors_ranks_as_query_does(corpus, option):
         without(hit, "keyword", "vector") | {"score": hit["keyword"]["score"]} for hit in answer["hits"]
     ] == [without(hit, "normalized_score") for hit in matching]
     assert (answer["terms"], answer.get("total")) == (expected["terms"], expected.get("total"))
+
+
+@each(OPTIONS.keys() - KEYWORD_LEG_ONLY)
+def test_it_binds_vector_hits_too(corpus, option):
+    vector_hits = [{"id": id, "score": 1} for id in ids(DOCUMENTS)]
+    options = OPTIONS[option] | {"include": []}
+    fused = corpus.post("hybrid", query=TEXT, vector_hits=vector_hits, **options)["hits"]
+    expected = corpus.query(TEXT, **options | {"include": ["contributions"]})["hits"]
+    assert [hit["id"] for hit in fused if hit["keyword"]] == [
+        hit["id"] for hit in expected if hit["contributions"]
+    ]
+
+
+@each(OPTIONS)
+def test_the_calculator_answers_as_a_query_that_names_every_document(api, corpus, option):
+    expected = corpus.query(TEXT, **{"ids": ids(DOCUMENTS)} | OPTIONS[option])
+    assert without(api.score(TEXT, DOCUMENTS, **OPTIONS[option]), "took_ms") == without(expected, "took_ms")
 
 
 @each(OPTIONS)

@@ -125,7 +125,12 @@ def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
     plan = pipeline.plan(query.query)
     total = pipeline.count(plan)
     goal = Goal(
-        top_k=3, min_score=-np.inf, count_all=False, unmatched_too=False, window_size=64, deadline=np.inf
+        top_k=3,
+        min_score=-np.inf,
+        count_all=False,
+        unmatched_too=False,
+        window_size=64,
+        deadline=Budget(Limits()).deadline,
     )
     _, scored = collect(index.segment_readers(False), plan.weighting.scorer, index.live, NO_PHRASES, goal)
     assert scored < total / 10

@@ -15,6 +15,8 @@ def dropped(api, query, language="english", **options):
         ("what is the vitamin d dose", ["what", "is", "the"]),
         ("R&D budget", []),
         ("T cells", []),
+        ("WHO 2024", []),
+        ("vitamin 'd' as I'd've said", ["as", "I", "d", "ve"]),
         ("the `d` flag of the re module", ["the", "of"]),
         ("it's the cat's toy, isn’t it", ["it", "s", "the", "isn", "t"]),
         ("who won the cup", ["who", "the"]),

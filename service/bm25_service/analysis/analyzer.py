@@ -33,7 +33,7 @@ _TEXTS_AT_ONCE = 256
 
 class Tokens(NamedTuple):
     terms: list[str]
-    spans: Array  # [token, start or end], in characters of the token's its_pieces text
+    spans: Array  # [token, start or end], in characters of the token's own text
     counts: Array  # how many tokens each text has
 
 

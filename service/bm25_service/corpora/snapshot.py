@@ -15,7 +15,7 @@ from bm25_service.index.index_reader import IndexReader
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.query.options import DEFAULT_INCLUDE
 from bm25_service.search.results.hits import stored_columns
-from bm25_service.search.scoring.explanation import seqs_and_lengths
+from bm25_service.search.scoring.explanation import stored_values
 from bm25_service.search.scoring.hits import hit_for
 from bm25_service.search.searcher import Searcher
 from bm25_service.store.transaction import CorpusRecord, Transaction
@@ -52,7 +52,7 @@ class Snapshot:
         (doc_id,) = self.index.doc_ids_of([id])
         if doc_id == ABSENT:
             raise DocumentNotFoundError(id)
-        seqs, _ = seqs_and_lengths(self.index.segment_readers(False), hit_for(doc_id)).tolist()
+        seqs, *_ = stored_values(self.index.segment_readers(False), hit_for(doc_id)).tolist()
         return self._present(list(self.searcher.read_rows(seqs)))[0]
 
     def fetch(
@@ -63,14 +63,11 @@ class Snapshot:
         if ids is not None:
             selected = selected & self.index.bitmap_of(self.index.doc_ids_of(ids))
         seqs = self.index.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
-        rows = []
-        # Sizes are counted in characters, and a character takes up to four bytes in UTF-8.
-        characters_left = self.searcher.config.limits.max_answer_bytes // 4
-        for row in self.searcher.read_rows(seqs[:limit]):
-            rows.append(row)
-            characters_left -= row.size
-            if characters_left < 0:
-                break  # The page ends early, and its cursor leads to the rest.
+        # A page ends early once it is large, and its cursor leads to the rest. Sizes are counted in
+        # characters, and a character takes up to four bytes in UTF-8.
+        most_characters = self.searcher.config.limits.max_answer_bytes // 4
+        fitting = int(self.index.row_sizes(seqs).cumsum().searchsorted(most_characters, side="right"))
+        rows = list(self.searcher.read_rows(seqs[: min(limit, fitting + 1)]))
         return {
             "documents": self._present(rows),
             "total": bitmaps.size(selected),

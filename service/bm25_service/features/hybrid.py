@@ -121,7 +121,7 @@ def _plan_legs(pipeline: Pipeline, vector_doc_ids: DocIds) -> tuple[Plan, Plan]:
     The filter, the phrases and `ids` bind both legs. The operator and the cut-off bind only the first.
     """
     plan = pipeline.plan(pipeline.query.query)
-    brought = pipeline.with_phrases(pipeline.passing & pipeline.index.bitmap_of(vector_doc_ids))
+    brought = pipeline.restrict(pipeline.passing & pipeline.index.bitmap_of(vector_doc_ids))
     keyword_plan = plan._replace(eligible=plan.matching)
     vector_plan = plan._replace(eligible=brought._replace(unmatched_too=True), min_score=NO_MIN_SCORE)
     if pipeline.query.ids is None:

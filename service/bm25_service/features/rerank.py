@@ -13,7 +13,7 @@ from bm25_service.search.pipeline import Eligible, Pipeline
 from bm25_service.search.query.clauses import parse_texts
 from bm25_service.search.query.options import BASELINES, Query
 from bm25_service.search.results.hits import contributions
-from bm25_service.search.scoring.explanation import seqs_and_lengths
+from bm25_service.search.scoring.explanation import stored_values
 from bm25_service.search.scoring.formulas import normalized
 from bm25_service.search.searcher import Searcher
 
@@ -36,7 +36,7 @@ def rerank(
     hits = pipeline.top(plan, top_n)
 
     (ceiling,) = plan.weighting.ceilings
-    indexes = seqs_and_lengths(pipeline.segments, hits)[0].tolist()  # the segment numbers the texts from 0
+    indexes = stored_values(pipeline.segments, hits)[0].tolist()  # the segment numbers the texts from 0
     explanations = contributions(pipeline, plan.weighting, hits)
     return [
         {"index": number, "relevance_score": normalized(score, ceiling), "contributions": explanation}

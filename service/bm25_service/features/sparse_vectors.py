@@ -26,14 +26,13 @@ def query_vectors(searcher: Searcher, request: Mapping[str, Any], texts: Sequenc
 def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequence[str]) -> list[Json]:
     """Each term carries its tf_weight."""
     pipeline = searcher.pipeline(request)
-    fields = [field.number for field in pipeline.fields]
     doc_ids = searcher.index.doc_ids_of(ids)
     vectors = []
     for id, doc_id, passes in zip(ids, doc_ids, are_among(doc_ids, pipeline.passing), strict=True):
         if not passes:
             raise DocumentNotFoundError(id)
         hit = hit_for(doc_id)
-        terms = searcher.index.terms_of(hit["doc_id"], pipeline.query.case_sensitive, fields)
+        terms = pipeline.terms_of(hit)
         scorer = pipeline.weigher.weigh(dict.fromkeys(terms, 1.0)).scorer
         _, tf_weights = explain(pipeline.segments, scorer, hit)
         vectors.append(_vector(terms, tf_weights.tolist(), searcher.budget))

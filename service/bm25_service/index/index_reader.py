@@ -13,13 +13,15 @@ import numpy as np
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.lines import escaped_lines, texts_of_lines
-from bm25_service.arrays.string_table import ABSENT
+from bm25_service.arrays.string_table import ABSENT, select
+from bm25_service.config import Limits
+from bm25_service.errors import invalid
 from bm25_service.index.doc_ids import DocIds
 from bm25_service.index.ids import IdIndex, find_doc_ids, id_lines
 from bm25_service.index.lengths import Statistics, length_totals
 from bm25_service.index.metadata.lists import MetadataIndex
 from bm25_service.index.metadata.reader import KeyRange, find_in_ranges
-from bm25_service.index.segment import Segment, terms_in
+from bm25_service.index.segment import Segment, term_ids_in
 from bm25_service.index.segment_reader import SegmentReader, summed_length_totals
 from bm25_service.jit import Array, byte_array, kernel
 from bm25_service.jit.typed_lists import typed_list
@@ -52,13 +54,16 @@ class LiveSegment:
     def whole(cls, segment: Segment) -> "LiveSegment":
         return cls(segment, bitmaps.full(len(segment.seqs)), _ByWriteOrder(segment.write_order))
 
-    def without(self, seqs: Array) -> "LiveSegment":
-        """Less those of the documents that this segment holds."""
+    def find(self, seqs: Array) -> tuple[Array, Array]:
+        """For each seq whether this segment holds it, and the docs of those that it does."""
         held = self.segment.seqs
         docs = np.searchsorted(held, seqs)
-        is_inside = docs < len(held)
-        docs = docs[is_inside]
-        return self.without_docs(docs[held[docs] == seqs[is_inside]])
+        is_held = docs < len(held)
+        is_held[is_held] = held[docs[is_held]] == seqs[is_held]
+        return is_held, docs[is_held]
+
+    def without(self, seqs: Array) -> "LiveSegment":
+        return self.without_docs(self.find(seqs)[1])
 
     def without_docs(self, docs: Array) -> "LiveSegment":
         if not len(docs):
@@ -115,14 +120,33 @@ class IndexReader:
         """The documents, deleted ones too, with a key in one of the ranges whose value holds the needle."""
         return find_in_ranges(self._metadata, self._doc_bases, ranges, needle)
 
-    def terms_of(self, doc_ids: DocIds, case_sensitive: bool, fields: Sequence[int]) -> list[str]:
+    def terms_of(
+        self, doc_ids: DocIds, case_sensitive: bool, fields: Sequence[int], limits: Limits
+    ) -> list[str]:
         """The distinct terms in some fields of some documents, sorted, so that segments leave no trace."""
         segment_numbers = np.searchsorted(self._doc_bases, doc_ids, side="right") - 1
-        terms = set()
+        terms: set[str] = set()
         for number in set(segment_numbers.tolist()):
+            segment = self.segments[number].segment
+            postings = segment.by_form if case_sensitive else segment.by_term
             docs = doc_ids[segment_numbers == number] - self._doc_bases[number]
-            terms.update(terms_in(self.segments[number].segment, docs, fields, case_sensitive))
+            # One over the limit is enough to refuse them.
+            term_ids = term_ids_in(segment, postings, docs, fields)[: limits.max_document_terms + 1]
+            terms.update(select(postings.dictionary, term_ids).decode().split("\n")[:-1])
+            if len(terms) > limits.max_document_terms:
+                raise invalid(
+                    f"The documents hold more distinct terms than {limits.describe('max_document_terms')}."
+                )
         return sorted(terms)
+
+    def row_sizes(self, seqs: Sequence[int]) -> Array:
+        """The characters of each row, which must be that of a live document."""
+        wanted = np.array(seqs, np.int64)
+        sizes = np.zeros(len(wanted), np.int64)
+        for each in self.segments:
+            is_held, docs = each.find(wanted)
+            sizes[is_held] = each.segment.row_sizes[docs]
+        return sizes
 
     def in_write_order(self, documents: Bitmap, after: int = 0, limit: int | None = None) -> list[int]:
         """The seqs of those of the documents that come after a place in write order."""

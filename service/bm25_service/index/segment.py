@@ -11,7 +11,7 @@ from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.string_rows import StringRows, concatenate, renumber, starts_of
-from bm25_service.arrays.string_table import ids_of, intern, select
+from bm25_service.arrays.string_table import ids_of, intern
 from bm25_service.documents import Row
 from bm25_service.index.doc_ids import Docs
 from bm25_service.index.ids import IdIndex, build_id_index, id_rows
@@ -25,6 +25,7 @@ from bm25_service.jit import Array, frozen
 class Segment(NamedTuple):
     seqs: Array  # each document's place in the log, by which the store finds it
     write_order: Array  # each document's place in write order, which breaks ties
+    row_sizes: Array  # the characters of each document's row, so that a reader knows them before it reads
     lengths: Array  # [field, document], padded with zeros to whole bitmap blocks; field 0 is `text`
     length_codes: Array
     forms: StringRows  # a row for each field of each document: read by phrases and merges
@@ -36,6 +37,9 @@ class Segment(NamedTuple):
 
 def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
     seqs, write_order, ids, texts, fields_json, metadata = zip(*rows, strict=True) if rows else [()] * 6
+    row_sizes = np.zeros(len(rows), np.int64)
+    for column in (texts, fields_json, metadata):
+        row_sizes += np.fromiter(map(len, column), np.int64, len(rows))
     if layout.fields:
         texts = tuple(
             text
@@ -45,7 +49,13 @@ def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
     forms = layout.analyzer.stream(texts)
     keys = key_stream(metadata)
     return _assemble(
-        np.array(seqs, np.int64), np.array(write_order, np.int64), forms, keys, id_rows(ids), layout
+        np.array(seqs, np.int64),
+        np.array(write_order, np.int64),
+        row_sizes,
+        forms,
+        keys,
+        id_rows(ids),
+        layout,
     )
 
 
@@ -62,7 +72,8 @@ def build_for_terms(
     codes = encode_lengths(lengths)
     postings = build_postings(rows, dictionary, np.arange(dictionary.size, dtype=np.uint32), codes)
     order = frozen(np.arange(len(texts)))
-    return Segment(order, order, lengths, codes, rows, postings, postings, *_no_metadata_or_ids())
+    no_sizes = frozen(np.zeros(len(texts), np.uint32))
+    return Segment(order, order, no_sizes, lengths, codes, rows, postings, postings, *_no_metadata_or_ids())
 
 
 @cache
@@ -77,6 +88,7 @@ def merge_segments(parts: Sequence[tuple[Segment, Bitmap]], layout: Layout) -> S
     return _assemble(
         np.concatenate([segment.seqs[docs] for segment, docs in kept]),
         np.concatenate([segment.write_order[docs] for segment, docs in kept]),
+        np.concatenate([segment.row_sizes[docs] for segment, docs in kept]),
         concatenate([(segment.forms, _rows_of(docs, fields)) for segment, docs in kept]),
         concatenate([(segment.metadata.keys, docs) for segment, docs in kept]),
         concatenate([(segment.ids.rows, docs) for segment, docs in kept]),
@@ -84,15 +96,17 @@ def merge_segments(parts: Sequence[tuple[Segment, Bitmap]], layout: Layout) -> S
     )
 
 
-def terms_in(segment: Segment, docs: Docs, fields: Sequence[int], case_sensitive: bool) -> list[str]:
-    """List the distinct terms, or the forms, in some fields of some documents."""
-    postings = segment.by_form if case_sensitive else segment.by_term
+def term_ids_in(segment: Segment, postings: Postings, docs: Docs, fields: Sequence[int]) -> Array:
+    """List the distinct terms of `postings` that some fields of some documents hold."""
     starts = segment.forms.starts
     rows = _rows_of(docs, len(segment.lengths)).reshape(len(docs), -1)[:, fields].ravel().tolist()
-    form_ids = np.sort(np.concatenate([segment.forms.ids[starts[row] : starts[row + 1]] for row in rows]))
-    term_ids = np.searchsorted(postings.first_forms, form_ids, side="right") - 1
-    distinct = term_ids[np.diff(term_ids, prepend=-1) > 0]
-    return select(postings.dictionary, distinct).decode().split("\n")[:-1]
+    form_ids = np.concatenate([segment.forms.ids[starts[row] : starts[row + 1]] for row in rows])
+    form_ids.sort()
+    is_first = np.ones(len(form_ids), bool)
+    is_first[1:] = form_ids[1:] != form_ids[:-1]
+    term_ids = np.searchsorted(postings.first_forms, form_ids[is_first], side="right") - 1
+    distinct: Array = term_ids[np.diff(term_ids, prepend=-1) > 0]
+    return distinct
 
 
 def _rows_of(docs: Docs, fields: int) -> Array:
@@ -100,7 +114,13 @@ def _rows_of(docs: Docs, fields: int) -> Array:
 
 
 def _assemble(
-    seqs: Array, write_order: Array, forms: StringRows, keys: StringRows, ids: StringRows, layout: Layout
+    seqs: Array,
+    write_order: Array,
+    row_sizes: Array,
+    forms: StringRows,
+    keys: StringRows,
+    ids: StringRows,
+    layout: Layout,
 ) -> Segment:
     lengths = padded_lengths(np.diff(forms.starts).reshape(-1, len(layout.all_fields)))
     folded = layout.analyzer.fold(forms.table.lines.tobytes().decode())
@@ -113,6 +133,7 @@ def _assemble(
     return Segment(
         frozen(seqs),
         frozen(write_order),
+        frozen(row_sizes.astype(np.uint32)),
         lengths,
         codes,
         forms,

@@ -18,6 +18,9 @@ from bm25_service.index.postings.reader import (
 )
 from bm25_service.index.segment import Segment
 from bm25_service.jit import Array, byte_array, inline_step, kernel, step
+from bm25_service.jit.deadline import Deadline, has_passed
+
+_TERMS_PER_CLOCK = 16  # a short query never reads the clock for its dfs
 
 TermIds = Array  # [term, segment]: the term's id in each segment, or ABSENT
 
@@ -28,6 +31,7 @@ class SegmentReader(NamedTuple):
     length_codes: Array
     seqs: Array
     write_order: Array
+    row_sizes: Array
     doc_base: int  # the doc_id of its first document, a multiple of 64
 
     @classmethod
@@ -35,7 +39,13 @@ class SegmentReader(NamedTuple):
         lists = segment.by_form if case_sensitive else segment.by_term
         postings = PostingsReader(lists, segment.forms.ids, segment.forms.starts, len(segment.lengths))
         return cls(
-            postings, segment.lengths, segment.length_codes, segment.seqs, segment.write_order, doc_base
+            postings,
+            segment.lengths,
+            segment.length_codes,
+            segment.seqs,
+            segment.write_order,
+            segment.row_sizes,
+            doc_base,
         )
 
 
@@ -71,7 +81,7 @@ def look_up_lines(segments: Sequence[SegmentReader], lines: Array, count: int) -
 
 @kernel
 def document_frequencies(
-    segments: Sequence[SegmentReader], term_ids: TermIds, fields: Array, counted: Bitmap
+    segments: Sequence[SegmentReader], term_ids: TermIds, fields: Array, counted: Bitmap, deadline: Deadline
 ) -> Array:
     """For each term, how many of the `counted` documents hold it in any of the fields."""
     dfs = np.zeros(len(term_ids), np.int64)
@@ -80,6 +90,8 @@ def document_frequencies(
         counted_docs = within(segment, counted)
         all_are_counted = len(segment.seqs) == bitmaps.count_members(counted_docs)
         for term in range(len(term_ids)):
+            if (term + 1) % _TERMS_PER_CLOCK == 0 and has_passed(deadline):
+                return dfs
             term_id = term_ids[term, number]
             if term_id == ABSENT:
                 continue

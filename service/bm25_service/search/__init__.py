@@ -1,4 +1,4 @@
-"""From a request to ranked, explained hits. `searcher` is the door, and `pipeline` runs the steps:
+"""From a request to ranked, explained hits. `searcher` is the door, and `pipeline` runs the stages:
 
 query/      read the options, and turn the text into terms and clauses
 scoring/    weigh the terms, and score one document; the BM25 formula is in scoring/formulas.py

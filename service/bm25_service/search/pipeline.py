@@ -2,7 +2,12 @@
 
     text -> parse -> weigh -> match -> feedback -> ids -> cut-off -> Plan -> top or count
 
-An option belongs in one of these steps. It then works in every endpoint, with no change to any of them.
+An option belongs in one of these stages, and then needs no change to any endpoint. One that rules documents
+out goes in one of three places, by what it should bind:
+
+    `passing`      everything, as the filter does: also `ids`, vector hits and `statistics: filter`
+    `restrict`     keyword hits and hybrid's vector hits, as phrases do
+    `plan_parsed`  keyword hits alone, as the operator does
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,8 +15,9 @@ from typing import NamedTuple
 
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
-from bm25_service.budget import Budget
+from bm25_service.budget import Budget, keep_off_event_loop
 from bm25_service.config import Config
+from bm25_service.documents import Json
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment_reader import look_up
@@ -25,9 +31,13 @@ from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.scoring.weighting import NO_MIN_SCORE, Weigher, Weighting
 from bm25_service.search.topk.collector import Goal, collect
 
-# Texts that are ranked together share the fixed cost of each step, and all their hits are in memory at once.
+# Texts that are ranked together share the fixed cost of each stage, and all their hits are in memory at once.
 # At 100 texts of ten hits, that cost no longer shows.
 _HITS_AT_ONCE = 1000
+
+# Parsing a text and describing hits are not interrupted. Up to these sizes they take a few milliseconds.
+_CHARACTERS_ON_EVENT_LOOP = 4096
+_HITS_ON_EVENT_LOOP = 256
 
 
 class Eligible(NamedTuple):
@@ -71,9 +81,8 @@ class Pipeline:
         self.segments = index.segment_readers(query.case_sensitive)
         self.fields = query.searched_fields(layout)
         self.passing = passing(index, query.filter, budget)
-        self.weigher = Weigher(
-            index, query, self.fields, self.passing if query.statistics == "filter" else index.live
-        )
+        counted = self.passing if query.statistics == "filter" else index.live
+        self.weigher = Weigher(index, query, self.fields, counted, budget)
         self._config = config
         self._statistics_from = statistics_from
 
@@ -88,23 +97,23 @@ class Pipeline:
             yield self.plan_parsed(self.parse(texts[first : first + size]))
 
     def parse(self, texts: Sequence[str]) -> list[ParsedText]:
+        if sum(map(len, texts)) > _CHARACTERS_ON_EVENT_LOOP:
+            keep_off_event_loop()
         return parse_texts(texts, self.query, self.layout.analyzer, self._config.limits)
 
     def plan_parsed(self, texts: Sequence[ParsedText], ignored: Bitmap | None = None) -> Plan:
-        """There are several texts only under batchable options, so the steps of the others see just one."""
+        """Several texts come only if all options are batchable. Any other option can thus read `texts[0]`."""
         query = self.query
         weighting = self._weigh([text.weights for text in texts])
 
         allowed = self.passing if ignored is None else self.passing & ~ignored
-        allowed = apply_operator(allowed, query, texts[0], self.segments, self.weigher.field_numbers)
-        matching = eligible = self.with_phrases(allowed)
+        allowed = apply_operator(
+            allowed, query, texts[0], self.segments, self.weigher.field_numbers, self.budget
+        )
+        matching = eligible = self.restrict(allowed)
 
         if query.feedback and query.feedback["weight"]:
-            best, _ = self._collect(weighting, matching, query.feedback["documents"], NO_MIN_SCORE)
-            expanded = feedback.expand(
-                texts[0].weights, best, query, self.index, self.layout.analyzer, self.weigher
-            )
-            weighting = self._weigh([expanded])
+            weighting = self._weigh([self._expand(texts[0].weights, weighting, matching, query.feedback)])
 
         if query.ids is not None:
             named = self.index.bitmap_of(self.index.doc_ids_of(query.ids))
@@ -112,8 +121,8 @@ class Pipeline:
 
         return Plan(texts, weighting, matching, eligible, weighting.min_score(query.min_normalized_score))
 
-    def with_phrases(self, allowed: Bitmap) -> Eligible:
-        """Those of the documents that `phrases` and `exclude` let through."""
+    def restrict(self, allowed: Bitmap) -> Eligible:
+        """Apply the options that bind both legs of a hybrid query: `phrases` and `exclude`."""
         fields = self.weigher.field_numbers
         return Eligible(
             *apply_phrases(allowed, self.query, self.layout.analyzer, self.segments, fields, self.budget)
@@ -125,6 +134,11 @@ class Pipeline:
             weighting=weighting, min_score=weighting.min_score(self.query.min_normalized_score)
         )
 
+    def terms_of(self, hits: Hits) -> list[str]:
+        """The distinct terms that the hits hold in the searched fields."""
+        fields = [field.number for field in self.fields]
+        return self.index.terms_of(hits["doc_id"], self.query.case_sensitive, fields, self._config.limits)
+
     def top(self, plan: Plan, top_k: int) -> Hits:
         """The best hits of each of the plan's texts, best first."""
         return self._collect(plan.weighting, plan.eligible, top_k, plan.min_score)[0]
@@ -132,15 +146,24 @@ class Pipeline:
     def count(self, plan: Plan) -> int:
         """How many hits a plan for one text has."""
         allowed, phrases, unmatched_too = plan.eligible
-        if plan.min_score > NO_MIN_SCORE or len(phrases.is_required):  # it takes a look at each document
+        if plan.min_score > NO_MIN_SCORE or len(phrases.entries):  # it takes a look at each document
             return self._collect(plan.weighting, plan.eligible, 0, plan.min_score, count_all=True)[1]
         if unmatched_too:
             return bitmaps.size(allowed)
         scorer = plan.weighting.scorer
         terms = ClauseTable.of_terms(scorer.term_ids)
         return bitmaps.size(
-            allowed & satisfying_at_least(self.segments, terms, scorer.fields, 1, len(allowed))
+            allowed & satisfying_at_least(self.segments, terms, scorer.fields, 1, len(allowed), self.budget)
         )
+
+    def _expand(
+        self, weights: dict[str, float], weighting: Weighting, matching: Eligible, options: Json
+    ) -> dict[str, float]:
+        keep_off_event_loop()  # the best hits may be long documents
+        hits, _ = self._collect(weighting, matching, options["documents"], NO_MIN_SCORE)
+        terms = feedback.candidate_terms(weights, self.terms_of(hits), self.query, self.layout.analyzer)
+        strengths = feedback.strongest_terms(terms, options["terms"], hits, self.weigher)
+        return feedback.expanded(weights, strengths, options["weight"])
 
     def _weigh(self, queries: list[dict[str, float]]) -> Weighting:
         if self._statistics_from is None:
@@ -153,6 +176,8 @@ class Pipeline:
         self, weighting: Weighting, eligible: Eligible, top_k: int, min_score: float, count_all: bool = False
     ) -> tuple[Hits, int]:
         heap_size = max(1, min(top_k, self.weigher.statistics.documents))
+        if heap_size > _HITS_ON_EVENT_LOOP:
+            keep_off_event_loop()
         window_size = 64 * self._config.performance.window_blocks
         goal = Goal(
             heap_size, min_score, count_all, eligible.unmatched_too, window_size, self.budget.deadline

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bm25_service.arrays import kmp
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.lines import NEWLINE
 from bm25_service.arrays.string_table import StringTable
@@ -28,9 +29,7 @@ def _find_in_ranges(
 ) -> Bitmap:
     """`ranges` has two lines for each range: its start and its end."""
     doc_ids = np.zeros(doc_bases[-1] >> 6, np.int64)
-    borders = np.zeros(len(needle), np.int64)  # the failure table of the search in `_holds`
-    for offset in range(1, len(needle)):
-        borders[offset] = _extend_match(needle, borders, borders[offset - 1], needle[offset])
+    borders = kmp.borders_of(needle)
     for segment, index in enumerate(indexes):
         docs = doc_ids[doc_bases[segment] >> 6 : doc_bases[segment + 1] >> 6]
         keys = index.keys.table
@@ -43,7 +42,7 @@ def _find_in_ranges(
                 continue
             for key in range(first_key, end_key):
                 value = keys.lines[keys.starts[key] + VALUE_OFFSET : keys.starts[key + 1]]
-                if _holds(value, needle, borders):
+                if kmp.contains(value, needle, borders):
                     mark_keys(index, key, key + 1, docs)
     return doc_ids
 
@@ -70,25 +69,3 @@ def _is_less(left: Array, right: Array) -> bool:
         if left[offset] != right[offset]:
             return bool(left[offset] < right[offset])
     return len(left) < len(right)
-
-
-@step
-def _holds(value: Array, needle: Array, borders: Array) -> bool:
-    """Search the value for the needle by Knuth, Morris and Pratt's method, which takes linear time."""
-    matched = 0
-    for byte in value:
-        matched = _extend_match(needle, borders, matched, byte)
-        if matched == len(needle):
-            return True
-    return False
-
-
-@step
-def _extend_match(needle: Array, borders: Array, matched: int, byte: int) -> int:
-    """Return how many bytes of the needle match after one more byte, given that `matched` did before it.
-
-    `borders[i]` is the length of the longest proper prefix of `needle[: i + 1]` that is also its suffix.
-    """
-    while matched and needle[matched] != byte:
-        matched = borders[matched - 1]
-    return matched + int(needle[matched] == byte)

@@ -14,7 +14,7 @@ from bm25_service.index.lengths import CODED_LENGTHS
 from bm25_service.index.postings.dense import SPARSE, DenseLists, build_dense_lists
 from bm25_service.jit import Array, frozen, kernel
 
-MAX_STORED_TF = 255  # it means "at least this many": the true tf is then counted in the document's tokens
+MAX_STORED_TF = 255  # it means "at least this many": the true tf is then in `large_tfs`
 
 
 class Postings(NamedTuple):
@@ -28,6 +28,8 @@ class Postings(NamedTuple):
     tfs: Array
     length_codes: Array
     max_impacts: Array  # [list, tf or length]: a made-up document that no document of the list can outscore
+    large_keys: Array  # list id x 2^32 + doc, for each posting with MAX_STORED_TF, in order
+    large_tfs: Array
 
 
 def build_postings(
@@ -37,15 +39,15 @@ def build_postings(
     fields, padded_docs = length_codes.shape
     first_forms = starts_of(np.bincount(term_of_form, minlength=dictionary.size).astype(np.uint32))
     starts, docs = invert(forms, term_of_form, dictionary.size, fields)
-    tfs, posting_codes, max_impacts = _count_repeats(starts, docs, length_codes)
+    tfs, posting_codes, max_impacts, large = _count_repeats(starts, docs, length_codes)
     dense = build_dense_lists(starts, docs, tfs, posting_codes, padded_docs >> 6)
     size = _keep_sparse(dense.rows, starts, docs, tfs, posting_codes)
     arrays = starts, docs[:size].copy(), tfs[:size].copy(), posting_codes[:size].copy(), max_impacts
-    return Postings(dictionary, first_forms, dense, *map(frozen, arrays))
+    return Postings(dictionary, first_forms, dense, *map(frozen, (*arrays, large[0].copy(), large[1].copy())))
 
 
 @kernel
-def _count_repeats(starts: Array, docs: Docs, length_codes: Array) -> tuple[Array, Array, Array]:
+def _count_repeats(starts: Array, docs: Docs, length_codes: Array) -> tuple[Array, Array, Array, Array]:
     """Turn each run of one document into a posting, in place, and find each list's max impact.
 
     A score rises with tf / (1 - b + b x length/avgdl), which is 1 / ((1 - b)/tf + b/avgdl x length/tf).
@@ -55,7 +57,8 @@ def _count_repeats(starts: Array, docs: Docs, length_codes: Array) -> tuple[Arra
     tfs = np.empty(len(docs), np.uint8)
     posting_codes = np.empty(len(docs), np.uint8)
     max_impacts = np.zeros((len(starts) - 1, 2), np.uint32)
-    size = first = 0
+    large = np.empty((2, len(docs) // MAX_STORED_TF), np.int64)  # their keys, and their tfs
+    size = first = large_count = 0
     for list_id in range(len(max_impacts)):
         field_codes = length_codes[list_id % len(length_codes)]
         end = starts[list_id + 1]
@@ -73,6 +76,10 @@ def _count_repeats(starts: Array, docs: Docs, length_codes: Array) -> tuple[Arra
             docs[posting] = doc
             tfs[posting] = min(tf, MAX_STORED_TF)
             posting_codes[posting] = code
+            if tf >= MAX_STORED_TF:
+                large_count += tf == MAX_STORED_TF
+                large[0, large_count - 1] = list_id << 32 | doc
+                large[1, large_count - 1] = tf
             max_tf = max(max_tf, tf)
             if CODED_LENGTHS[code] < min_length_per_tf * tf:
                 min_length_per_tf = CODED_LENGTHS[code] / tf
@@ -80,7 +87,7 @@ def _count_repeats(starts: Array, docs: Docs, length_codes: Array) -> tuple[Arra
         max_impacts[list_id, 1] = min(max_tf * min_length_per_tf, 2.0**31)
         starts[list_id + 1] = size
         first = end
-    return tfs, posting_codes, max_impacts
+    return tfs, posting_codes, max_impacts, large[:, :large_count]
 
 
 @kernel

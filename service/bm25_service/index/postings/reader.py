@@ -220,46 +220,58 @@ def term_frequency(reader: PostingsReader, cursor: Record, doc: int) -> int:
         posting = np.uint64(min(_first_at_or_after(lists.docs, start, end, doc), end - 1))
         tf = lists.tfs[posting] if start < end and lists.docs[posting] == doc else 0
     if tf == MAX_STORED_TF:
-        tokens = _field_tokens(reader, doc, cursor.field)
-        tf = 0
-        for position in range(len(tokens)):
-            tf += _is_term(lists, cursor.term_id, tokens[position])
+        key = (cursor.term_id * reader.fields + cursor.field) << 32 | doc
+        tf = lists.large_tfs[_first_at_or_after(lists.large_keys, 0, len(lists.large_keys), key)]
     return tf
 
 
 @step
-def _first_at_or_after(docs: Docs, start: int, end: int, doc: int) -> int:
+def _first_at_or_after(values: Array, start: int, end: int, value: int) -> int:
     """A binary search without branches, which the CPU would guess wrong half the time."""
     count = end - start
     while count > 1:
         half = count >> 1
-        start = choose(docs[np.uint64(start + half - 1)] < doc, start + half, start)
+        start = choose(values[np.uint64(start + half - 1)] < value, start + half, start)
         count -= half
-    return choose(docs[np.uint64(start)] < doc, start + 1, start) if count else start
+    return choose(values[np.uint64(start)] < value, start + 1, start) if count else start
 
 
 # Positions
 
 
 @step
-def holds_phrase(reader: PostingsReader, doc: int, field: int, term_ids: Array) -> bool:
-    """Whether two or more terms, none of them ABSENT, stand side by side in a field."""
+def holds_phrase(reader: PostingsReader, doc: int, field: int, term_ids: Array, borders: Array) -> bool:
+    """Whether two or more terms stand side by side in a field. The time is linear; see `arrays.kmp`."""
     lists = reader.lists
     tokens = _field_tokens(reader, doc, field)
-    starts = len(tokens) - len(term_ids) + 1
+    if len(tokens) < len(term_ids):
+        return False
+    for term_id in term_ids:
+        if term_id == ABSENT:
+            return False
     # Most documents lack even the first two terms in a row, and this loop compiles to vector code.
     has_opening = False
-    for start in range(starts):
+    for start in range(len(tokens) - len(term_ids) + 1):
         is_first = _is_term(lists, term_ids[0], tokens[start])
         has_opening |= is_first & _is_term(lists, term_ids[1], tokens[start + 1])
     if has_opening:
-        for start in range(starts):
-            length = 0
-            while length < len(term_ids) and _is_term(lists, term_ids[length], tokens[start + length]):
-                length += 1
-            if length == len(term_ids):
+        matched = 0
+        for token in tokens:
+            while matched and not _is_term(lists, term_ids[matched], token):
+                matched = borders[matched - 1]
+            matched += _is_term(lists, term_ids[matched], token)
+            if matched == len(term_ids):
                 return True
     return False
+
+
+@step
+def holds_term(reader: PostingsReader, doc: int, field: int, term_id: int) -> bool:
+    is_held = False
+    if term_id != ABSENT:
+        for token in _field_tokens(reader, doc, field):
+            is_held |= _is_term(reader.lists, term_id, token)
+    return is_held
 
 
 @inline_step

@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from bm25_service.arrays.bitmaps import Bitmap
-from bm25_service.budget import Budget
+from bm25_service.budget import Budget, keep_off_event_loop
 from bm25_service.documents import Json
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.metadata.keys import END
@@ -19,6 +19,8 @@ from bm25_service.search.query.conditions import (
     compile_filter,
 )
 
+_RANGES_AT_ONCE = 256  # between two looks at the clock; each takes two binary searches in each segment
+
 
 def passing(index: IndexReader, filter: Json | None, budget: Budget) -> Bitmap:
     """The live documents that pass."""
@@ -30,9 +32,15 @@ def passing(index: IndexReader, filter: Json | None, budget: Budget) -> Bitmap:
 def _evaluate(condition: Condition, index: IndexReader, budget: Budget) -> Bitmap:
     budget.check_time()
     match condition:
+        case InRanges(ranges) if len(ranges) > _RANGES_AT_ONCE:
+            starts = range(0, len(ranges), _RANGES_AT_ONCE)
+            return _evaluate(
+                AnyOf([InRanges(ranges[at : at + _RANGES_AT_ONCE]) for at in starts]), index, budget
+            )
         case InRanges(ranges):
             return index.with_metadata_keys(ranges)
         case Contains(prefix, needle):
+            keep_off_event_loop()  # it reads every value under the key
             return index.with_metadata_keys([(prefix, prefix + END)], needle)
         case Not(inner):
             return ~_evaluate(inner, index, budget)

@@ -9,11 +9,15 @@ import numpy as np
 
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.budget import Budget
 from bm25_service.index.postings.reader import find_docs
 from bm25_service.index.segment_reader import SegmentReader, TermIds, look_up, within
 from bm25_service.jit import Array, kernel, step
+from bm25_service.jit.deadline import Deadline, has_passed
 from bm25_service.search.query.clauses import Clause, ParsedText
 from bm25_service.search.query.options import Query
+
+_CLAUSES_PER_CLOCK = 16  # a short query never reads the clock here
 
 
 class ClauseTable(NamedTuple):
@@ -40,34 +44,59 @@ class ClauseTable(NamedTuple):
 
 
 def apply_operator(
-    allowed: Bitmap, query: Query, text: ParsedText, segments: Sequence[SegmentReader], fields: Array
+    allowed: Bitmap,
+    query: Query,
+    text: ParsedText,
+    segments: Sequence[SegmentReader],
+    fields: Array,
+    budget: Budget,
 ) -> Bitmap:
     if query.operator == "or" and query.minimum_match == 1:
         return allowed  # the collector takes only documents that hold a term
     clauses = text.clauses
     table = ClauseTable.of(clauses, segments)
     if query.operator == "and":
-        satisfying = satisfying_all_in_one_field(segments, table, fields, len(allowed))
+        satisfying = satisfying_all_in_one_field(segments, table, fields, len(allowed), budget)
     elif query.operator == "and_cross":
-        satisfying = _satisfying_all(segments, table, fields, len(allowed))
+        satisfying = _satisfying_all(segments, table, fields, len(allowed), budget.deadline)
+        budget.check_time()
     else:
         least = min(query.minimum_match, len(clauses) + 1)  # a larger number only takes more counters
-        satisfying = satisfying_at_least(segments, table, fields, least, len(allowed))
+        satisfying = satisfying_at_least(segments, table, fields, least, len(allowed), budget)
     satisfying &= allowed
     return satisfying
 
 
 def satisfying_all_in_one_field(
-    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, blocks: int
+    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, blocks: int, budget: Budget
 ) -> Bitmap:
-    return reduce(
-        np.bitwise_or, (_satisfying_all(segments, table, field, blocks) for field in fields[:, None])
-    )
+    by_field = (_satisfying_all(segments, table, field, blocks, budget.deadline) for field in fields[:, None])
+    satisfying = reduce(np.bitwise_or, by_field)
+    budget.check_time()
+    return satisfying
+
+
+def satisfying_at_least(
+    segments: Sequence[SegmentReader],
+    table: ClauseTable,
+    fields: Array,
+    least: int,
+    blocks: int,
+    budget: Budget,
+) -> Bitmap:
+    satisfying = _satisfying_at_least(segments, table, fields, least, blocks, budget.deadline)
+    budget.check_time()
+    return satisfying
 
 
 @kernel
-def satisfying_at_least(
-    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, least: int, blocks: int
+def _satisfying_at_least(
+    segments: Sequence[SegmentReader],
+    table: ClauseTable,
+    fields: Array,
+    least: int,
+    blocks: int,
+    deadline: Deadline,
 ) -> Bitmap:
     """The documents that satisfy at least `least` clauses, by terms in any of the fields.
 
@@ -85,6 +114,8 @@ def satisfying_at_least(
     for number, segment in enumerate(segments):
         carry = within(segment, scratch[0])
         for clause in range(len(table.clause_starts) - 1):
+            if (clause + 1) % _CLAUSES_PER_CLOCK == 0 and has_passed(deadline):
+                break
             _find_satisfying(segment, number, table, clause, fields, scratch)
             for digit in range(digits):
                 _half_add(within(segment, counters[digit]), carry)
@@ -94,13 +125,15 @@ def satisfying_at_least(
 
 @kernel
 def _satisfying_all(
-    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, blocks: int
+    segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, blocks: int, deadline: Deadline
 ) -> Bitmap:
     """The documents that satisfy every clause, by terms in any of the fields."""
     common = np.full(blocks, -1, np.int64)
     scratch = np.empty((3, blocks), np.int64)
     for number, segment in enumerate(segments):
         for clause in range(len(table.clause_starts) - 1):
+            if (clause + 1) % _CLAUSES_PER_CLOCK == 0 and has_passed(deadline):
+                break
             _find_satisfying(segment, number, table, clause, fields, scratch)
             if not bitmaps.intersect(within(segment, common), within(segment, scratch[0])):
                 break

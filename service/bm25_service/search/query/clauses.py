@@ -11,7 +11,7 @@ from bm25_service.analysis.identifiers import is_identifier, is_suffixed
 from bm25_service.config import Limits
 from bm25_service.errors import invalid
 from bm25_service.search.query.options import Query
-from bm25_service.search.query.stopwords import Span, find_stopwords
+from bm25_service.search.query.stopwords import Span, Stopwords
 
 _HEAVIEST = 1e15  # many spellings of one word in `term_weights` must not multiply up to infinity
 
@@ -47,38 +47,70 @@ def parse_texts(texts: Sequence[str], query: Query, analyzer: Analyzer, limits: 
     lines, spans, counts = analyzer.located_forms(texts)
     terms = analyzer.terms_of(lines, query.case_sensitive)
     ranges = pairwise([0, *accumulate(counts.tolist())])
+    parser = _Parser(query, analyzer, limits)
     if not (query.stopwords or analyzer.identifiers):
-        return [ParsedText(_weights(terms[start:end], query, analyzer, limits)) for start, end in ranges]
+        return [ParsedText(parser.weights(terms[start:end])) for start, end in ranges]
 
-    forms, places = lines.split("\n"), spans.tolist()
+    forms = lines.split("\n")
+    all_spans = spans.tolist()
     return [
-        _parse(text, forms[start:end], terms[start:end], places[start:end], query, analyzer, limits)
+        parser.parse(text, forms[start:end], terms[start:end], all_spans[start:end])
         for text, (start, end) in zip(texts, ranges, strict=True)
     ]
 
 
-def _parse(
-    text: str,
-    forms: list[str],
-    terms: list[str],
-    spans: list[Span],
-    query: Query,
-    analyzer: Analyzer,
-    limits: Limits,
-) -> ParsedText:
-    compounds = _compounds(text, spans) if analyzer.identifiers else []
-    stopped = find_stopwords(text, forms, spans, query.stopwords, analyzer) if query.stopwords else set()
-    if isinstance(query.stopwords, str):
-        for compound in compounds:
-            if stopped.issuperset(compound.parts):  # or `to.do` would share no term with `my.to.do`
-                stopped.difference_update(compound.parts)
-    if len(stopped) == len(terms):
-        stopped.clear()
+class _Parser:
+    """It analyses the options' own words once, however many texts follow."""
 
-    kept = {index: term for index, term in enumerate(terms) if index not in stopped}
-    weights = _weights(list(kept.values()), query, analyzer, limits)
-    dropped = list(dict.fromkeys(forms[index] for index in sorted(stopped)))
-    return ParsedText(weights, dropped, _words(text, spans, kept, compounds) if compounds else None)
+    def __init__(self, query: Query, analyzer: Analyzer, limits: Limits) -> None:
+        self._query = query
+        self._analyzer = analyzer
+        self._limits = limits
+        self._stopwords = Stopwords(query.stopwords, analyzer) if query.stopwords else None
+        self._factors = _factors_by_term(query, analyzer) if query.term_weights else {}
+
+    def parse(self, text: str, forms: list[str], terms: list[str], spans: list[Span]) -> ParsedText:
+        compounds = _compounds(text, spans) if self._analyzer.identifiers else []
+        stopped = self._stopwords.find(text, forms, spans) if self._stopwords else set()
+        if self._stopwords and self._stopwords.language:
+            for compound in compounds:
+                # A compound of stop words alone keeps them. A document with `my.to.do` holds the parts of
+                # `to.do`, but not its whole, and would otherwise be missed.
+                if stopped.issuperset(compound.parts):
+                    stopped.difference_update(compound.parts)
+        if len(stopped) == len(terms):
+            stopped.clear()
+
+        kept = {index: term for index, term in enumerate(terms) if index not in stopped}
+        weights = self.weights(list(kept.values()))
+        dropped = list(dict.fromkeys(forms[index] for index in sorted(stopped)))
+        return ParsedText(weights, dropped, _words(text, spans, kept, compounds) if compounds else None)
+
+    def weights(self, terms: list[str]) -> dict[str, float]:
+        if self._query.count_repeats:
+            weights = {term: float(count) for term, count in Counter(terms).items()}
+        else:
+            weights = dict.fromkeys(terms, 1.0)
+        if len(weights) > self._limits.max_query_terms:
+            raise invalid(
+                f"Has more distinct terms than {self._limits.describe('max_query_terms')}.", "query"
+            )
+        for term in weights.keys() & self._factors.keys():
+            for factor in self._factors[term]:
+                weights[term] = min(weights[term] * factor, _HEAVIEST)
+        return weights
+
+
+def _factors_by_term(query: Query, analyzer: Analyzer) -> dict[str, list[float]]:
+    """Several keys of `term_weights` can give the same term, and one key several terms."""
+    forms, counts = analyzer.forms_of_all(list(query.term_weights))
+    terms = analyzer.terms_of(forms, query.case_sensitive)
+    ranges = pairwise([0, *accumulate(counts.tolist())])
+    factors: dict[str, list[float]] = {}
+    for factor, (start, end) in zip(query.term_weights.values(), ranges, strict=True):
+        for term in set(terms[start:end]):
+            factors.setdefault(term, []).append(factor)
+    return factors
 
 
 def _compounds(text: str, spans: list[Span]) -> list[_Compound]:
@@ -116,16 +148,3 @@ def _words(text: str, spans: list[Span], kept: dict[int, str], compounds: list[_
         if clause := tuple(filter(None, alternatives)):
             clauses.append(clause)
     return list(dict.fromkeys(clauses))
-
-
-def _weights(terms: list[str], query: Query, analyzer: Analyzer, limits: Limits) -> dict[str, float]:
-    if query.count_repeats:
-        weights = {term: float(count) for term, count in Counter(terms).items()}
-    else:
-        weights = dict.fromkeys(terms, 1.0)
-    if len(weights) > limits.max_query_terms:
-        raise invalid(f"Has more distinct terms than {limits.describe('max_query_terms')}.", "query")
-    for text, factor in query.term_weights.items():
-        for term in weights.keys() & analyzer.terms(text, query.case_sensitive):
-            weights[term] = min(weights[term] * factor, _HEAVIEST)
-    return weights

@@ -28,23 +28,28 @@ def stopword_language(language: str | None) -> str | None:
     return language if language in LISTS else None
 
 
-def find_stopwords(
-    text: str, forms: Sequence[str], spans: Sequence[Span], choice: str | Sequence[str], analyzer: Analyzer
-) -> set[int]:
-    """The indexes of the tokens that are stop words. `choice` is a language or the caller's list."""
-    words = _fold_case(forms, analyzer)
-    if not isinstance(choice, str):
-        given = _analyzed(choice, analyzer)
-        return {index for index, word in enumerate(words) if word in given}
+class Stopwords:
+    def __init__(self, choice: str | Sequence[str], analyzer: Analyzer) -> None:
+        """`choice` is a language or the caller's list."""
+        self.language = choice if isinstance(choice, str) else None
+        self._analyzer = analyzer
+        if isinstance(choice, str):
+            self._listed, self._elided = _language_list(choice, analyzer)
+        else:
+            self._listed, self._elided = _analyzed(choice, analyzer), frozenset()
 
-    listed, elided = _language_list(choice, analyzer)
-    typed = _TypedQuery(text, forms, spans)
-    return {
-        index
-        for index, word in enumerate(words)
-        if word in listed or (word in elided and typed.is_beside_apostrophe(index))
-        if (choice == "english" and word == "i") or not typed.is_name(index)
-    }
+    def find(self, text: str, forms: Sequence[str], spans: Sequence[Span]) -> set[int]:
+        """The indexes of the tokens that are stop words."""
+        words = _fold_case(forms, self._analyzer)
+        if self.language is None:
+            return {index for index, word in enumerate(words) if word in self._listed}
+        typed = _TypedQuery(text, forms, spans)
+        return {
+            index
+            for index, word in enumerate(words)
+            if word in self._listed or (word in self._elided and typed.is_beside_apostrophe(index))
+            if (self.language == "english" and word == "i") or not typed.is_name(index)
+        }
 
 
 def barred_from_feedback(choice: str | Sequence[str], analyzer: Analyzer) -> frozenset[str]:
@@ -62,8 +67,12 @@ class _TypedQuery:
         self._text, self._forms, self._spans = text, forms, spans
 
     def is_beside_apostrophe(self, index: int) -> bool:
+        """One on each side is a pair of quotes, unless they join it to words, as in `I'd've`."""
         start, end = self._spans[index]
-        return self._text[start - 1 : start] in _APOSTROPHES or self._text[end : end + 1] in _APOSTROPHES
+        before = self._text[start - 1 : start] in _APOSTROPHES
+        after = self._text[end : end + 1] in _APOSTROPHES
+        is_quoted = before and after and self._gap_before(index) not in _APOSTROPHES
+        return (before or after) and not is_quoted
 
     def is_name(self, index: int) -> bool:
         """Whether it has a capital that neither the start of a sentence nor the query's style explains."""
@@ -82,7 +91,8 @@ class _TypedQuery:
 
     @cached_property
     def _is_all_capitals(self) -> bool:
-        return self._text.isupper()
+        """A single word in capitals, as in `WHO 2024`, is an acronym and not a way of typing."""
+        return self._text.isupper() and sum(map(str.isupper, self._forms)) > 1
 
     @cached_property
     def _is_title(self) -> bool:

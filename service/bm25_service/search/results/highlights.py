@@ -1,18 +1,52 @@
-"""Where the query's terms and phrases are in a text, and the passage that shows most of them."""
+"""Where the query's terms and phrases are in a text, and the passage that shows most of them.
+
+Texts are analysed a chunk at a time, and only the tokens that matter are kept. So a long document takes
+memory for its matches alone, and other threads get their turns.
+"""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, compress, pairwise, repeat
+from dataclasses import dataclass, field
+from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.analysis.identifiers import is_identifier
 from bm25_service.budget import Budget
 from bm25_service.documents import Json
 
 PASSAGE_CHARACTERS = 500
-_BYTES_PER_CHARACTER, _BYTES_PER_MATCH = 12, 300  # of memory, which here is far more than the answer
+
+_CHUNK_CHARACTERS = 1 << 15  # analysing this many takes a few milliseconds
+_BETWEEN_WORDS = re.compile(r"[\s,;:!?()。、，]")  # no word or identifier holds one of these
+_BYTES_PER_MATCH = 300  # of memory, which here is far more than the answer
+_OCCURRENCES_PER_CLOCK = 4096
+
+
+class Match(Struct, gc=False):
+    term: str
+    start: int
+    end: int
+
+
+class _Chunk(NamedTuple):
+    text_number: int
+    offset: int
+    text: str
+
+
+@dataclass
+class _Found:
+    """The tokens of one text that are a term of the query or a word of a phrase."""
+
+    tokens: list[Match] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)  # of those tokens; only phrases need them
+    words_read: int = 0
 
 
 class _Occurrence(NamedTuple):
@@ -24,83 +58,128 @@ class _Occurrence(NamedTuple):
     phrase: int  # its number, or -1 for a term
 
 
-def highlight(
-    texts: Sequence[str],
-    weights: Mapping[str, float],
-    phrases: Sequence[Sequence[str]],
-    analyzer: Analyzer,
-    case_sensitive: bool,
-    budget: Budget,
-) -> list[Json | None]:
-    """For each text its matches and best passage, or None if it holds no phrase and no term of `weights`."""
-    budget.spend_bytes(_BYTES_PER_CHARACTER * sum(map(len, texts)))
-    all_terms, all_spans, counts = analyzer.tokens(texts, case_sensitive)
-    results: list[Json | None] = []
-    for text, (first, end) in zip(texts, pairwise([0, *accumulate(counts.tolist())]), strict=True):
-        terms, spans = all_terms[first:end], all_spans[first:end]
-        marked = set(compress(range(len(terms)), map(weights.__contains__, terms)))
-        found_phrases = list(_find_phrases(terms, phrases, budget)) if phrases else []
-        for _, tokens in found_phrases:
-            marked.update(tokens)
-        if not marked:
-            results.append(None)
-            continue
+class Highlighter:
+    def __init__(
+        self, phrases: Sequence[Sequence[str]], analyzer: Analyzer, case_sensitive: bool, budget: Budget
+    ) -> None:
+        self._analyzer = analyzer
+        self._case_sensitive = case_sensitive
+        self._budget = budget
+        # Each word of a phrase is spelt as one letter, which lets `str.find` search in linear time.
+        words = dict.fromkeys(word for phrase in phrases for word in phrase)
+        self._letters = {word: chr(number) for number, word in enumerate(words, 1)}
+        spelt = ("".join(map(self._letters.__getitem__, phrase)) for phrase in phrases if phrase)
+        self._phrases = list(dict.fromkeys(spelt))
 
-        budget.spend_bytes(_BYTES_PER_MATCH * len(marked))
-        in_order = sorted(marked)
-        matches = [
-            {"term": terms[token], "start": start, "end": end}
-            for token, (start, end) in zip(in_order, spans[in_order].tolist(), strict=True)
-        ]
-        if analyzer.identifiers:  # they come after the words
-            matches.sort(key=lambda match: match["start"])
-        phrase_occurrences = [
-            _Occurrence(int(spans[tokens[0], 0]), int(spans[tokens[-1], 1]), "", number)
-            for number, tokens in found_phrases
-        ]
-        results.append({"matches": matches, "passage": _passage(text, matches, phrase_occurrences, weights)})
-    return results
+    def highlight(self, texts: Sequence[str], weights: Mapping[str, float]) -> list[Json | None]:
+        """For each text its matches and best passage, or None if it holds no phrase and none of the terms."""
+        wanted = weights.keys() | self._letters
+        found = [_Found() for _ in texts]
+        for chunks in _chunk_groups(texts):
+            self._budget.check_time()
+            self._read(chunks, wanted, found)
+        return [self._describe(text, in_text, weights) for text, in_text in zip(texts, found, strict=True)]
+
+    def _read(self, chunks: list[_Chunk], wanted: set[str], found: list[_Found]) -> None:
+        all_terms, all_spans, counts = self._analyzer.tokens(
+            [each.text for each in chunks], self._case_sensitive
+        )
+        first = 0
+        for (text_number, offset, _), count in zip(chunks, counts.tolist(), strict=True):
+            terms = all_terms[first : first + count]
+            indexes = list(compress(range(count), map(wanted.__contains__, terms)))
+            self._budget.spend_bytes(_BYTES_PER_MATCH * len(indexes))
+            in_text = found[text_number]
+            for index, (start, end) in zip(indexes, all_spans[first:][indexes].tolist(), strict=True):
+                in_text.tokens.append(Match(terms[index], offset + start, offset + end))
+            if self._phrases:
+                in_text.positions += [in_text.words_read + index for index in indexes]
+                identifiers = sum(map(is_identifier, terms)) if self._analyzer.identifiers else 0
+                in_text.words_read += count - identifiers  # they come after a chunk's words
+            first += count
+
+    def _describe(self, text: str, found: _Found, weights: Mapping[str, float]) -> Json | None:
+        matches = found.tokens
+        phrase_occurrences = []
+        if self._phrases:
+            in_phrases = set()
+            for number, indexes in self._find_phrases(found):
+                in_phrases.update(indexes)
+                start, end = matches[indexes[0]].start, matches[indexes[-1]].end
+                phrase_occurrences.append(_Occurrence(start, end, "", number))
+            matches = [
+                each for index, each in enumerate(matches) if each.term in weights or index in in_phrases
+            ]
+        if not matches:
+            return None
+        if self._analyzer.identifiers:
+            matches.sort(key=attrgetter("start"))
+        start, end = 0, len(text)
+        if end > PASSAGE_CHARACTERS:
+            term_occurrences = [_Occurrence(match.start, match.end, match.term, -1) for match in matches]
+            start, end = _widened(
+                text, *_best_stretch(term_occurrences + phrase_occurrences, weights, self._budget)
+            )
+        return {"matches": matches, "passage": {"start": start, "end": end, "text": text[start:end]}}
+
+    def _find_phrases(self, found: _Found) -> Iterator[tuple[int, list[int]]]:
+        """The number of a phrase and the indexes of its tokens, for each place where it stands."""
+        letters: list[str] = []
+        token_indexes: list[int] = []  # for each letter
+        previous = -1
+        for index, (token, position) in enumerate(zip(found.tokens, found.positions, strict=True)):
+            if token.term in self._letters:
+                if position != previous + 1:
+                    letters.append("\0")  # other words stand between the two
+                    token_indexes.append(-1)
+                letters.append(self._letters[token.term])
+                token_indexes.append(index)
+                previous = position
+        spelt = "".join(letters)
+        for number, phrase in enumerate(self._phrases):
+            self._budget.check_time()
+            start = spelt.find(phrase)
+            while start >= 0:
+                self._budget.spend_bytes(_BYTES_PER_MATCH)
+                yield number, token_indexes[start : start + len(phrase)]
+                start = spelt.find(phrase, start + len(phrase))
 
 
-def _find_phrases(
-    terms: Sequence[str], phrases: Sequence[Sequence[str]], budget: Budget
-) -> Iterator[tuple[int, range]]:
-    """The number of a phrase and the tokens that it covers, for each place where it stands.
-
-    Each word is spelt as one character, which lets `str.find` do the search in linear time.
-    """
-    words = dict.fromkeys(word for phrase in phrases for word in phrase)
-    letters = {word: chr(number) for number, word in enumerate(words, 1)}
-    text = "".join(map(letters.get, terms, repeat("\0")))
-    spelt = dict.fromkeys("".join(map(letters.__getitem__, phrase)) for phrase in phrases if phrase)
-    for number, phrase in enumerate(spelt):
-        budget.check_time()
-        start = text.find(phrase)
-        while start >= 0:
-            budget.spend_bytes(_BYTES_PER_MATCH)
-            yield number, range(start, start + len(phrase))
-            start = text.find(phrase, start + len(phrase))
-
-
-def _passage(
-    text: str, matches: list[Json], phrase_occurrences: list[_Occurrence], weights: Mapping[str, float]
-) -> Json:
-    start, end = 0, len(text)
-    if end > PASSAGE_CHARACTERS:
-        term_occurrences = [_Occurrence(match["start"], match["end"], match["term"], -1) for match in matches]
-        first, last = _best_stretch(term_occurrences + phrase_occurrences, weights)
-        margin = max(0, PASSAGE_CHARACTERS - (last - first))
-        end = min(len(text), max(0, first - margin // 2) + margin + last - first)
-        start = min(first, max(0, end - PASSAGE_CHARACTERS))
-        # Drop the words that the edges cut, where spaces show them.
-        if start:
-            start = max(start, text.find(" ", start - 1, first) + 1)
-        if end < len(text) and (space := text.rfind(" ", last, end + 1)) >= 0:
-            end = space
-    return {"start": start, "end": end, "text": text[start:end]}
+def _chunk_groups(texts: Sequence[str]) -> Iterator[list[_Chunk]]:
+    """Cut long texts between words, and group short ones, so that each group is about one chunk's size."""
+    group: list[_Chunk] = []
+    size = 0
+    for number, text in enumerate(texts):
+        start = 0
+        while start < len(text):
+            gap = _BETWEEN_WORDS.search(text, start + _CHUNK_CHARACTERS)
+            end = gap.start() if gap else len(text)
+            group.append(_Chunk(number, start, text[start:end]))
+            size += end - start
+            start = end
+            if size >= _CHUNK_CHARACTERS:
+                yield group
+                group = []
+                size = 0
+    if group:
+        yield group
 
 
-def _best_stretch(occurrences: list[_Occurrence], weights: Mapping[str, float]) -> tuple[int, int]:
+def _widened(text: str, first: int, last: int) -> tuple[int, int]:
+    """A passage of full length around a stretch, less the words that its edges would cut."""
+    margin = max(0, PASSAGE_CHARACTERS - (last - first))
+    end = min(len(text), max(0, first - margin // 2) + margin + last - first)
+    start = min(first, max(0, end - PASSAGE_CHARACTERS))
+    if start:
+        start = max(start, text.find(" ", start - 1, first) + 1)
+    if end < len(text) and (space := text.rfind(" ", last, end + 1)) >= 0:
+        end = space
+    return start, end
+
+
+def _best_stretch(
+    occurrences: list[_Occurrence], weights: Mapping[str, float], budget: Budget
+) -> tuple[int, int]:
     """The stretch with most distinct phrases; then the heaviest distinct terms; then most matches.
 
     A window slides over the text. Occurrences enter it in the order of their ends, and leave by their starts.
@@ -108,7 +187,9 @@ def _best_stretch(occurrences: list[_Occurrence], weights: Mapping[str, float]) 
     window: list[_Occurrence] = []
     terms, phrases = Counter[str](), Counter[int]()
     weight, best_merit, best = 0.0, (-1, 0.0, 0), (0, 0)
-    for occurrence in sorted(map(_cut_to_fit, occurrences), key=attrgetter("end")):
+    for count, occurrence in enumerate(sorted(map(_cut_to_fit, occurrences), key=attrgetter("end")), 1):
+        if count % _OCCURRENCES_PER_CLOCK == 0:
+            budget.check_time()
         heapq.heappush(window, occurrence)
         if occurrence.term:
             terms[occurrence.term] += 1

@@ -6,12 +6,13 @@ from typing import Any
 
 from msgspec import UNSET, Raw, Struct, UnsetType, json
 
+from bm25_service.budget import keep_off_event_loop
 from bm25_service.documents import TEXT, Json, Row
 from bm25_service.index.layout import Layout
 from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import BASELINES
-from bm25_service.search.results.highlights import highlight
-from bm25_service.search.scoring.explanation import TERM_ROW, explain, seqs_and_lengths
+from bm25_service.search.results.highlights import Highlighter
+from bm25_service.search.scoring.explanation import TERM_ROW, explain, stored_values
 from bm25_service.search.scoring.formulas import normalized
 from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.scoring.weighting import Weighting
@@ -19,6 +20,11 @@ from bm25_service.search.scoring.weighting import Weighting
 ENTRY_BYTES = 128  # about what a hit, a term or a contribution adds to an answer, text aside
 _FROM_STORE = frozenset(("text", "fields", "metadata", "highlights"))
 _LEFT_OUT = repeat(UNSET)
+
+_CHARACTERS_ON_EVENT_LOOP = (
+    1 << 18
+)  # of rows, which are read and encoded without a pause in a few milliseconds
+_LOOKUPS_AT_ONCE = 1 << 17  # of a hit in a list, between two looks at the clock and the answer's size
 
 ReadRows = Callable[[Sequence[int]], Iterable[Row]]  # by seq, as of the same moment as the index
 
@@ -54,14 +60,15 @@ def describe_hits(
 ) -> list[list[DescribedHit]]:
     """The hits of each of the weighting's queries."""
     query, budget = pipeline.query, pipeline.budget
-    seqs, lengths = seqs_and_lengths(pipeline.segments, page).tolist()
+    seqs, lengths, row_sizes = stored_values(pipeline.segments, page).tolist()
     rows = []
     if _FROM_STORE.isdisjoint(query.include):
         ids = pipeline.index.ids_of(page["doc_id"])
     else:
-        for row in read_rows(seqs):
-            budget.spend_bytes(row.size)
-            rows.append(row)
+        if sum(row_sizes) > _CHARACTERS_ON_EVENT_LOOP:
+            keep_off_event_loop()
+        budget.spend_bytes(sum(row_sizes))
+        rows = list(read_rows(seqs))
         ids = [row.id for row in rows]
     budget.spend_bytes(ENTRY_BYTES * len(ids) + sum(map(len, ids)))
 
@@ -100,6 +107,16 @@ def stored_columns(rows: Sequence[Row], include: Sequence[str], layout: Layout) 
 
 def contributions(pipeline: Pipeline, weighting: Weighting, hits: Hits) -> list[list[Contribution]]:
     """For each hit, what each term that it holds adds to its score."""
+    lists_per_query = len(weighting.terms) * len(pipeline.fields) // (len(weighting.scorer.query_starts) - 1)
+    size = max(1, _LOOKUPS_AT_ONCE // max(1, lists_per_query))
+    by_hit = []
+    for first in range(0, len(hits), size):
+        pipeline.budget.check_time()
+        by_hit += _contributions(pipeline, weighting, hits[first : first + size])
+    return by_hit
+
+
+def _contributions(pipeline: Pipeline, weighting: Weighting, hits: Hits) -> list[list[Contribution]]:
     counts, tf_weights = explain(pipeline.segments, weighting.scorer, hits)
     pipeline.budget.spend_bytes(ENTRY_BYTES * len(tf_weights))
     hit_numbers, term_numbers, tfs, *tfs_by_field = counts.tolist()
@@ -123,6 +140,7 @@ def _highlights(
     """For each row, the highlights of its fields under the terms of its own query."""
     analyzer, case_sensitive = pipeline.layout.analyzer, pipeline.query.case_sensitive
     phrases = [analyzer.phrase(text, case_sensitive).words for text in pipeline.query.phrases]
+    highlighter = Highlighter(phrases, analyzer, case_sensitive, pipeline.budget)
     coefficients = weighting.scorer.coefficients.clip(0).tolist()
     by_row: list[Json] = []
     for number, (start, end) in enumerate(pairwise(weighting.scorer.query_starts.tolist())):
@@ -133,7 +151,7 @@ def _highlights(
             texts = [
                 row.text if name == TEXT else json.decode(row.fields).get(name, "") for row in query_rows
             ]
-            highlights = highlight(texts, weights, phrases, analyzer, case_sensitive, pipeline.budget)
+            highlights = highlighter.highlight(texts, weights)
             for by_field, field_highlight in zip(found, highlights, strict=True):
                 if field_highlight:
                     by_field[name] = field_highlight

@@ -28,11 +28,11 @@ class _Columns(NamedTuple):
 
 
 @kernel
-def seqs_and_lengths(segments: Sequence[SegmentReader], hits: Hits) -> Array:
-    """Two rows: the seq of each hit, which is its key in the store, and the length of its `text`."""
-    table = np.empty((2, len(hits)), np.int64)
+def stored_values(segments: Sequence[SegmentReader], hits: Hits) -> Array:
+    """Three rows: each hit's seq (its key in the store), the length of its `text`, and its row's size."""
+    table = np.empty((3, len(hits)), np.int64)
     for segment in segments:
-        _fill_seqs_and_lengths(segment, hits, table)
+        _fill_stored_values(segment, hits, table)
     return table
 
 
@@ -52,12 +52,13 @@ def explain(segments: Sequence[SegmentReader], scorer: Scorer, hits: Hits) -> tu
 
 
 @step
-def _fill_seqs_and_lengths(segment: SegmentReader, hits: Hits, table: Array) -> None:
+def _fill_stored_values(segment: SegmentReader, hits: Hits, table: Array) -> None:
     for hit in range(len(hits)):
         doc = doc_of(segment, hits[hit].doc_id)
         if doc != ABSENT:
             table[0, hit] = segment.seqs[doc]
             table[1, hit] = segment.lengths[0, doc]
+            table[2, hit] = segment.row_sizes[doc]
 
 
 @step

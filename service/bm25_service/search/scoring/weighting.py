@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.budget import Budget, keep_off_event_loop
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.segment_reader import (
     SegmentReader,
@@ -17,9 +18,14 @@ from bm25_service.index.segment_reader import (
     term_lines,
 )
 from bm25_service.jit import Array, kernel
+from bm25_service.jit.deadline import Deadline
 from bm25_service.search.query.options import BASELINES, Query, SearchedField
 from bm25_service.search.scoring.formulas import IDF_VARIANTS, UNIFORM, Saturation, idf, normalized
 from bm25_service.search.scoring.scorer import Scorer
+
+# The collector reads the clock between windows, and a window's time grows with the lists. With this many,
+# even one in which every document is a candidate takes only some milliseconds.
+_LISTS_ON_EVENT_LOOP = 128
 
 NO_MIN_SCORE = -math.inf  # not 0, since the classic IDF can make a hit's score negative
 
@@ -66,14 +72,20 @@ class Weigher:
     """Weighs terms under one query's options, by the statistics of the `counted` documents."""
 
     def __init__(
-        self, index: IndexReader, query: Query, fields: Sequence[SearchedField], counted: Bitmap
+        self,
+        index: IndexReader,
+        query: Query,
+        fields: Sequence[SearchedField],
+        counted: Bitmap,
+        budget: Budget,
     ) -> None:
         self.statistics = index.statistics_of(counted)
         self.field_numbers = np.array([field.number for field in fields])
-        self._segments = index.segment_readers(query.case_sensitive)
+        self.segments = index.segment_readers(query.case_sensitive)
         self._query = query
         self._fields = fields
         self._counted = counted
+        self._budget = budget
 
     def weigh(self, *queries: dict[str, float]) -> Weighting:
         """Each query is given as the weights of its terms."""
@@ -84,16 +96,20 @@ class Weigher:
             terms += term_weights
             weights += term_weights.values()
             query_starts.append(len(terms))
+        if len(terms) * len(self._fields) > _LISTS_ON_EVENT_LOOP:
+            keep_off_event_loop()
         variant = UNIFORM if self._query.formula == "tf" else IDF_VARIANTS[self._query.idf]
         term_ids, dfs, idfs = _term_statistics(
-            self._segments,
+            self.segments,
             term_lines(terms),
             len(terms),
             self.field_numbers,
             self._counted,
             self.statistics.documents,
             variant,
+            self._budget.deadline,
         )
+        self._budget.check_time()
         scorer = Scorer(
             self._saturation(self._query.k1),
             np.array(query_starts),
@@ -133,10 +149,11 @@ def _term_statistics(
     counted: Bitmap,
     documents: int,
     variant: int,
+    deadline: Deadline,
 ) -> tuple[TermIds, Array, Array]:
     """Each term's ids, df and idf. It is one kernel, since every call from Python has a fixed cost."""
     term_ids = look_up_lines(segments, lines, count)
-    dfs = document_frequencies(segments, term_ids, fields, counted)
+    dfs = document_frequencies(segments, term_ids, fields, counted, deadline)
     idfs = np.empty(count)
     for term in range(count):
         idfs[term] = idf(variant, documents, dfs[term])

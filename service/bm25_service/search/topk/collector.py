@@ -15,7 +15,8 @@ from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.index.postings.reader import next_window
 from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.jit import Array, Record, kernel, step
-from bm25_service.jit.intrinsics import monotonic, prefetch
+from bm25_service.jit.deadline import Deadline, has_passed
+from bm25_service.jit.intrinsics import prefetch
 from bm25_service.search.matching.phrases import Phrases, satisfies_phrases
 from bm25_service.search.scoring.hits import HIT, Hits
 from bm25_service.search.scoring.scorer import (
@@ -41,7 +42,9 @@ _PREFETCHED = 4  # candidates whose memory is asked for before they are scored
 # many, which is one in eight blocks, scoring them all is cheaper.
 _SPARSE_FILTER = 512
 
-_CANDIDATES_PER_CLOCK = 1024  # reading the clock for each one would show in a query's time
+# Reading the clock for each candidate would show in a query's time. It is read after this much work, counted
+# as the lists that a candidate is looked up in, and the tokens that its phrases may have read.
+_WORK_PER_CLOCK = 4096
 
 
 class Goal(NamedTuple):
@@ -50,7 +53,7 @@ class Goal(NamedTuple):
     count_all: bool  # visit every hit, to count them
     unmatched_too: bool  # also rank the allowed documents that hold no term
     window_size: int  # the most documents that are bounded together, a multiple of 64
-    deadline: float  # on the monotonic clock; past it the search stops, and its result means nothing
+    deadline: Deadline
 
 
 _PROGRESS = np.dtype(
@@ -160,7 +163,7 @@ def _search_windows(
     blocks = len(shared.work.reached)
     scored = 0
     for first_block in range(0, len(allowed), max(1, blocks)):
-        if monotonic() >= shared.goal.deadline:
+        if has_passed(shared.goal.deadline):
             break
         window = Window(
             segment, search.state.cursors, 64 * first_block, allowed[first_block : first_block + blocks]
@@ -223,18 +226,26 @@ def _score_candidates(
     """Offer the workspace's candidates to the heap, and return how many of them are hits."""
     goal, docs, bounds = shared.goal, shared.work.docs, shared.work.bounds
     threshold = _threshold(goal, search)
-    scored = prefetched = 0
+    scored = prefetched = work = 0
     for candidate in range(count):
         while prefetched < min(count, candidate + _PREFETCHED):
             prefetch(segment.lengths[0], docs[prefetched])
             prefetch(segment.write_order, docs[prefetched])
             prefetched += 1
-        if (candidate + 1) % _CANDIDATES_PER_CLOCK == 0 and monotonic() >= goal.deadline:
-            break
         doc = docs[candidate]
+        work += len(search.state.cursors) + 1
+        if len(shared.phrases.entries):
+            for field in search.scorer.fields:
+                work += len(shared.phrases.entries) * segment.lengths[field, doc]
+        if work >= _WORK_PER_CLOCK:
+            work = 0
+            if has_passed(goal.deadline):
+                break
         if bounds[candidate] < threshold:  # the threshold may have risen since the candidate was chosen
             continue
-        if not satisfies_phrases(shared.phrases, segment, segment_number, search.scorer.fields, doc):
+        if not satisfies_phrases(
+            shared.phrases, segment, segment_number, search.scorer.fields, doc, goal.deadline
+        ):
             continue
         score, matched = score_document(segment, search.scorer, search.state, doc)
         if (matched or goal.unmatched_too) and score >= goal.min_score:

@@ -2,7 +2,7 @@
 
 For a top 100, the heap's threshold rises slowly, and most of the documents that are scored early are pushed
 out again later. But if the best documents lie anywhere, a tenth of the corpus holds about ten of them. The
-thirtieth best of that tenth is then nearly sure to be under the final threshold, and far above the heap's.
+27th best of that tenth is then nearly sure to be under the final threshold, and far above the heap's.
 Pruning by it spares most of that work.
 
 An estimate is always checked. If the last hit ends up under it, as it may where the best documents come
