@@ -9,14 +9,38 @@ import click
 
 from bm25_service.errors import StartupError
 from bm25_service.keys import configured_data_dir
+from bm25_service.resources import cpu_limit, memory_limit
+
+# Python, numba and the kernels take about this much memory in the server and the indexer together, before any
+# work is done. The rest is *spare*, and the defaults that cost memory are shares of it. Under a very low
+# limit they stop shrinking, since the client's batches of 8 MiB must still fit a body.
+_IDLE_BYTES = 256 << 20
+_MIN_SPARE_BYTES = 128 << 20
+
+# By default there is a worker for each CPU, if each has this much spare memory: half for its bodies and its
+# cache, and half left to the indexer. Each worker also takes connections to the store, so on a large machine
+# the default stops at eight. `--workers` can ask for more.
+_SPARE_BYTES_PER_WORKER = 256 << 20
+_MAX_DEFAULT_WORKERS = 8
+
+
+def _sized(default: int, spare_bytes_each: int) -> int:
+    """A field whose default is lowered until each unit of it has so many bytes of spare memory."""
+    return field(default=default, metadata={"spare_bytes_each": spare_bytes_each})
 
 
 @dataclass(frozen=True)
 class _Numbers:
     @classmethod
-    def from_environment(cls) -> Self:
+    def from_environment(cls, spare_bytes: int) -> Self:
+        sized = {
+            each.name: min(getattr(cls, each.name), spare_bytes // each.metadata["spare_bytes_each"])
+            for each in fields(cls)
+            if "spare_bytes_each" in each.metadata
+        }
         variables = cls.variables().items()
-        return cls(**{name: _positive(variable) for name, variable in variables if os.getenv(variable)})
+        given = {name: _positive(variable) for name, variable in variables if os.getenv(variable)}
+        return cls(**sized | given)
 
     @classmethod
     def variables(cls) -> dict[str, str]:
@@ -26,8 +50,12 @@ class _Numbers:
 
 @dataclass(frozen=True)
 class Limits(_Numbers):
-    max_body_bytes: int = 64 << 20
-    max_json_values: int = 4_000_000
+    # A body is held several times over while it is parsed, and a small value grows to about 100 bytes.
+    max_body_bytes: int = _sized(64 << 20, spare_bytes_each=8)
+    max_json_values: int = _sized(4_000_000, spare_bytes_each=128)
+    # The indexer can make a step smaller, but not smaller than a document. One whose words or metadata values
+    # all differ takes 35 to 100 times its size to index, and more in a corpus with many fields.
+    max_document_bytes: int = _sized(64 << 20, spare_bytes_each=128)
     max_documents: int = 100_000
     max_id_bytes: int = 2048
     max_depth: int = 32
@@ -54,9 +82,13 @@ class Performance(_Numbers):
     """These trade time against memory. None of them changes a result."""
 
     tail_bytes: int = 256 << 10  # the most text that a worker indexes for itself
-    seal_bytes: int = 16 << 20  # the most text that is indexed in one go
-    segment_bytes: int = 1 << 30  # where merging stops, which bounds its memory
-    cache_bytes: int = 128 << 20  # what a worker keeps of corpora that are open
+    # The most text that is indexed in one go. The share leaves room for a merge beside it. If unusual text
+    # needs more all the same, the indexer dies, and the next one takes smaller steps.
+    seal_bytes: int = _sized(16 << 20, spare_bytes_each=64)
+    # Where merging stops. A merge takes a little more memory than the segment that it makes.
+    segment_bytes: int = _sized(1 << 30, spare_bytes_each=3)
+    # What each process keeps of corpora that are open.
+    cache_bytes: int = _sized(128 << 20, spare_bytes_each=32)
     # How many blocks of 64 documents are pruned together. A byte for each should fit the CPU's cache.
     window_blocks: int = field(default=512, metadata={"variable": "BM25_WINDOW_WORDS"})
     # How long a request waits for the indexer.
@@ -71,18 +103,31 @@ class Config:
     database_url: str | None = field(default=None, repr=False)  # it may hold a password
     no_auth: bool = False
     log_requests: bool = True
+    memory_bytes: int = field(default_factory=memory_limit)  # for all of the service's processes together
+
+    @property
+    def default_workers(self) -> int:
+        affordable = max(1, spare_bytes(self.memory_bytes) // _SPARE_BYTES_PER_WORKER)
+        return min(cpu_limit(), affordable, _MAX_DEFAULT_WORKERS)
 
     @classmethod
     def from_environment(cls, **given: Any) -> Self:
+        memory = _positive("BM25_MEMORY_BYTES") if os.getenv("BM25_MEMORY_BYTES") else memory_limit()
         found: dict[str, Any] = {
             "data_dir": given.get("data_dir") or configured_data_dir(),
-            "limits": Limits.from_environment(),
-            "performance": Performance.from_environment(),
+            "limits": Limits.from_environment(spare_bytes(memory)),
+            "performance": Performance.from_environment(spare_bytes(memory)),
+            "memory_bytes": memory,
             "database_url": os.getenv("BM25_DATABASE_URL") or None,
             "no_auth": _switch("BM25_NO_AUTH", False),
             "log_requests": _switch("BM25_LOG_REQUESTS", True),
         }
         return cls(**found | given)
+
+
+def spare_bytes(memory_bytes: int) -> int:
+    """How much of the service's memory is left for work."""
+    return max(memory_bytes - _IDLE_BYTES, _MIN_SPARE_BYTES)
 
 
 def _switch(variable: str, default: bool) -> bool:

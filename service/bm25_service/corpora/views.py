@@ -23,8 +23,10 @@ from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.segment import build_segment
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
-# Each mapped file holds a descriptor. This many leave most of the common limit of 1,024 for connections.
-MAX_MAPPED_FILES = 400
+# The pages of a mapped file are shared, and the system can take them back. A process pays only for the
+# objects that describe its arrays, and for a bitmap of its live documents. This allowance for those lets the
+# largest default cache hold 2,048 files, far below the 65,530 mappings that Linux grants a process.
+_MAPPED_FILE_BYTES = 64 << 10
 
 # Indexing the whole tail again after each write would be slow, and a segment for each write would slow
 # queries down. So a segment of the tail is kept while it is over this many times as long as all that follows
@@ -118,17 +120,14 @@ class ViewCache:
     def _cost(self, view: IndexView) -> int:
         """What a view counts against the cache's size.
 
-        A segment in memory costs its bytes. A mapped file is shared with other processes, but holds a file
-        descriptor, so it costs an equal share of the cache: `MAX_MAPPED_FILES` of them fill it. No view costs
-        more than the whole cache, which would refuse it.
+        No view costs more than the whole cache, which would refuse it.
         """
-        cache_bytes = self._config.performance.cache_bytes
         cost = 0
         for each in view.segments:
             size = byte_size(each.live.segment)
             is_mapped = each.file and size >= SMALL_FILE
-            cost += cache_bytes // MAX_MAPPED_FILES if is_mapped else size
-        return min(cost, cache_bytes)
+            cost += _MAPPED_FILE_BYTES if is_mapped else size
+        return min(cost, self._config.performance.cache_bytes)
 
 
 def _open(folder: SegmentFolder, coverage: Coverage) -> OpenSegment:

@@ -8,6 +8,7 @@ from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.selection import selection
 from bm25_service.corpora.settings import decode_settings
+from bm25_service.corpora.sizes import check_document_sizes, check_patch_size
 from bm25_service.documents import Document, Json
 from bm25_service.errors import CorpusNotFoundError, StorageFullError, invalid
 from bm25_service.index.layout import Layout
@@ -29,6 +30,8 @@ class Writer:
         self._catalog = catalog
 
     def add(self, name: str, documents: Sequence[Document], on_duplicate: str) -> Json:
+        check_document_sizes(documents, self._catalog.config.limits)
+
         def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
             settings = decode_settings(corpus.next_settings or corpus.settings)
             _check_fields(documents, settings.layout)
@@ -51,6 +54,7 @@ class Writer:
     ) -> Json:
         select = selection(self._catalog, name, ids, filter)
         limits = self._catalog.config.limits
+        check_patch_size(metadata, limits)
 
         def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
             seqs = select(transaction, corpus)

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import mmap
 import os
 import struct
 import zlib
@@ -16,10 +15,11 @@ import numpy as np
 
 from bm25_service.index.segment import Segment
 from bm25_service.jit import Array
+from bm25_service.mapped_files import map_file
 from bm25_service.private_files import open_for_writing
 
-# Each mapped file holds a descriptor open, and a service may have thousands of small corpora. Files under
-# this size are therefore read into memory, where each process pays at most 1 MiB for its copy of one.
+# A process can map only so many files, and a service may have thousands of small corpora. Files under this
+# size are therefore read into memory, where each process pays at most 1 MiB for its copy of one.
 SMALL_FILE = 1 << 20
 
 _PREFIX = struct.Struct("<IQ")  # the CRC-32 of all that follows the prefix, and the file's size
@@ -84,13 +84,13 @@ def read_segment(path: Path) -> tuple[Segment, SegmentFile]:
     check_if_touched(path)
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
-        data = (
-            file.read() if status.st_size < SMALL_FILE else mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
-        )
-    table_end = data.find(b"\n", _PREFIX.size) + 1
+        data = file.read() if status.st_size < SMALL_FILE else map_file(file.fileno(), status.st_size)
+        file.seek(_PREFIX.size)
+        table = file.readline()
+    start = _aligned(_PREFIX.size + len(table))
     arrays = (
-        np.frombuffer(data, dtype, math.prod(shape), _aligned(table_end) + offset).reshape(shape)
-        for dtype, shape, offset in msgspec.json.decode(data[_PREFIX.size : table_end])
+        np.frombuffer(data, dtype, math.prod(shape), start + offset).reshape(shape)
+        for dtype, shape, offset in msgspec.json.decode(table)
     )
     return _unflatten(Segment, arrays), SegmentFile(str(path), status.st_ino)
 

@@ -1,12 +1,10 @@
 """Runs the app under gunicorn."""
 
-import math
 import os
 import socket
 import sys
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
@@ -23,9 +21,6 @@ from bm25_service.server.greeting import greeting
 from bm25_service.server.startup import start_app
 from bm25_service.server.worker import Worker
 
-# By default there is a worker for each CPU. Each takes memory and connections to the store, so on a large
-# machine the default stops here. `--workers` can ask for more.
-_MAX_DEFAULT_WORKERS = 8
 # A query lets go of the GIL some dozens of times, and each time a busy thread may keep it for this long.
 # Python's default of 5 ms would add up to a tenth of a second or more; 0.1 ms keeps the sum to a few ms.
 _SWITCH_SECONDS = 0.0001
@@ -57,7 +52,7 @@ class Server:
 
         options = {
             "bind": self._address,
-            "workers": workers or min(_usable_cpus(), _MAX_DEFAULT_WORKERS),
+            "workers": workers or self.config.default_workers,
             "worker_class": Worker,
             "asgi_lifespan": "off",
             "preload_app": True,
@@ -117,11 +112,3 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Bridge:
         return self._app
-
-
-def _usable_cpus() -> int:
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # there may be no cgroup, or no quota in it
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        count = min(count, math.ceil(quota / period))
-    return count

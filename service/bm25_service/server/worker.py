@@ -6,19 +6,18 @@ relies on gunicorn's internals. pyproject.toml therefore holds gunicorn to one m
 tests/server/test_worker.py checks that they are still there.
 """
 
-import resource
 from typing import Any
 
 from gunicorn.asgi.protocol import ASGIProtocol
 from gunicorn.workers import gasgi
 
-from bm25_service.corpora.views import MAX_MAPPED_FILES
+from bm25_service.resources import descriptor_limit
 
 # Each connection takes a file descriptor, and the store and the index fail when none is left. So a worker
-# reserves one for each file that it may map, and a hundred for the store and its logs. Under a low system
-# limit, connections still get a quarter of the descriptors. Under a high one, the cap bounds their memory.
+# reserves a hundred for the store, its logs and the segments that are being opened. Under a low system limit,
+# connections still get a quarter of the descriptors. Under a high one, the cap bounds their memory.
 _MAX_CONNECTIONS = 4096
-_RESERVED_DESCRIPTORS = MAX_MAPPED_FILES + 100
+_RESERVED_DESCRIPTORS = 100
 
 
 class _Connection(ASGIProtocol):  # type: ignore[misc]
@@ -51,7 +50,7 @@ class Worker(gasgi.ASGIWorker):  # type: ignore[misc]
     def init_process(self) -> None:
         gasgi.ASGIProtocol = _Connection
         self.connections: dict[_Connection, None] = {}  # oldest first
-        descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        descriptors = descriptor_limit()
         spare = max(descriptors // 4, descriptors - _RESERVED_DESCRIPTORS)
         self._max_connections = min(_MAX_CONNECTIONS, spare)
         super().init_process()

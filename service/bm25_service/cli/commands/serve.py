@@ -43,7 +43,7 @@ data_dir_option = click.option(
 @click.option(
     "--workers",
     type=click.IntRange(1),
-    show_default="one a CPU, up to 8",
+    show_default="one a CPU, up to 8, as memory allows",
     envvar="BM25_WORKERS",
     show_envvar=True,
     help="Processes that answer.",
