@@ -98,8 +98,10 @@ class History(RuleBasedStateMachine):
             transaction.save(log.append(transaction, corpus, change))
         remove_deleted_rows(self.catalog, "c")
         self.compare()  # the write is not acknowledged yet, and none of it may show
+        while sealing.seal(self.catalog, self.catalog.record("c"), halvings=1):
+            self.compare()  # nor while it is sealed in part
         self.remember(documents)
-        self.seal()
+        self.compare()
 
     @rule()
     def delete(self):
@@ -122,7 +124,8 @@ class History(RuleBasedStateMachine):
 
     @rule()
     def seal(self):
-        sealing.seal(self.catalog, self.catalog.record("c"))
+        while sealing.seal(self.catalog, self.catalog.record("c")):
+            pass
         self.compare()
 
     @rule()
@@ -140,7 +143,8 @@ class History(RuleBasedStateMachine):
         with self.catalog.database.writing("c") as transaction:
             corpus = transaction.corpus("c")
             transaction.save(corpus._replace(purge_upto=corpus.head))
-        purging.purge_segments(self.catalog, "c")
+        while purging.purge_segments(self.catalog, "c"):
+            pass
         purging.purge(self.catalog, "c")
         self.compare()
 

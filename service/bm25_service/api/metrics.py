@@ -10,6 +10,7 @@ from prometheus_client.utils import floatToGoString
 
 from bm25_service.api.request_counts import BUCKET_BOUNDS, RequestCounts, Series
 from bm25_service.corpora.catalog import Catalog
+from bm25_service.indexer.deaths import death_count
 
 
 class Metrics:
@@ -38,6 +39,8 @@ class Metrics:
         yield GaugeMetricFamily(
             "bm25_disk_free_bytes", "Room left for the data folder.", self._catalog.free_bytes()
         )
+        deaths = death_count(self._catalog.config.data_dir)
+        yield CounterMetricFamily("bm25_indexer_deaths", "Times that the indexer has died.", deaths)
 
 
 def _requests_answered(all_series: list[Series]) -> Metric:

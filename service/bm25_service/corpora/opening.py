@@ -56,7 +56,7 @@ def _check_segments(catalog: Catalog) -> None:
         for folder in catalog.folders(corpus):
             for coverage in folder.coverages():
                 # A file that is ahead of the log means that an older store was put back.
-                is_ahead = coverage.upto > corpus.head or coverage.as_of > corpus.visible
+                is_ahead = max(coverage.upto, coverage.as_of) > corpus.head
                 with suppress(FileNotFoundError):  # Another process may be merging these files.
                     if is_ahead:
                         folder.file(coverage).unlink()

@@ -1,21 +1,21 @@
 """When the indexer does what. It runs three loops, each in a thread, so that a long merge delays no write.
 
 The first seals. The second maintains the segments: it merges, reindexes and purges. The third removes deleted
-rows from the store and erases their traces.
+rows from the store and erases their traces. In each, corpora take turns.
 """
 
-import logging
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from bm25_service.corpora import removals
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.log import size_between
-from bm25_service.errors import CorpusNotFoundError, UnavailableError
 from bm25_service.indexer import merging, purging, sealing
+from bm25_service.indexer.deaths import Setback
+from bm25_service.indexer.turns import Turns, tolerating_failure
 from bm25_service.store.transaction import CorpusRecord
 
 # Fewer segments make queries faster, but merging competes with writes, and further writes undo its gain. So a
@@ -25,7 +25,7 @@ _QUIET_SECONDS = 2.0
 
 # Whatever is merged during a bulk load would be merged again at its end, so merging waits. A corpus counts as
 # being loaded if it grew by over 1 MiB between two sweeps, which single writes seldom do. Merging resumes at
-# 100 files, because every query visits each file, and a worker's cache holds only 400 for all corpora.
+# 100 files, because every query visits each file.
 _BULK_BYTES = 1 << 20
 _FILES_WHILE_LOADING = 100
 
@@ -40,11 +40,6 @@ _IDLE_POLL_SECONDS = 0.025
 # to have several tries within the minute that is promised.
 _ERASE_SECONDS = 10.0
 
-# The pause after a failure keeps a lasting one from filling the log or taking a whole core.
-_RETRY_SECONDS = 1.0
-
-_logger = logging.getLogger("bm25_service.indexer")
-
 
 class _LastWrite(NamedTuple):
     """The last time that a corpus's log was seen to have grown."""
@@ -55,66 +50,75 @@ class _LastWrite(NamedTuple):
 
 
 class Indexer:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(
+        self, catalog: Catalog, setbacks: Mapping[str, Setback], report: Callable[[str], None]
+    ) -> None:
         self._catalog = catalog
         self._last_writes: dict[str, _LastWrite] = {}  # by uid
         self._settled: dict[str, object] = {}  # by uid: the state that needed no more work
+        self._sealing = Turns("sealing", partial(sealing.seal, catalog), setbacks, report)
+        self._maintenance = Turns("maintaining", self._maintain, setbacks, report)
+        self._next_sealing_sweep = 0.0
+        self._next_maintenance_sweep = 0.0
 
     def seal_forever(self) -> None:
-        last_work = next_sweep = 0.0
+        last_work = 0.0
         while True:
-            with _tolerating_failure():
-                if self.seal_waiting_writes():
+            with tolerating_failure():
+                while self.seal_round():
                     last_work = time.monotonic()
-                if time.monotonic() >= next_sweep:
-                    sweep_started = time.monotonic()
-                    next_sweep = sweep_started + self.seal_long_tails()
             is_busy = time.monotonic() - last_work < _BUSY_SECONDS
             time.sleep(_BUSY_POLL_SECONDS if is_busy else _IDLE_POLL_SECONDS)
 
-    def seal_waiting_writes(self) -> bool:
-        """Seal the corpora whose writes are not visible yet, and return whether there were any."""
+    def seal_round(self) -> bool:
+        """Seal a step of each corpus that has waiting writes or is due, and return whether there was any."""
         with self._catalog.database.reading() as transaction:
             behind = transaction.corpora_behind()
         for corpus in behind:
-            with _tolerating_failure():
-                sealing.seal(self._catalog, corpus)
-        return bool(behind)
+            self._sealing.add(corpus)
+        if time.monotonic() >= self._next_sealing_sweep:
+            self._sweep_for_long_tails()
+        return self._sealing.go_round()
 
-    def seal_long_tails(self) -> float:
-        """Seal the tails that are due, which also rebuilds lost files. Return the seconds until the next
-        sweep.
-        """
+    def _sweep_for_long_tails(self) -> None:
+        """Queue the corpora whose tails are due, which also rebuilds lost files."""
         corpora = self._catalog.records()
+        self._next_sealing_sweep = time.monotonic() + _pause_seconds(corpora)
         for corpus in corpora:
-            with _tolerating_failure():
+            with tolerating_failure():
                 if sealing.is_due(self._catalog, corpus):
-                    sealing.seal(self._catalog, corpus)
-        return _pause_seconds(corpora)
+                    self._sealing.add(corpus)
 
     def maintain_forever(self) -> None:
         while True:
-            with _tolerating_failure():
-                pause = self.maintain()
-                time.sleep(pause)
+            with tolerating_failure():
+                if not self.maintain_round():
+                    time.sleep(max(0, self._next_maintenance_sweep - time.monotonic()))
 
-    def maintain(self) -> float:
-        """Do one step of maintenance on each corpus. Return the seconds until the next sweep."""
+    def maintain_round(self) -> bool:
+        """Do a step of maintenance on each corpus that may need one, and return whether there was any."""
+        if time.monotonic() >= self._next_maintenance_sweep:
+            self._sweep_for_maintenance()
+        return self._maintenance.go_round()
+
+    def _sweep_for_maintenance(self) -> None:
+        """Queue the corpora that have changed since they were settled, and give unused space back."""
         corpora = self._catalog.records()
         for corpus in corpora:
-            with _tolerating_failure():
-                self._maintain(corpus)
+            with tolerating_failure():
+                if self._settled.get(corpus.uid) != self._state(corpus):
+                    self._maintenance.add(corpus)
         for gone in self._last_writes.keys() - {corpus.uid for corpus in corpora}:
             del self._last_writes[gone]
             self._settled.pop(gone, None)
+        self._next_maintenance_sweep = time.monotonic() + _pause_seconds(corpora)
         self._catalog.views.release_stale_files()
         self._catalog.database.release_space()
-        return _pause_seconds(corpora)
 
     def erase_forever(self) -> None:
         while True:
             round_end = time.monotonic() + _ERASE_SECONDS
-            with _tolerating_failure():
+            with tolerating_failure():
                 self._catalog.discard_unused_folders()
                 self._remove_deleted_rows(round_end)
                 self._catalog.database.erase()
@@ -131,27 +135,38 @@ class Indexer:
         while queue and (first_turns > 0 or time.monotonic() < deadline):
             corpus = queue.popleft()
             first_turns -= 1
-            with _tolerating_failure():
+            with tolerating_failure():
                 if removals.remove_some(self._catalog.database, corpus.name, corpus.visible):
                     queue.append(corpus)
 
-    def _maintain(self, corpus: CorpusRecord) -> None:
+    def _maintain(self, queued: CorpusRecord, halvings: int) -> bool:
+        """Write at most one file, to reindex, purge or merge. Return whether to go on without a pause."""
+        corpus = self._catalog.record(queued.name)
+        if corpus.uid != queued.uid:
+            return False
         if corpus.next_settings:
-            sealing.reindex(self._catalog, corpus)
-            return
-        folder = self._catalog.folder(corpus)
-        state = (corpus.head, corpus.visible, corpus.purge_upto, folder.path.name, sorted(folder.coverages()))
-        if self._settled.get(corpus.uid) == state:
-            return
+            sealing.reindex(self._catalog, corpus, halvings)
+            return True
+        state = self._state(corpus)
         last_write = self._last_write(corpus)
         quiet = time.monotonic() - last_write.seen >= _QUIET_SECONDS
+        folder = self._catalog.folder(corpus)
         folder.discard_superseded()
         is_purging = purging.purge_segments(self._catalog, corpus.name)
+        if is_purging and self._state(corpus) != state:  # Otherwise the purge is waiting for disk space.
+            return True
         if last_write.is_bulk and not quiet and len(folder.coverages()) <= _FILES_WHILE_LOADING:
-            return
-        has_merged = merging.merge_once(self._catalog, corpus.name, quiet)
+            return False
+        has_merged = merging.merge_once(self._catalog, corpus.name, quiet, halvings)
         if quiet and not has_merged and not is_purging:
             self._settled[corpus.uid] = state
+        return has_merged
+
+    def _state(self, corpus: CorpusRecord) -> object:
+        """All that decides whether a corpus needs maintenance."""
+        folder = self._catalog.folder(corpus)
+        seqs = (corpus.head, corpus.visible, corpus.purge_upto)
+        return seqs, corpus.next_settings, folder.path.name, sorted(folder.coverages())
 
     def _last_write(self, corpus: CorpusRecord) -> _LastWrite:
         last = self._last_writes.get(corpus.uid)
@@ -170,18 +185,3 @@ def _pause_seconds(corpora: list[CorpusRecord]) -> float:
     are.
     """
     return 0.25 + len(corpora) / 1000
-
-
-@contextmanager
-def _tolerating_failure() -> Iterator[None]:
-    """Log a failure, such as a full disk, and go on. The next round finds the same work and tries again."""
-    try:
-        yield
-    except CorpusNotFoundError:
-        pass
-    except UnavailableError:
-        _logger.warning("The store cannot be reached")
-        time.sleep(_RETRY_SECONDS)
-    except Exception:
-        _logger.exception("Indexing failed and will be tried again")
-        time.sleep(_RETRY_SECONDS)

@@ -25,7 +25,7 @@ DELETED_SHARE_WHILE_BUSY = 0.5
 DELETED_SHARE_WHILE_QUIET = 0.1
 
 
-def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
+def merge_once(catalog: Catalog, name: str, quiet: bool, halvings: int = 0) -> bool:
     """Do one merge if any is worth its cost, and return whether there was one."""
     with catalog.database.reading() as transaction:
         corpus = transaction.corpus(name)
@@ -34,7 +34,7 @@ def merge_once(catalog: Catalog, name: str, quiet: bool) -> bool:
     files = [each for each in view.segments if each.file] if view else []
     deleted_shares = [each.live.deleted_share for each in files]
     sizes = [live_bytes(each) for each in files]
-    largest = min(catalog.config.performance.segment_bytes, max_merge_bytes(catalog))
+    largest = min(catalog.config.performance.segment_bytes >> halvings, max_merge_bytes(catalog))
     run = files[choose_run(sizes, deleted_shares, largest, quiet)]
     if run:
         merge(catalog, corpus, run)

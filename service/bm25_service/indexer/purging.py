@@ -33,7 +33,7 @@ def purge(catalog: Catalog, name: str) -> None:
 
 
 def purge_segments(catalog: Catalog, name: str) -> bool:
-    """Rewrite the segments that a purge calls for, and return whether there were any."""
+    """Rewrite one of the segments that a purge calls for, and return whether it called for any."""
     with catalog.database.reading() as transaction:
         corpus = transaction.corpus(name)
         folder = catalog.folder(corpus)
@@ -52,6 +52,7 @@ def purge_segments(catalog: Catalog, name: str) -> bool:
     for each in unpurged:
         if _has_space_for(catalog, each):
             merging.merge(catalog, corpus, [each])
+            break
     return bool(unpurged)
 
 

@@ -21,23 +21,30 @@ def is_due(catalog: Catalog, corpus: CorpusRecord) -> bool:
     return log.size_between(catalog.folder(corpus).sealed(), corpus.head) > half
 
 
-def seal(catalog: Catalog, corpus: CorpusRecord) -> None:
-    """Cover the log up to the given head with files, and make it visible."""
-    _cover(catalog, corpus)
+def seal(catalog: Catalog, corpus: CorpusRecord, halvings: int = 0) -> bool:
+    """Take one step towards covering the log up to the given head, and return whether another is needed.
+
+    The last step makes that head visible.
+    """
+    if _cover_gap(catalog, corpus, halvings):
+        return True
     if corpus.visible < corpus.head:
         with catalog.database.writing(corpus.name) as transaction:
             current = transaction.corpus(corpus.name)
             if current.uid == corpus.uid:
                 transaction.save(current._replace(visible=max(current.visible, corpus.head)))
+    return False
 
 
-def reindex(catalog: Catalog, corpus: CorpusRecord) -> None:
-    """Build the index that the next settings need, and switch to them if they are still wanted."""
+def reindex(catalog: Catalog, corpus: CorpusRecord, halvings: int = 0) -> None:
+    """Take one step in building the index that the next settings need.
+
+    The last step switches to them, if they are still wanted.
+    """
     assert corpus.next_settings is not None
-    wanted = corpus.next_settings
-    _cover(catalog, corpus._replace(settings=wanted))
-    corpus = catalog.record(corpus.name)._replace(settings=wanted)
-    _cover(catalog, corpus)  # Cover what was written meanwhile.
+    corpus = corpus._replace(settings=corpus.next_settings)
+    if _cover_gap(catalog, corpus, halvings):
+        return
     with catalog.database.writing(corpus.name) as transaction:
         current = transaction.corpus(corpus.name)
         if (
@@ -48,23 +55,31 @@ def reindex(catalog: Catalog, corpus: CorpusRecord) -> None:
             transaction.save(current._replace(settings=current.next_settings, next_settings=None))
 
 
-def _cover(catalog: Catalog, corpus: CorpusRecord) -> None:
-    """Write a file for each gap up to the corpus's head, with about `seal_bytes` of text at most in each."""
+def _cover_gap(catalog: Catalog, corpus: CorpusRecord, halvings: int) -> bool:
+    """Write one file of about `seal_bytes` of text at most, and return whether a gap remains before the head.
+
+    Rows that are deleted at the head are left out, so a document that cannot be indexed can still be deleted.
+    Reads at an earlier seq still need those rows, and never use a file whose `as_of` lies ahead of them.
+    """
     folder = catalog.folder(corpus)
-    while gap := folder.first_gap(corpus.head):
-        after, upto = gap
-        rows = []
-        seqs_left = catalog.config.performance.seal_bytes // log.BYTES_PER_SEQ
-        with folder.sealing():
-            with catalog.database.reading() as transaction:
-                current = transaction.corpus(corpus.name)
-                if folder.path not in [wanted.path for wanted in catalog.folders(current)]:
-                    return  # The corpus was dropped, or its settings have changed again.
-                for row in transaction.rows_between(after, upto, live_at=current.visible):
-                    rows.append(row)
-                    seqs_left -= log.seqs_taken(row.text, row.fields, row.metadata)
-                    if seqs_left <= 0:
-                        upto = row.seq
-                        break
-            segment = build_segment(rows, layout_of(corpus))
-            folder.write(segment, Coverage(after, upto, current.visible))
+    gap = folder.first_gap(corpus.head)
+    if gap is None:
+        return False
+    after, upto = gap
+    rows = []
+    seqs_left = (catalog.config.performance.seal_bytes >> halvings) // log.BYTES_PER_SEQ
+    with folder.sealing():
+        with catalog.database.reading() as transaction:
+            current = transaction.corpus(corpus.name)
+            if folder.path not in [wanted.path for wanted in catalog.folders(current)]:
+                return False  # The corpus was dropped, or its settings have changed again.
+            as_of = max(corpus.head, current.visible)
+            for row in transaction.rows_between(after, upto, live_at=as_of):
+                rows.append(row)
+                seqs_left -= log.seqs_taken(row.text, row.fields, row.metadata)
+                if seqs_left <= 0:
+                    upto = row.seq
+                    break
+        segment = build_segment(rows, layout_of(corpus))
+        folder.write(segment, Coverage(after, upto, as_of))
+    return folder.sealed() < corpus.head

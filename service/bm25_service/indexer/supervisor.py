@@ -3,6 +3,7 @@
 import fcntl
 import logging
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -13,44 +14,69 @@ import msgspec
 from bm25_service import private_files
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.opening import INDEXER_LOCK
+from bm25_service.indexer import deaths
+
+_logger = logging.getLogger(__name__)
 
 
 class Supervisor:
-    """Each worker runs one of these. Whichever gets the lock starts the indexer, which holds it until it
-    ends.
-    """
+    """Each worker runs one of these. Whichever gets the lock runs the indexer for as long as it lives."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._process_id: int | None = None
-        self._indexer: subprocess.Popen[bytes] | None = None
+        self._witness = deaths.Witness()
 
     def ensure_started(self) -> None:
         if self._process_id != os.getpid():  # threads do not survive a fork
             self._process_id = os.getpid()
-            threading.Thread(target=self._watch, name="supervisor", daemon=True).start()
+            for loop in (self._supervise, self._release_files):
+                threading.Thread(target=loop, name="supervisor", daemon=True).start()
 
-    def _watch(self) -> None:
-        """Once a second, replace an indexer that has ended, and let go of files that it has merged away."""
+    def _release_files(self) -> None:
+        """Once a second, let go of the files that the indexer has merged away."""
         while True:
-            try:
-                if self._indexer is None or self._indexer.poll() is not None:
-                    self._indexer = self._start_indexer()
-            except OSError:
-                logging.getLogger(__name__).exception("Cannot start the indexer")
             self._catalog.views.release_stale_files()
             time.sleep(1)
 
-    def _start_indexer(self) -> subprocess.Popen[bytes] | None:
-        """Start the indexer, or return None if one is running already."""
-        config = self._catalog.config
-        with private_files.open_for_writing(config.data_dir / INDEXER_LOCK) as lock:
+    def _supervise(self) -> None:
+        while True:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return None
-            arguments = [str(config.data_dir), msgspec.json.encode(config.performance).decode()]
-            command = [sys.executable, "-P", "-m", "bm25_service.indexer.main", *arguments]
-            # The URL may hold a password, and every user of the machine can read a command's arguments.
-            environment = os.environ | {"BM25_DATABASE_URL": config.database_url or ""}
-            return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, pass_fds=[lock.fileno()])
+                with private_files.open_for_writing(self._catalog.config.data_dir / INDEXER_LOCK) as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX)
+                    self._replace_indexers(lock.fileno())
+            except OSError:
+                _logger.exception("Cannot start the indexer")
+            time.sleep(1)
+
+    def _replace_indexers(self, lock: int) -> None:
+        """Run one indexer after another. The pause between them grows while they die before they report."""
+        deaths_in_a_row = 0
+        while True:
+            with self._start_indexer(lock) as indexer:
+                assert indexer.stdout is not None
+                for line in indexer.stdout:
+                    deaths_in_a_row = 0
+                    self._witness.note_report(line)
+            deaths_in_a_row += 1
+            self._record_death(indexer.returncode)
+            time.sleep(deaths.pause_seconds(deaths_in_a_row))
+
+    def _start_indexer(self, lock: int) -> subprocess.Popen[str]:
+        """The indexer shares the lock, so that no second one starts if it outlives this worker."""
+        config = self._catalog.config
+        settings = msgspec.json.encode((config.performance, self._witness.setbacks)).decode()
+        command = [sys.executable, "-P", "-m", "bm25_service.indexer.main", str(config.data_dir), settings]
+        # The URL may hold a password, and every user of the machine can read a command's arguments.
+        environment = os.environ | {"BM25_DATABASE_URL": config.database_url or ""}
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, text=True, pass_fds=[lock])
+
+    def _record_death(self, status: int) -> None:
+        message = f"The indexer died with status {status}."
+        if status == -signal.SIGKILL:
+            message = "The indexer was killed, as happens when memory runs out."
+        if jobs := self._witness.note_death():
+            message += f" It was {' and '.join(jobs)}, which will pause and go on in smaller steps."
+        _logger.error(message)
+        deaths.count_death(self._catalog.config.data_dir)
