@@ -1,6 +1,6 @@
 """Reads API keys, and finds the key of a service that runs on this machine.
 
-The service and its callers share this module, so it imports only the standard library.
+The service and its callers share this module, so it needs only the standard library.
 
 `serve` records its address beside the key that it made, as an empty file with a name such as
 `addresses/127.0.0.1:8000`, and holds a lock on that file while it runs. The system lets go of the lock
@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
+from bm25_service.private_files import create_folder, open_for_writing
+
 KEY_FILE = "api-key"  # in the data folder, if the service made a key of its own
-_RECORDS = "addresses"  # the folder of address records, in the data folder
+ADDRESS_RECORDS = "addresses"  # the folder of address records, in the data folder
 _LOOPBACK_OF = {"localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -75,10 +77,10 @@ def record_address(data_dir: Path, host: str, port: int) -> BinaryIO:
     """Records the address. The record is valid while the returned file is open, here or in a fork."""
     import fcntl  # late, since the client also runs on Windows, which lacks it
 
-    path = data_dir / _RECORDS / local_address(host, port)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path = data_dir / ADDRESS_RECORDS / local_address(host, port)
+    create_folder(path.parent)
     path.unlink(missing_ok=True)  # a service that is shutting down may still hold the old file's lock
-    record = path.open("wb")
+    record = open_for_writing(path)
     fcntl.flock(record, fcntl.LOCK_EX)
     return record
 
@@ -93,7 +95,7 @@ def find_local_service(url: str) -> LocalService | None:
         data_dir = configured_data_dir()
         parts = urlsplit(url)
         address = local_address(parts.hostname or "", parts.port or 80)
-        if parts.scheme == "http" and _is_locked(data_dir / _RECORDS / address):
+        if parts.scheme == "http" and _is_locked(data_dir / ADDRESS_RECORDS / address):
             return LocalService(f"http://{address}{parts.path}", read_key_file(data_dir / KEY_FILE))
     return None
 

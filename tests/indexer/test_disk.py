@@ -113,9 +113,9 @@ def modes(folder):
 @pytest.mark.parametrize(("folder_mode", "expected"), [(0o755, {0o600, 0o700}), (0o775, {0o660, 0o770})])
 def test_other_users_can_read_nothing_in_the_data_folder(tmp_path, folder_mode, expected):
     tmp_path.chmod(folder_mode)
-    with Server(tmp_path, workers=1, api_key="key") as server:
+    with Server(tmp_path, workers=1, no_auth=False) as server:
         api = Api(server.url)
-        api.session.headers["Authorization"] = "Bearer key"
+        api.session.headers["Authorization"] = f"Bearer {(tmp_path / 'api-key').read_text().strip()}"
         api.create("c").add(*documents(1))
         assert any(tmp_path.rglob("*.segment"))
         assert modes(tmp_path) == expected

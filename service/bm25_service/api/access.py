@@ -17,6 +17,7 @@ from bm25_service.config import Config
 from bm25_service.corpora.opening import make_data_dir
 from bm25_service.errors import ForbiddenError, StartupError, UnauthorizedError
 from bm25_service.keys import KEY_FILE, read_key_file, read_secret
+from bm25_service.private_files import open_for_writing
 
 # Proxies add these headers, here spelt as WSGI does. Each stands for every header that starts with it.
 _FORWARDING_HEADERS = (
@@ -97,8 +98,10 @@ def _make_key_once(path: Path) -> None:
 
 def _write_key(path: Path) -> None:
     draft = path.with_suffix(".draft")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags | os.O_SYNC, 0o600)) as file:
-        file.write(secrets.token_urlsafe(32) + "\n")
+    with open_for_writing(draft) as file:
+        file.write(secrets.token_urlsafe(32).encode() + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
     draft.rename(path)
 
 

@@ -9,6 +9,7 @@ from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import index_root
 from bm25_service.errors import StartupError
 from bm25_service.index import files
+from bm25_service.keys import ADDRESS_RECORDS, KEY_FILE
 
 INDEXER_LOCK = "indexer.lock"
 
@@ -45,7 +46,8 @@ def _unusable(config: Config, error: OSError) -> StartupError:
 def _restrict_files(data_dir: Path) -> None:
     """An earlier release, or a copy of the folder, may have left the service's files open to all."""
     index = index_root(data_dir)
-    for path in (*data_dir.glob("store.*"), data_dir / INDEXER_LOCK, index, *sorted(index.rglob("*"))):
+    others = [data_dir / name for name in (INDEXER_LOCK, KEY_FILE, ADDRESS_RECORDS)]
+    for path in (*data_dir.glob("store.*"), *others, index, *sorted(index.rglob("*"))):
         with suppress(FileNotFoundError, PermissionError):  # only a file's owner may change its mode
             private_files.restrict(path)
 
