@@ -89,6 +89,7 @@ class Performance(_Numbers):
     segment_bytes: int = _sized(1 << 30, spare_bytes_each=3)
     # What each process keeps of corpora that are open.
     cache_bytes: int = _sized(128 << 20, spare_bytes_each=32)
+    database_connections: int = 40  # to PostgreSQL, for all of a replica's workers together
     # How many blocks of 64 documents are pruned together. A byte for each should fit the CPU's cache.
     window_blocks: int = field(default=512, metadata={"variable": "BM25_WINDOW_WORDS"})
     # How long a request waits for the indexer.

@@ -184,11 +184,10 @@ def test_postgresql_is_upgraded_from_format_1(tmp_path, postgres):
         connection.execute(
             script.replace("PRAGMA user_version = 1", "CREATE TABLE bm25_format AS SELECT 1 AS version")
         )
-        row_version = connection.execute("SELECT xmin FROM bm25_format").fetchone()[0]
     for _ in range(2):
         catalog = catalog_in(tmp_path, url)
         assert ids_in(catalog, "help") == ["a", "d", "b"]
-        assert not catalog.record("help").uid.endswith(f"-{row_version}"), "its old segments would be trusted"
+        assert catalog.record("help").uid not in FORMAT_1, "its old segments would be trusted"
         remove_deleted_rows(catalog, "help")
 
 
@@ -198,7 +197,7 @@ def test_no_view_scans_the_table_after_rows_are_removed(tmp_path, new_database, 
     sealing.seal(catalog, catalog.record("c"))
     idle = catalog_in(tmp_path / "a", url)
     assert len(ids_in(idle)) == 20_000
-    shutil.copytree(tmp_path / "a/index", tmp_path / "b/index")
+    shutil.copytree(tmp_path / "a", tmp_path / "b", ignore=shutil.ignore_patterns("store.*"))
     for numbers in (range(12_000), range(12_000, 20_000, 7), [19_999]):  # whole blocks, and parts of others
         delete(catalog, numbers)
         remove_deleted_rows(catalog, "c")

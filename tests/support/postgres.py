@@ -48,6 +48,11 @@ class Postgres:
         """Like a crash: the next start must recover."""
         self._run(program("pg_ctl"), "stop", "-D", "data", "-m", "immediate")
 
+    def restart_as_standby(self):
+        self._run(program("pg_ctl"), "stop", "-D", "data", "-m", "fast")
+        self._run("touch", "data/standby.signal")
+        self.start()
+
     def url(self, database, port=None):
         return f"postgresql://bm25:{PASSWORD}@127.0.0.1:{port or self.port}/{database}"
 

@@ -22,7 +22,9 @@ from bm25_service.store.transaction import CorpusRecord
 class Catalog:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.database = Database(config.data_dir, config.database_url)
+        self.database = Database(
+            config.data_dir, config.database_url, config.performance.database_connections
+        )
         self.views = ViewCache(config)
         self._has_caught_up = False
 

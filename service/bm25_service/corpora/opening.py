@@ -7,7 +7,7 @@ from bm25_service import private_files
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import index_root
-from bm25_service.errors import StartupError
+from bm25_service.errors import ServiceError, StartupError
 from bm25_service.index import files
 from bm25_service.keys import ADDRESS_RECORDS, KEY_FILE
 
@@ -25,6 +25,8 @@ def open_catalog(config: Config) -> Catalog:
         _check_segments(catalog)
     except OSError as error:
         raise _unusable(config, error) from error
+    except ServiceError as error:
+        raise StartupError(str(error)) from error
     finally:
         catalog.database.close()
     return catalog
@@ -46,8 +48,9 @@ def _unusable(config: Config, error: OSError) -> StartupError:
 def _restrict_files(data_dir: Path) -> None:
     """An earlier release, or a copy of the folder, may have left the service's files open to all."""
     index = index_root(data_dir)
-    others = [data_dir / name for name in (INDEXER_LOCK, KEY_FILE, ADDRESS_RECORDS)]
-    for path in (*data_dir.glob("store.*"), *others, index, *sorted(index.rglob("*"))):
+    patterns = ("store.*", "indexer.*", "bookmarks", "bookmarks/*", KEY_FILE, ADDRESS_RECORDS)
+    others = [path for pattern in patterns for path in data_dir.glob(pattern)]
+    for path in (*others, index, *sorted(index.rglob("*"))):
         with suppress(FileNotFoundError, PermissionError):  # only a file's owner may change its mode
             private_files.restrict(path)
 

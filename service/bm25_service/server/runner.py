@@ -5,7 +5,7 @@ import socket
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from gunicorn.app.base import BaseApplication
 
@@ -67,7 +67,7 @@ class Server:
             "on_exit": lambda _: services.metrics.requests.remove_files(),
         }
         services.metrics.requests.remove_files()  # a run that was killed leaves its files behind
-        services.catalog.database.close()
+        services.catalog.database.share_among(cast(int, options["workers"]))
         sys.setswitchinterval(_SWITCH_SECONDS)
         tune_garbage_collector()
         with self._record_address(access):

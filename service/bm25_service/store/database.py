@@ -1,22 +1,40 @@
 """Open transactions on the store, which is PostgreSQL if a URL is given and SQLite otherwise."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from bm25_service.config import Performance
 from bm25_service.errors import StartupError, UnavailableError
 from bm25_service.store.session import Session
 from bm25_service.store.sqlite import SqliteSession
 from bm25_service.store.transaction import Transaction
 
+# A process that is not told how many workers there are takes the share that it would have among this many,
+# which is the most that `serve` starts by itself.
+_ASSUMED_WORKERS = 8
+
 
 class Database:
-    """A pool of connections. Call `close` before a fork, since sharing a connection loses writes."""
+    """A pool of sessions. Call `close` before a fork, since sharing a connection loses writes."""
 
-    def __init__(self, data_dir: Path, url: str | None = None) -> None:
+    def __init__(
+        self, data_dir: Path, url: str | None = None, connections: int = Performance.database_connections
+    ) -> None:
         self._data_dir = data_dir
         self._url = url
+        self._connections = connections
         self._idle: list[Session] = []
+        self.share_among(_ASSUMED_WORKERS)
+
+    def share_among(self, workers: int) -> None:
+        """Close all connections, and from now on use one worker's share of those to PostgreSQL."""
+        self.close()
+        self._new_session: Callable[[], Session] = partial(SqliteSession, self._data_dir)
+        if self._url:
+            # With two, a long transaction does not hold up all others.
+            self._new_session = _postgres(self._data_dir, self._url, max(2, self._connections // workers))
 
     def prepare(self) -> None:
         try:
@@ -61,16 +79,16 @@ class Database:
         try:
             session = self._idle.pop()
         except IndexError:
-            session = _postgres(self._url) if self._url else SqliteSession(self._data_dir)
+            session = self._new_session()
         try:
             yield session
         finally:
             self._idle.append(session)
 
 
-def _postgres(url: str) -> Session:
+def _postgres(data_dir: Path, url: str, connections: int) -> Callable[[], Session]:
     try:
-        from bm25_service.store.postgres import PostgresSession
+        from bm25_service.store.postgres import Postgres, PostgresSession
     except ImportError as error:
         raise StartupError("A database URL needs the `postgres` extra: pip install '.[postgres]'.") from error
-    return PostgresSession(url)
+    return partial(PostgresSession, Postgres(data_dir, url, connections))

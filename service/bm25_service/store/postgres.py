@@ -4,97 +4,124 @@ Text is kept as `bytea`, since `text` refuses NUL and `jsonb` reorders keys. No 
 setting outlives a transaction, so this works behind PgBouncer in transaction mode.
 """
 
-import re
+import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import PoolTimeout
 
 from bm25_service.errors import StartupError, StorageFullError, UnavailableError
-from bm25_service.store import schema
+from bm25_service.store import causes, history, schema
+from bm25_service.store.connections import PROMPT_SECONDS, Connection, Connections
 
-# These keep a database that has vanished from holding a request for long. The URL may override them.
-_DEFAULTS = {
-    "connect_timeout": 3,
-    "tcp_user_timeout": 10_000,
-    "keepalives_idle": 5,
-    "application_name": "bm25-service",
-}
 _TYPES = {"text": "bytea", "integer": "bigint"}
 _LOCKS = int.from_bytes(b"BM25")  # the first half of our advisory locks' keys
-_BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; "
-# The time-out frees the lock if a replica freezes while it holds it.
-_BEGIN_WRITING = """BEGIN ISOLATION LEVEL READ COMMITTED;
-    SET LOCAL idle_in_transaction_session_timeout = '60s';
-    SELECT pg_advisory_xact_lock({}, {}); """
+
+# How long the database may be silent over a statement whose work grows with the data, such as a scan or the
+# commit of a large write. Nothing limits a transaction as a whole.
+_PATIENT_SECONDS = 60.0
+# How long a writer waits for the other writers of its corpus.
+_TURN_SECONDS = 120.0
+# A time-out holds a thread for seconds, and the requests queued behind it would each wait as long again. So
+# for this long after one, transactions of the same kind fail at once, which empties the queue. It is shorter
+# than the second that `Retry-After` asks for.
+_FAIL_FAST_SECONDS = 0.5
+
+# This is shorter than `PROMPT_SECONDS`, so that a locked table is not taken for a stalled database.
+_LOCK_TIMEOUT = "SET LOCAL lock_timeout = '2s';"
+_BEGIN_READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; {_LOCK_TIMEOUT}"
+# The time-out frees the corpus if a replica freezes while it has the turn.
+_BEGIN_WRITING = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {_LOCK_TIMEOUT}
+    SET LOCAL idle_in_transaction_session_timeout = '60s';"""
+# Writers ask for the tables before their turn, so that all of them learn of a locked table at the same time.
+_TRY_TURN = """LOCK TABLE bm25_corpora, bm25_documents IN ROW EXCLUSIVE MODE;
+    SELECT pg_try_advisory_xact_lock(?, ?)"""
+_AWAIT_TURN = f"SET LOCAL lock_timeout = '400ms'; SELECT pg_advisory_xact_lock(?, ?); {_LOCK_TIMEOUT}"
+
+
+class Postgres:
+    """What one process's sessions share."""
+
+    def __init__(self, data_dir: Path, url: str, connections: int) -> None:
+        self.data_dir = data_dir
+        self.connections = Connections(url, connections)
+        # For reads and for writes: until when they fail at once, and why.
+        self.time_outs: dict[str, tuple[float, str]] = {}
 
 
 class PostgresSession:
-    # A restored or promoted database may reuse seqs for other writes, so no segment from before may be used.
-    # A restored dump shows in the format's row, and a failover or point-in-time recovery in the timeline.
-    uid_sql = """convert_from(uid, 'UTF8') || '-' || left(pg_walfile_name(pg_current_wal_lsn()), 8)
-        || (SELECT concat('-', tableoid, '-', xmin) FROM bm25_format)"""
+    """It holds a connection only during a transaction."""
+
     by_id_hint = ""
 
-    def __init__(self, url: str) -> None:
-        try:
-            self._options: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
-        except psycopg.Error:  # its message may quote the password
-            raise StartupError(
-                "The database URL is malformed. It looks like postgresql://user:password@host/name."
-            ) from None
-        self._cursor: psycopg.ClientCursor[Any] | None = None
-        self._begin = ""
+    def __init__(self, postgres: Postgres) -> None:
+        self._postgres = postgres
+        self._loan = ExitStack()  # closing it rolls back, and returns the connection to the pool
+        self._connection: Connection | None = None
+        self._is_writing = False
+        self._changed_origins: set[int] = set()
 
     def prepare(self) -> None:
         try:
-            with self.writing(""):  # so that replicas which start together set it up once
-                if not self.run(
-                    "SELECT 1 FROM pg_class WHERE relname = 'bm25_format' AND pg_table_is_visible(oid)", ()
-                ):
-                    self.run(schema.TABLES.format_map(_TYPES), ())
-                    self.run("CREATE TABLE bm25_format AS SELECT ? AS version", (schema.FORMAT,))
-                ((found,),) = self.run("SELECT version FROM bm25_format", ())
-                schema.check_format(found, "The database")
-                if found == 1:
-                    self.run(schema.FROM_FORMAT_1.format_map(_TYPES), ())
-                    self.run("UPDATE bm25_format SET version = ?", (schema.FORMAT,))  # changes every uid
-        except (UnavailableError, psycopg.Error) as error:
-            # A password with an unescaped `@` or `/` ends up in the host's name, so only a server is quoted.
-            refusal = re.search(r"(?<=FATAL:  ).*|^permission denied.*", str(error.__cause__ or error))
-            reason = refusal[0] if refusal else "it cannot be reached. Check the URL's host and port"
-            raise StartupError(f"Cannot use the database: {reason}.") from None
+            with self._loan:
+                self._begin(_BEGIN_READING, (), _PATIENT_SECONDS)
+                if self._format() == schema.FORMAT:
+                    return  # Nothing is written, so a read-only database can serve reads.
+            with self._loan:
+                # The lock lets replicas that start together set the database up once.
+                self._begin(f"{_BEGIN_WRITING} SET LOCAL lock_timeout = '50s'", (), _PATIENT_SECONDS)
+                self.run("SELECT pg_advisory_xact_lock(?, ?)", _turn(""))
+                self._set_up(self._format())
+                self.run("COMMIT", ())
+        except psycopg.Error as error:
+            raise StartupError(_unavailable(error)) from None
 
-    def reading(self) -> AbstractContextManager[None]:
-        return self._transaction(_BEGIN_READING)
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._transaction("read"):
+            yield
+            if self._connection:
+                self.look_up("COMMIT", ())
 
-    def writing(self, name: str) -> AbstractContextManager[None]:
-        lock = zlib.crc32(name.encode()) >> 1  # The key must fit a signed 32-bit integer.
-        return self._transaction(_BEGIN_WRITING.format(_LOCKS, lock))
+    @contextmanager
+    def writing(self, name: str) -> Iterator[None]:
+        with self._transaction("write"):
+            self._take_turn(name)
+            yield
+            marks = "".join(map(history.marking, self._changed_origins))
+            try:
+                self.run(f"{marks} COMMIT", ())
+            except psycopg.errors.DiskFull:
+                raise
+            except causes.UNAVAILABLE as error:
+                raise UnavailableError(
+                    f"{_unavailable(error)} The write may or may not have been stored."
+                ) from error
+
+    def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
+        reader = history.History(self._postgres.data_dir, self._run_promptly, self._run_afresh)
+        return reader.corpora(condition, values)
+
+    def note_change(self, origin: int) -> None:
+        self._changed_origins.add(origin)
 
     def run(self, sql: str, values: Sequence[Any]) -> list[Any]:
-        # BEGIN travels with the first statement, which saves a round trip.
-        begin = self._begin
-        self._begin = ""
-        statement = begin + sql.replace("?", "%s")
-        parameters = _encoded(values)
-        try:
-            cursor = self._connected().execute(statement, parameters)
-        except psycopg.OperationalError:
-            if not (begin and self._cursor and self._cursor.connection.broken):
-                raise
-            self.close()  # The connection broke while it was idle, so it is safe to try again.
-            cursor = self._connected().execute(statement, parameters)
-        cursor.set_result(-1)
-        rows = cursor.fetchall() if cursor.rownumber is not None else []
-        return [[value.decode() if type(value) is bytes else value for value in row] for row in rows]
+        if not self._connection:
+            self._begin(_BEGIN_READING, (), PROMPT_SECONDS)
+        return self._execute(sql, values, _PATIENT_SECONDS)
+
+    def look_up(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        # In a write, the rows with these keys may be changed too, which takes time if they are large.
+        return self.run(sql, values) if self._is_writing else self._run_promptly(sql, values)
 
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        assert not self._begin, "a write reads its corpus first"
-        with self._connected().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
+        assert self._connection
+        self._connection.silence_seconds = _PATIENT_SECONDS
+        with self._connection.cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(_encoded(row))
 
@@ -106,41 +133,110 @@ class PostgresSession:
         return True
 
     def close(self) -> None:
-        if self._cursor:
-            self._cursor.connection.close()
-        self._cursor = None
+        self._postgres.connections.close()
+
+    def _format(self) -> int:
+        """The version of the store's format, which is 0 for an empty database."""
+        if not self.run(
+            "SELECT FROM pg_class WHERE relname = 'bm25_format' AND pg_table_is_visible(oid)", ()
+        ):
+            return 0
+        found: int = self.run("SELECT version FROM bm25_format", ())[0][0]
+        schema.check_format(found, "The database")
+        return found
+
+    def _set_up(self, found: int) -> None:
+        if found == 0:
+            self.run(schema.TABLES.format_map(_TYPES) + history.TABLE, ())
+            self.run("CREATE TABLE bm25_format AS SELECT ? AS version", (schema.FORMAT,))
+        elif found == 1:
+            self.run(schema.FROM_FORMAT_1.format_map(_TYPES) + history.TABLE, ())
+            self.run("UPDATE bm25_format SET version = ?", (schema.FORMAT,))
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
-        self._begin = begin
+    def _transaction(self, kind: str) -> Iterator[None]:
+        """Return the connection at the end, and report the database's failures as ServiceErrors."""
+        until, message = self._postgres.time_outs.get(kind, (0, ""))
+        if time.monotonic() < until:
+            raise UnavailableError(message)
+        self._is_writing = kind == "write"
+        self._changed_origins.clear()
         try:
-            yield
-            if not self._begin:
-                self._connected().connection.commit()
+            with self._loan:
+                try:
+                    yield
+                except psycopg.errors.ReadOnlySqlTransaction:
+                    if self._connection:  # After a switchover, a new connection may reach the primary.
+                        self._connection.close()
+                    raise
         except psycopg.errors.DiskFull as error:
-            self.close()
             raise StorageFullError("The database's disk is full, so nothing was written.") from error
-        except (
-            psycopg.OperationalError,
-            psycopg.errors.ReadOnlySqlTransaction,
-            psycopg.errors.UndefinedTable,  # while a dump is being restored
-            psycopg.errors.IdleInTransactionSessionTimeout,
-        ) as error:
-            self.close()
-            raise UnavailableError(
-                "The database cannot be reached. A write may or may not have been stored."
-            ) from error
-        except BaseException:
-            if self._cursor:
-                with suppress(psycopg.Error):
-                    self._cursor.connection.rollback()
-            raise
+        except causes.UNAVAILABLE as error:
+            message = _unavailable(error)
+            if isinstance(error, causes.SilenceError | PoolTimeout | psycopg.errors.LockNotAvailable):
+                self._postgres.time_outs[kind] = (time.monotonic() + _FAIL_FAST_SECONDS, message)
+            raise UnavailableError(message) from error
 
-    def _connected(self) -> psycopg.ClientCursor[Any]:
-        if self._cursor is None or self._cursor.connection.closed:
-            connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
-            self._cursor = psycopg.ClientCursor(connection)
-        return self._cursor
+    def _take_turn(self, name: str) -> None:
+        """Begin a write once no other writer has the name.
+
+        The wait is cut into short ones, and the connection goes back to the pool between them. Writers that
+        queue behind a long write thus cannot use the pool up, and they notice if the database stalls.
+        """
+        deadline = time.monotonic() + _TURN_SECONDS
+        while time.monotonic() < deadline:
+            ((has_turn,),) = self._begin(_BEGIN_WRITING + _TRY_TURN, _turn(name), PROMPT_SECONDS)
+            with suppress(psycopg.errors.LockNotAvailable):
+                if not has_turn:
+                    self._run_promptly(_AWAIT_TURN, _turn(name))
+                return
+            self._loan.close()
+        raise UnavailableError("Another write to this corpus is taking long. Nothing was changed.")
+
+    def _begin(self, sql: str, values: Sequence[Any], seconds: float) -> list[Any]:
+        """Borrow a connection, and run the statements that begin a transaction. Each may take so long."""
+        connection = self._borrow(seconds)
+        try:
+            return self._execute(sql, values, seconds)
+        except psycopg.OperationalError:
+            if not connection.broken:
+                raise
+        self._loan.close()  # The connection broke while it was idle, so it is safe to try again.
+        self._borrow(seconds)
+        return self._execute(sql, values, seconds)
+
+    def _borrow(self, seconds: float) -> Connection:
+        self._connection = self._loan.enter_context(self._postgres.connections.borrowed(seconds))
+        self._loan.callback(setattr, self, "_connection", None)
+        return self._connection
+
+    def _run_promptly(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        if self._connection:
+            return self._execute(sql, values, PROMPT_SECONDS)
+        # BEGIN travels with the first statement, which saves a round trip.
+        return self._begin(_BEGIN_READING + sql, values, PROMPT_SECONDS)
+
+    def _run_afresh(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        """Run a statement that sees every commit so far. All in a write do, but a read must begin again."""
+        return self._run_promptly(sql if self._is_writing else f"COMMIT; {_BEGIN_READING} {sql}", values)
+
+    def _execute(self, sql: str, values: Sequence[Any], silence_seconds: float) -> list[Any]:
+        """Run one or more statements, and return the rows of the last."""
+        assert self._connection
+        self._connection.silence_seconds = silence_seconds
+        cursor = self._connection.execute(sql.replace("?", "%s"), _encoded(values))
+        cursor.set_result(-1)
+        rows = cursor.fetchall() if cursor.rownumber is not None else []
+        return [[value.decode() if type(value) is bytes else value for value in row] for row in rows]
+
+
+def _turn(name: str) -> tuple[int, int]:
+    """The key of a name's advisory lock. Each half must fit a signed 32-bit integer."""
+    return _LOCKS, zlib.crc32(name.encode()) >> 1
+
+
+def _unavailable(error: psycopg.Error) -> str:
+    return f"Cannot use the database: {causes.why_failed(error)}."
 
 
 def _encoded(values: Sequence[Any]) -> list[Any]:

@@ -6,9 +6,8 @@ from typing import Any, Protocol
 
 
 class Session(Protocol):
-    """One connection, used by one thread at a time. It reports its failures as ServiceErrors."""
+    """Runs one transaction at a time, for one thread. It reports its failures as ServiceErrors."""
 
-    uid_sql: str  # reads a corpus's uid, which must change if the store has gone back in time
     by_id_hint: str  # follows the table's name where rows are looked up by id
 
     def prepare(self) -> None:
@@ -20,8 +19,21 @@ class Session(Protocol):
     def writing(self, name: str) -> AbstractContextManager[object]:
         """A transaction that no other writer under this name overlaps. It is durable when the block ends."""
 
+    def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
+        """The rows of `bm25_corpora` that meet a condition, each after the uid that its index goes by.
+
+        That uid must change if the store has gone back in time. Finding out may move a read on to a later
+        moment, so a read gets its corpus before anything else.
+        """
+
+    def note_change(self, origin: int) -> None:
+        """Note that this transaction changes the corpus with that origin."""
+
     def run(self, sql: str, values: Sequence[Any]) -> list[Any]:
         """Run a statement whose placeholders are question marks, and return its rows."""
+
+    def look_up(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        """The same as `run`, for a statement that finds a few rows by their keys and so must be quick."""
 
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None: ...
 

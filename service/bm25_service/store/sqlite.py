@@ -46,7 +46,6 @@ def create_tables(connection: apsw.Connection) -> None:
 
 
 class SqliteSession:
-    uid_sql = "uid"  # a backup gives its copies new ones
     by_id_hint = "INDEXED BY bm25_documents_by_id"  # Given many ids, SQLite would scan the corpus.
 
     def __init__(self, data_dir: Path) -> None:
@@ -103,8 +102,16 @@ class SqliteSession:
                 with suppress(apsw.Error):  # the write is durable either way
                     checkpoints.checkpoint(self._path)
 
+    def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
+        return self.run(f"SELECT uid, * FROM bm25_corpora WHERE {condition}", values)
+
+    def note_change(self, origin: int) -> None:
+        """No history is needed: the index lies beside the store, and a backup gives its copies new uids."""
+
     def run(self, sql: str, values: Sequence[Any]) -> list[Any]:
         return self._connection.execute(sql, tuple(values)).fetchall()
+
+    look_up = run
 
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"

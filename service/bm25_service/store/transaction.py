@@ -32,8 +32,6 @@ class CorpusRecord(NamedTuple):
     deleted_rows: int  # how many rows are deleted but not yet removed
 
 
-# The columns are taken in order, not by name, so that `migrate` reads format 1 without upgrading it.
-_CORPORA = "SELECT {uid}, * FROM bm25_corpora"
 # The column `dead` holds the field `deleted_rows`, and the column `position` holds `write_order`.
 _CHANGING_COLUMNS = ("settings", "next_settings", "head", "visible", "purge_upto", "documents", "dead")
 _CORPUS_COLUMNS = ("name", "uid", "origin", *_CHANGING_COLUMNS)
@@ -55,27 +53,28 @@ _KEYS_AT_ONCE = 500
 class Transaction:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._corpora = _CORPORA.format(uid=session.uid_sql)
 
     def ping(self) -> None:
-        self._run("SELECT 1 FROM bm25_corpora LIMIT 1")
+        """Fail if a query would, by asking for the tables that it reads."""
+        self._session.corpora("origin = 0", ())
+        self._session.look_up("SELECT 1 FROM bm25_documents, bm25_removals LIMIT 0", ())
 
     def corpus(self, name: str) -> CorpusRecord:
-        found = self._run(f"{self._corpora} WHERE name = ?", name)
+        found = self._session.corpora("name = ?", (name,))
         if not found:
             raise CorpusNotFoundError(name)
         return _as_corpus(*found[0])
 
     def corpora(self) -> list[CorpusRecord]:
-        return sorted(starmap(_as_corpus, self._run(self._corpora)))
+        return sorted(starmap(_as_corpus, self._session.corpora("true", ())))
 
     def corpora_behind(self) -> list[CorpusRecord]:
         """The corpora that have committed writes which reads do not see yet."""
-        return list(starmap(_as_corpus, self._run(f"{self._corpora} WHERE visible < head")))
+        return list(starmap(_as_corpus, self._session.corpora("visible < head", ())))
 
     def create_corpus(self, name: str, settings: str) -> CorpusRecord:
         """Create an empty corpus in the first range of seqs that no other corpus has."""
-        if self._run(f"{self._corpora} WHERE name = ?", name):
+        if self._run("SELECT 1 FROM bm25_corpora WHERE name = ?", name):
             raise CorpusExistsError(name)
         first_free = """SELECT min(origin)
             FROM (SELECT 0 AS origin UNION ALL SELECT origin + ? FROM bm25_corpora) AS starts
@@ -95,12 +94,14 @@ class Transaction:
         )
         values = (name, corpus.uid, origin, *_changing_values(corpus))
         self._session.insert("bm25_corpora", _CORPUS_COLUMNS, [values])
+        self._session.note_change(origin)
         return corpus
 
     def save(self, corpus: CorpusRecord) -> None:
         assignments = ", ".join(f"{column} = ?" for column in _CHANGING_COLUMNS)
         sql = f"UPDATE bm25_corpora SET {assignments} WHERE name = ?"
         self._run(sql, *_changing_values(corpus), corpus.name)
+        self._session.note_change(corpus.origin)
 
     def drop_corpus(self, corpus: CorpusRecord) -> None:
         self._run(f"DELETE FROM bm25_documents WHERE {_BETWEEN}", corpus.origin, corpus.head)
@@ -183,11 +184,12 @@ class Transaction:
         remaining = iter(keys)
         while some := tuple(islice(remaining, _KEYS_AT_ONCE)):
             placeholders = ",".join("?" * len(some))
-            rows += self._session.run(f"{sql} ({placeholders})", values + some)
+            rows += self._session.look_up(f"{sql} ({placeholders})", values + some)
         return rows
 
 
 def _as_corpus(uid: str, name: str, _stored_uid: str, *others: Any) -> CorpusRecord:
+    """The columns are taken in order, not by name, so that `migrate` reads format 1 without upgrading it."""
     return CorpusRecord(name, uid, *others)
 
 

@@ -1,6 +1,7 @@
 """`backup` and `migrate`, which work on the store itself and need no running service."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -50,16 +51,15 @@ def migrate(data_dir: Path, database_url: str) -> None:
     from bm25_service.store.sqlite import existing_store
 
     source = Database(data_dir)
-    target = Database(data_dir, database_url)
     try:
         existing_store(data_dir)
-        target.prepare()
-        corpora, documents = copy_corpora(source, target)
+        with closing(Database(data_dir, database_url)) as target:
+            target.prepare()
+            corpora, documents = copy_corpora(source, target)
     except (StartupError, ServiceError) as error:
         raise click.ClickException(f"{error} Nothing was copied.") from error
     finally:
         source.close()
-        target.close()
     click.echo(f"Copied {_summary(corpora, documents)}.")
 
 
