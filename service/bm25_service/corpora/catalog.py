@@ -13,6 +13,7 @@ from bm25_service.corpora.log import size_between
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
 from bm25_service.corpora.snapshot import Snapshot
 from bm25_service.corpora.views import ViewCache
+from bm25_service.corpora.wakeups import Wakeup
 from bm25_service.documents import Json
 from bm25_service.errors import UnavailableError
 from bm25_service.store.database import Database
@@ -25,6 +26,7 @@ class Catalog:
         self.database = Database(
             config.data_dir, config.database_url, config.performance.database_connections
         )
+        self.wakeup = Wakeup(config.data_dir)
         self.views = ViewCache(config)
         self._has_caught_up = False
 
@@ -80,6 +82,7 @@ class Catalog:
                 if view := self.views.get(transaction, corpus):
                     yield Snapshot(transaction, corpus, view.index, self.config)
                     return
+            self.wakeup.send()
 
     def folder(self, corpus: CorpusRecord) -> SegmentFolder:
         return SegmentFolder(self.config.data_dir, corpus)

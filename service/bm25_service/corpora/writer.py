@@ -82,6 +82,7 @@ class Writer:
             if corpus != before:
                 transaction.save(corpus)
         if corpus.visible < corpus.head:
+            self._catalog.wakeup.send()
             self._await_visible(corpus)
         return answer
 

@@ -29,12 +29,12 @@ _QUIET_SECONDS = 2.0
 _BULK_BYTES = 1 << 20
 _FILES_WHILE_LOADING = 100
 
-# A writer may be waiting for a seal, and the indexer only learns of that by polling the store. For a second
-# after a seal it polls every 2 ms, since the next request of a load is likely to follow. Otherwise it polls
-# every 25 ms, which costs an idle service little and delays only the first request of a load.
+# A request that waits for a seal wakes its replica's indexer. For a second after that or after a seal, the
+# indexer polls the store every 2 ms, since the next request of a load is likely to follow. Otherwise it polls
+# once a second, to find the work that nobody here is waiting for yet.
 _BUSY_SECONDS = 1.0
 _BUSY_POLL_SECONDS = 0.002
-_IDLE_POLL_SECONDS = 0.025
+_IDLE_POLL_SECONDS = 1.0
 
 # Each round of erasing may hold writers back for a moment, so rounds are not made more often than is needed
 # to have several tries within the minute that is promised.
@@ -67,8 +67,10 @@ class Indexer:
             with tolerating_failure():
                 while self.seal_round():
                     last_work = time.monotonic()
-            is_busy = time.monotonic() - last_work < _BUSY_SECONDS
-            time.sleep(_BUSY_POLL_SECONDS if is_busy else _IDLE_POLL_SECONDS)
+            if time.monotonic() - last_work < _BUSY_SECONDS:
+                time.sleep(_BUSY_POLL_SECONDS)
+            elif self._catalog.wakeup.wait(_IDLE_POLL_SECONDS):
+                last_work = time.monotonic()
 
     def seal_round(self) -> bool:
         """Seal a step of each corpus that has waiting writes or is due, and return whether there was any."""
