@@ -81,20 +81,27 @@ configs:
   proxy:
     content: |
       upstream replicas {
-        server replica-1:8000;
-        server replica-2:8000;
+        # By default nginx shuns a replica for 10 s after a failure, so a rolling restart could leave it none.
+        server replica-1:8000 fail_timeout=1s;
+        server replica-2:8000 fail_timeout=1s;
         keepalive 32;
       }
       server {
         listen 8080;
         access_log off;  # paths hold document ids
         client_max_body_size 0;  # the service has its own limit
+        proxy_http_version 1.1;
+        proxy_set_header Connection "";
+        proxy_connect_timeout 2s;
+        proxy_read_timeout 11m;
+        # If a replica fails, a request goes on to the other, unless it is a POST or PATCH that was sent.
         location / {
           proxy_pass http://replicas;
-          proxy_http_version 1.1;
-          proxy_set_header Connection "";
-          proxy_connect_timeout 2s;
-          proxy_read_timeout 11m;
+        }
+        # These POSTs only read, so they always go on.
+        location ~ ^/v[12]/(corpora/[^/]+/(query|batch|hybrid|vectors|analyze|fetch)|score|rerank)$$ {
+          proxy_pass http://replicas;
+          proxy_next_upstream error timeout non_idempotent;
         }
       }
 

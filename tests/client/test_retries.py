@@ -77,14 +77,18 @@ def pauses(monkeypatch):
 
 
 @pytest.mark.parametrize("on_duplicate", ["replace", "skip"])
-def test_a_write_whose_answers_are_lost_is_stored_once(proxy, client, corpus, on_duplicate):
-    proxy.mishaps += [Mishap(503, applied=True), Mishap(None, applied=True)]
+@pytest.mark.parametrize("status", [502, 503, 504])
+def test_a_write_whose_answers_are_lost_is_stored_once(proxy, client, corpus, on_duplicate, status):
+    proxy.mishaps += [Mishap(status, applied=True), Mishap(None, applied=True)]
     written = client.add_documents(corpus.name, ["bare", {"text": "no id"}], on_duplicate)
     assert [document["id"] for document in corpus.post("fetch")["documents"]] == written["ids"]
     assert not proxy.mishaps
 
 
-@pytest.mark.parametrize(("status", "error"), [(503, UnavailableError), (None, UnreachableError)])
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [(502, UnavailableError), (503, UnavailableError), (504, UnavailableError), (None, UnreachableError)],
+)
 def test_a_write_that_would_collide_with_itself_is_not_repeated(proxy, client, corpus, status, error):
     proxy.mishaps.append(Mishap(status, applied=True))
     with pytest.raises(error):

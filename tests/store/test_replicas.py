@@ -1,11 +1,15 @@
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import psycopg
+import yaml
 
+from bm25_service.client import Client
 from tests.support import load
-from tests.support.api import Api, Corpus
+from tests.support.api import ROOT, Api, Corpus
+from tests.support.nginx import nginx_with
 from tests.support.postgres import PASSWORD, Postgres, program
 from tests.support.server import Server, command, free_port, wait_until
 
@@ -43,6 +47,43 @@ def test_three_replicas_lose_nothing_when_one_is_killed_and_the_database_crashes
         held = [load.assert_nothing_lost(Corpus(Api(each.url), "c"), writers) for each in replicas]
         assert held[0] == held[1] == held[2]
         assert all(PASSWORD not in each.log() for each in replicas)
+
+
+def test_stopping_a_replica_behind_the_compose_files_nginx_fails_no_repeatable_call(tmp_path, postgres):
+    url = postgres.new_database()
+    written, has_ended = [], threading.Event()
+
+    def keep_writing_through(proxy):
+        with Client(proxy) as client:
+            while not has_ended.is_set():
+                written.extend(client.add_documents("c", ["fox"])["ids"])
+
+    def keep_querying_through(proxy):
+        with Client(proxy, retries=0) as client:  # nginx itself passes a query on
+            while not has_ended.is_set():
+                client.query("c", "fox")
+
+    with ExitStack() as stack, ThreadPoolExecutor(4) as threads:
+        first, second = threads.map(stack.enter_context, [replica(tmp_path / name, url) for name in "ab"])
+        Api(first.url).create("c")
+        configuration = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["configs"]["proxy"][
+            "content"
+        ]
+        configuration = configuration.replace("$$", "$")
+        configuration = configuration.replace("replica-1:8000", f"127.0.0.1:{first.port}")
+        configuration = configuration.replace("replica-2:8000", f"127.0.0.1:{second.port}")
+        proxy = stack.enter_context(nginx_with(configuration))
+        callers = [threads.submit(call, proxy) for call in [keep_writing_through, keep_querying_through] * 2]
+        try:
+            wait_until(lambda: len(written) > 10)
+            first.kill()
+            count = len(written)
+            wait_until(lambda: len(written) > count + 10)
+        finally:
+            has_ended.set()
+        for caller in callers:
+            caller.result()
+        assert Corpus(Api(proxy), "c").info()["documents"] == len(written)
 
 
 def test_it_works_behind_pgbouncer_in_transaction_mode(tmp_path, postgres):

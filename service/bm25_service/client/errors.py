@@ -60,7 +60,7 @@ class TimeLimitError(InvalidRequestError):
 
 
 class UnavailableError(ServiceError):
-    """The service is overloaded or not ready (429, 503). A write may have been applied all the same."""
+    """The service is overloaded, not ready or away (429, 502 to 504). A write may have been applied."""
 
 
 class StorageFullError(ServiceError):
@@ -77,7 +77,9 @@ _BY_STATUS = {
     413: InvalidRequestError,
     422: InvalidRequestError,
     429: UnavailableError,
+    502: UnavailableError,
     503: UnavailableError,
+    504: UnavailableError,
     507: StorageFullError,
 }
 

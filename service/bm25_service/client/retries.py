@@ -15,6 +15,8 @@ LONGEST_PAUSE = 60.0
 _BROKEN_CONNECTION = (requests.ConnectionError, requests.exceptions.ChunkedEncodingError)
 # A time-out has used up the caller's patience, and a bad certificate stays bad.
 _FINAL = (requests.Timeout, requests.exceptions.SSLError)
+# A proxy answers 502 if a replica refuses or drops the connection, and 504 if it does not get through to one.
+_UNAVAILABLE = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
 
 
 def is_transient(error: requests.RequestException) -> bool:
@@ -22,9 +24,9 @@ def is_transient(error: requests.RequestException) -> bool:
 
 
 def is_worth_repeating(response: requests.Response, repeatable: bool) -> bool:
-    # A 429 turns a request away unread, but a write that was answered 503 may have been stored.
+    # A 429 turns a request away unread, but a write that was answered 502, 503 or 504 may have been stored.
     status = response.status_code
-    safe = status == HTTPStatus.TOO_MANY_REQUESTS or (status == HTTPStatus.SERVICE_UNAVAILABLE and repeatable)
+    safe = status == HTTPStatus.TOO_MANY_REQUESTS or (status in _UNAVAILABLE and repeatable)
     return safe and (retry_after(response) or 0) <= LONGEST_PAUSE
 
 
