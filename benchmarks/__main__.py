@@ -84,6 +84,9 @@ def _add_benchmark(name: str) -> None:
         importlib.import_module(f"benchmarks.{name}").run(Inputs(passages, queries, most_passages, work))
 
 
-for _name in ("options", "indexing", "operations", "memory", "soak", "replicas", "rerank", "client"):
+for _name in (
+    *("options", "indexing", "rerank", "client"),
+    *("operations", "memory", "soak", "replicas", "distance"),
+):
     _add_benchmark(_name)
 main()

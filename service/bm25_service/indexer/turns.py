@@ -62,8 +62,8 @@ def tolerating_failure(pause: Callable[[], None] = lambda: time.sleep(_RETRY_SEC
         pass
     except MemoryError:
         raise  # This ends the process, so that the next one tries a smaller step.
-    except UnavailableError:
-        _logger.warning("The store cannot be reached")
+    except UnavailableError as error:
+        _logger.warning("%s", error)
         pause()
     except Exception:
         _logger.exception("Indexing failed and will be tried again")
