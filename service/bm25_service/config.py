@@ -90,6 +90,8 @@ class Performance(_Numbers):
     # What each process keeps of corpora that are open.
     cache_bytes: int = _sized(128 << 20, spare_bytes_each=32)
     database_connections: int = 40  # to PostgreSQL, for all of a replica's workers together
+    step_rows: int = 4000  # the most rows that one transaction of a large change handles
+    lease_seconds: int = 10  # how long a large change may go without a step before it is undone
     # How many blocks of 64 documents are pruned together. A byte for each should fit the CPU's cache.
     window_blocks: int = field(default=512, metadata={"variable": "BM25_WINDOW_WORDS"})
     # How long a request waits for the indexer.

@@ -14,13 +14,24 @@ from hypothesis.stateful import (
 )
 
 from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.corpora import log
+from bm25_service.corpora import log, removals, staging
+from bm25_service.corpora.selection import Selection
+from bm25_service.corpora.steps import Deletion, MetadataUpdate
 from bm25_service.corpora.writer import Writer
 from bm25_service.indexer import merging, purging, sealing
 from tests.oracle import ranking as oracle
 from tests.oracle.filters import passes
 from tests.support import generators
-from tests.support.engine import as_sent, catalog_in, comparable, remove_deleted_rows, stored
+from tests.support.engine import (
+    abandon,
+    as_sent,
+    catalog_in,
+    comparable,
+    let_lease_run_out,
+    remove_deleted_rows,
+    remove_dropped_rows,
+    stored,
+)
 from tests.support.generators import randoms
 
 IDS = [f"d{number}" for number in range(500)]
@@ -31,11 +42,14 @@ class History(RuleBasedStateMachine):
         super().__init__()
         self.new_database = new_database
 
-    @initialize(random=randoms, window_blocks=st.sampled_from([1, 2]))
-    def start(self, random, window_blocks):
+    @initialize(
+        random=randoms, window_blocks=st.sampled_from([1, 2]), step_rows=st.sampled_from([7, 30, 4000])
+    )
+    def start(self, random, window_blocks, step_rows):
         self.folder = tempfile.TemporaryDirectory()
         self.tuning = {
             "window_blocks": window_blocks,
+            "step_rows": step_rows,
             "seal_bytes": 30_000,
             "tail_bytes": 1 << 30,
             "database_url": self.new_database(),
@@ -73,7 +87,13 @@ class History(RuleBasedStateMachine):
         ids = self.random.sample(IDS, self.random.choice([1, 20, 200]))
         filter = generators.filter(self.random)
         chosen = self.random.choice(
-            [{"ids": ids}, {"ids": ids}, {"filter": filter}, {"ids": ids, "filter": filter}]
+            [
+                {"ids": ids},
+                {"ids": ids},
+                {"filter": filter},
+                {"filter": filter},
+                {"ids": ids, "filter": filter},
+            ]
         )
         return chosen, [
             id
@@ -92,10 +112,11 @@ class History(RuleBasedStateMachine):
     @rule()
     def add_ahead_of_the_indexer(self):
         documents = self.new_documents(60)
+        staging.await_turn(self.catalog, "c")
         with self.catalog.database.writing("c") as transaction:
             corpus = transaction.corpus("c")
             change, _ = log.addition(transaction, corpus, list(map(stored, documents)), "replace")
-            transaction.save(log.append(transaction, corpus, change))
+            transaction.save(log.advanced(corpus, log.stage(transaction, corpus, log.Progress(), change)))
         remove_deleted_rows(self.catalog, "c")
         self.compare()  # the write is not acknowledged yet, and none of it may show
         while sealing.seal(self.catalog, self.catalog.record("c"), halvings=1):
@@ -121,6 +142,41 @@ class History(RuleBasedStateMachine):
             self.documents[id]["metadata"]["n"] = value
             self.documents[id]["metadata"].pop("a", None)
         self.compare()
+
+    @rule()
+    def delete_all_and_add(self):
+        assert Writer(self.catalog).delete("c") == {"deleted": len(self.documents)}
+        self.documents.clear()
+        self.add(200, "skip")
+
+    @precondition(lambda self: len(self.documents) > 8 * self.tuning["step_rows"])
+    @rule(deletes=st.booleans())
+    def crash_in_a_mass_change(self, deletes):
+        """What it has staged stays until a later rule writes."""
+        catalog = self.catalog
+        everything = Selection(catalog, "c", None, None)
+        if deletes:
+            assert abandon(catalog, "c", Deletion(catalog, everything), after=1)
+        else:
+            assert abandon(catalog, "c", MetadataUpdate(catalog, everything, {"n": "never"}), after=3)
+        let_lease_run_out(catalog, "c")
+        self.compare()
+
+    @rule()
+    def take_a_step_in_the_background(self):
+        catalog = self.catalog
+        staging.undo_some(catalog, "c")
+        removals.remove_some(catalog.database, catalog.disk, "c", catalog.record("c").head)
+        self.compare()
+
+    @rule(removes_rows=st.booleans())
+    def drop_and_create(self, removes_rows):
+        self.catalog.drop("c")
+        if removes_rows:
+            remove_dropped_rows(self.catalog)
+        self.catalog.create("c", {"analyzer": Analyzer(self.language), "fields": self.fields})
+        self.documents.clear()
+        self.add(200, "skip")
 
     @rule()
     def seal(self):
@@ -168,6 +224,10 @@ class History(RuleBasedStateMachine):
         self.catalog.change("c", {"analyzer": Analyzer(language), "fields": fields})
         self.compare()
 
+    def is_ahead(self):
+        corpus = self.catalog.record("c")
+        return corpus.visible < corpus.head
+
     def compare(self):
         documents = list(self.documents.values())
         with self.catalog.snapshot("c") as snapshot:
@@ -177,6 +237,7 @@ class History(RuleBasedStateMachine):
                     documents, request, self.fields, self.language
                 )
             fetched = as_sent(snapshot.fetch(limit=len(IDS))["documents"])
+        assert self.catalog.record("c").documents == len(documents) or self.is_ahead()
         assert [{"fields": {}, **document} for document in fetched] == documents
 
 

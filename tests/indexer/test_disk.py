@@ -1,12 +1,17 @@
 import os
 import stat
 import subprocess
+from contextlib import suppress
 from random import Random
+from uuid import uuid4
 
 import pytest
 
+from bm25_service.corpora.writer import Writer
+from bm25_service.errors import StorageFullError
 from tests.support import generators
 from tests.support.api import Api, Corpus
+from tests.support.engine import catalog_in, remove_deleted_rows, remove_dropped_rows
 from tests.support.needs import need
 from tests.support.server import Server, wait_until
 
@@ -17,8 +22,10 @@ def documents(seed, count=3000):
 
 
 def disk_use(folder):
-    """Less the write-ahead log, which has a fixed limit."""
-    listing = subprocess.run(["du", "-sk", "--exclude=*-wal", folder], capture_output=True, text=True)
+    """Less the write-ahead log and the reserve, which have fixed limits."""
+    listing = subprocess.run(
+        ["du", "-sk", "--exclude=*-wal", "--exclude=reserve", folder], capture_output=True, text=True
+    )
     return int(listing.stdout.split()[0])
 
 
@@ -47,6 +54,55 @@ def test_a_full_disk_refuses_writes_and_serves_reads_until_there_is_room(small_d
         (small_disk / "ballast").unlink()
         corpus.add(*documents(1))
         assert corpus.info()["documents"] == 3001
+
+
+def fill_to_the_last_byte(disk):
+    with suppress(OSError), (disk / "ballast").open("ab", buffering=0) as ballast:
+        while True:
+            ballast.write(bytes(1 << 20))
+
+
+@pytest.mark.parametrize("way_out", ["drop", "all", "ids", "filter"])
+def test_a_full_disk_can_be_emptied_even_after_a_restart(small_disk, way_out):
+    def fill_corpus(name):
+        added = []
+        with suppress(StorageFullError):
+            while True:
+                batch = [(uuid4().hex, "fox " * 100, "{}", f'{{"n": {n % 4}}}') for n in range(100)]
+                added += Writer(catalog).add(name, batch, "fail")["ids"]
+        return added
+
+    (small_disk / "ballast").write_bytes(bytes(32 << 20))
+    catalog = catalog_in(small_disk / "data", tail_bytes=1 << 30)
+    assert 0 < (small_disk / "data/reserve").stat().st_size <= 0.05 * (48 << 20)
+    catalog.create("c", {})
+    catalog.create("other", {})
+    ids = []
+    while added := fill_corpus("c"):
+        ids += added
+        assert catalog.database.erase()  # This gives back the room of the write-ahead log.
+    fill_to_the_last_byte(small_disk)
+    catalog.database.close()
+
+    catalog = catalog_in(small_disk / "data", tail_bytes=1 << 30)
+    assert not fill_corpus("other")
+    if way_out == "drop":
+        catalog.drop("c")
+        remove_dropped_rows(catalog)
+    else:
+        chosen = {
+            "all": {},
+            "ids": {"ids": ids[: len(ids) * 3 // 4]},
+            "filter": {"filter": {"n": {"$gt": 0}}},
+        }
+        deleted = Writer(catalog).delete("c", **chosen[way_out])["deleted"]
+        assert deleted == (len(ids) if way_out == "all" else len(ids) * 3 // 4)
+        remove_deleted_rows(catalog, "c")
+    catalog.database.release_space()
+    assert catalog.database.erase()
+    assert fill_corpus("other")
+    assert (small_disk / "data/reserve").stat().st_size
+    catalog.database.close()
 
 
 def overwrite(path):

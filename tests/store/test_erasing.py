@@ -18,7 +18,7 @@ from bm25_service.store.database import Database
 from bm25_service.store.moving import copy_corpora
 from bm25_service.store.transaction import Transaction
 from tests.support.api import ROOT
-from tests.support.engine import catalog_in, remove_deleted_rows, stored
+from tests.support.engine import catalog_in, remove_deleted_rows, remove_dropped_rows, stored
 from tests.support.markers import marked, markers_in
 from tests.support.server import wait_until
 
@@ -96,6 +96,7 @@ def test_any_history_leaves_only_live_documents_in_the_store(tmp_path, elsewhere
     for name, documents in live.items():
         assert sorted(ids_in(catalog, name)) == sorted(documents)
         catalog.drop(name)
+    remove_dropped_rows(catalog)
     assert catalog.database.erase()
     assert not elsewhere(markers_in, tmp_path)
 
@@ -153,6 +154,7 @@ def test_an_upgrade_erases_what_format_1_had_left_in_free_space(tmp_path, elsewh
     assert catalog.database.erase()
     assert elsewhere(markers_in, tmp_path) == set(range(2000, 4000))
     catalog.drop("empty")
+    remove_dropped_rows(catalog)
     assert catalog.database.erase()
     assert not elsewhere(markers_in, tmp_path)
     assert elsewhere(integrity, tmp_path / "data") == [("ok",)]

@@ -1,12 +1,16 @@
 """The engine in this process, without HTTP or a background indexer."""
 
 import json
+from contextlib import suppress
+from itertools import count
+from unittest.mock import patch
 
 import msgspec
 
 from bm25_service.config import Config, Performance
-from bm25_service.corpora import removals
+from bm25_service.corpora import removals, staging
 from bm25_service.corpora.opening import open_catalog
+from bm25_service.corpora.writer import Writer
 
 
 def catalog_in(folder, database_url=None, **performance):
@@ -20,8 +24,40 @@ def catalog_in(folder, database_url=None, **performance):
 
 
 def remove_deleted_rows(catalog, name):
-    while removals.remove_some(catalog.database, name, catalog.record(name).head):
+    while removals.remove_some(catalog.database, catalog.disk, name, catalog.record(name).head):
         pass
+
+
+def remove_dropped_rows(catalog):
+    for origin in catalog.dropped_origins():
+        while removals.remove_some_dropped(catalog.database, catalog.disk, origin):
+            pass
+
+
+class Crash(BaseException):
+    pass
+
+
+def abandon(catalog, name, steps, after):
+    """Stage some steps of a write, as a process that is then killed. Return False if it needed no more."""
+    prepare, taken = steps.prepare, count()
+
+    def prepare_or_crash():
+        if next(taken) == after:
+            raise Crash
+        prepare()
+
+    steps.prepare = prepare_or_crash
+    with patch.object(staging, "give_up"), suppress(Crash):
+        Writer(catalog)._write(name, steps)
+        return False
+    return True
+
+
+def let_lease_run_out(catalog, name):
+    with catalog.database.writing(name) as transaction:
+        corpus = transaction.corpus(name)
+        transaction.save(corpus._replace(lease=corpus.lease - 3600 * 10**9))
 
 
 def stored(document):

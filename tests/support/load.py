@@ -67,6 +67,65 @@ class Writer:
             )
 
 
+class MassWriter:
+    """Fills, patches, empties, purges and drops a corpus of its own, which must always be in one piece."""
+
+    SIZE = 200
+    ABSENT, EMPTY = "absent", "empty"  # The corpus's other states are the version that all documents have.
+
+    def __init__(self, name, url):
+        self.name, self.random = name, Random(name)
+        self.corpora = f"{url}/v1/corpora"
+        self.possible = {self.ABSENT}
+        self.version = self.acknowledged = 0
+        self.faults = []
+
+    def step(self, session):
+        try:
+            if (state := self.check(session)) is not None:
+                self.change(session, state)
+        except requests.RequestException:
+            time.sleep(0.02)
+
+    def change(self, session, state):
+        self.version += 1
+        metadata = {"version": self.version}
+        documents = [{"id": str(id), "text": f"the w{id}", "metadata": metadata} for id in range(self.SIZE)]
+        everything = {"filter": {"version": {"$gte": 0}}}
+        patch = ("POST", f"/{self.name}/update-metadata", {**everything, "metadata": metadata}, self.version)
+        choices = {
+            self.ABSENT: [("POST", "", {"name": self.name}, self.EMPTY)],
+            self.EMPTY: [("POST", f"/{self.name}/documents", {"documents": documents}, self.version)],
+        }.get(state) or [
+            patch,
+            patch,
+            ("POST", f"/{self.name}/delete", self.random.choice([everything, {"all": True}]), self.EMPTY),
+            ("POST", f"/{self.name}/purge", None, None),
+            ("DELETE", f"/{self.name}", None, self.ABSENT),
+        ]
+        method, path, body, outcome = self.random.choice(choices)
+        if outcome is not None:
+            self.possible.add(outcome)
+        response = session.request(method, self.corpora + path, json=body, timeout=60)
+        if response.ok:
+            self.acknowledged += 1
+            self.possible = self.possible if outcome is None else {outcome}
+        elif response.status_code != 503:
+            self.faults.append(response.text)
+
+    def check(self, session):
+        """Returns the corpus's state, or None if the service cannot tell."""
+        response = session.post(f"{self.corpora}/{self.name}/fetch", json={"limit": 10_000}, timeout=60)
+        if response.status_code == 503:
+            return None
+        documents = [] if response.status_code == 404 else response.json()["documents"]
+        states = {document["metadata"]["version"] for document in documents}
+        states = states or {self.ABSENT if response.status_code == 404 else self.EMPTY}
+        if len(documents) not in (0, self.SIZE) or len(states) > 1 or not states <= self.possible:
+            self.faults.append(f"{self.name} has {len(documents)} at {states}, not {self.possible}")
+        return states.pop()
+
+
 @contextmanager
 def running(writers):
     stop = threading.Event()

@@ -8,6 +8,7 @@ from typing import Any
 
 from bm25_service.budget import Deferred, on_event_loop
 from bm25_service.config import Config
+from bm25_service.corpora.disk import Disk
 from bm25_service.corpora.folders import SegmentFolder, index_root
 from bm25_service.corpora.log import size_between
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
@@ -27,11 +28,13 @@ class Catalog:
             config.data_dir, config.database_url, config.performance.database_connections
         )
         self.wakeup = Wakeup(config.data_dir)
+        self.disk = Disk(config, self.database)
         self.views = ViewCache(config)
         self._has_caught_up = False
 
     def create(self, name: str, choices: Mapping[str, Any]) -> Json:
         settings = Settings().changed(choices)
+        self.disk.admit(0)
         with self.database.writing("") as transaction:
             corpus = transaction.create_corpus(name, settings.encode())
         return {**_summary(corpus), "avgdl": 0.0}
@@ -49,6 +52,11 @@ class Catalog:
     def records(self) -> list[CorpusRecord]:
         with self.database.reading() as transaction:
             return transaction.corpora()
+
+    def dropped_origins(self) -> list[int]:
+        """The origins of the dropped corpora whose rows have not all been removed."""
+        with self.database.reading() as transaction:
+            return transaction.dropped_origins()
 
     def change(self, name: str, changes: Mapping[str, Any]) -> None:
         """Change the settings, and return once they are in force.
@@ -70,6 +78,8 @@ class Catalog:
                 return
 
     def drop(self, name: str) -> None:
+        """Make the corpus vanish in one small commit. The indexer removes its rows and files."""
+        self.disk.make_room()
         with self.database.writing(name) as transaction:
             transaction.drop_corpus(transaction.corpus(name))
 
@@ -122,7 +132,7 @@ class Catalog:
         self._has_caught_up = True
 
     def free_bytes(self) -> int:
-        return shutil.disk_usage(self.config.data_dir).free
+        return self.disk.free_bytes()
 
     def waiting(self, reason: str) -> Iterator[None]:
         """Loop over this to poll for the indexer's work. When the time is up, it raises with the reason."""

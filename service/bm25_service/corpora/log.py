@@ -4,7 +4,7 @@ A document moves the log's head on by a number of seqs that grows with its size.
 therefore says how much indexing lies between them, and no process needs to read the rows to find that out.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -16,7 +16,6 @@ from bm25_service.store.transaction import CorpusRecord, Transaction
 # Sizes that are worked out from seqs are rounded up by at most this much for each document, which is small
 # beside a passage. A corpus's 2^40 seqs then last for 128 TiB of writes.
 BYTES_PER_SEQ = 128
-_ROWS_AT_ONCE = 500
 
 
 class Change(NamedTuple):
@@ -25,6 +24,14 @@ class Change(NamedTuple):
     # Each document comes with the write order that it keeps, or with None to go last.
     written: Sequence[tuple[int | None, Document]] = ()
     deleted: Collection[int] = ()  # seqs
+
+
+class Progress(NamedTuple):
+    """How many seqs a write has taken beyond the head, and how many rows it has written and deleted."""
+
+    seqs: int = 0
+    written: int = 0
+    deleted: int = 0
 
 
 def size_between(after: int, upto: int) -> int:
@@ -37,20 +44,28 @@ def seqs_taken(text: str, fields: str, metadata: str) -> int:
     return 1 + (len(text) + len(fields) + len(metadata)) // BYTES_PER_SEQ
 
 
-def append(transaction: Transaction, corpus: CorpusRecord, change: Change) -> CorpusRecord:
-    """Apply a change at the log's head. Return the corpus with its new head, which the caller must save."""
-    head = corpus.head
+def stage(transaction: Transaction, corpus: CorpusRecord, progress: Progress, change: Change) -> Progress:
+    """Put a change after what has been staged so far. It has no effect until the head is moved over it."""
+    seq = corpus.head + progress.seqs
     if change.deleted:
-        head += 1  # A delete needs a seq too, so that earlier reads still see the rows.
+        seq += 1  # A delete needs a seq too, so that earlier reads still see the rows.
     rows = []
     for write_order, (id, text, fields, metadata) in change.written:
-        head += seqs_taken(text, fields, metadata)
-        rows.append((head, write_order or head, id, text, fields, metadata))
-    transaction.mark_deleted(change.deleted, at=head)
+        seq += seqs_taken(text, fields, metadata)
+        rows.append((seq, write_order or seq, id, text, fields, metadata))
+    transaction.mark_deleted(change.deleted, at=seq)
     transaction.insert(rows)
-    documents = corpus.documents + len(rows) - len(change.deleted)
-    deleted_rows = corpus.deleted_rows + len(change.deleted)
-    return corpus._replace(head=head, documents=documents, deleted_rows=deleted_rows)
+    return Progress(seq - corpus.head, progress.written + len(rows), progress.deleted + len(change.deleted))
+
+
+def advanced(corpus: CorpusRecord, progress: Progress) -> CorpusRecord:
+    """The record with its head moved over what has been staged."""
+    return corpus._replace(
+        head=corpus.head + progress.seqs,
+        documents=corpus.documents + progress.written - progress.deleted,
+        deleted_rows=corpus.deleted_rows + progress.deleted,
+        lease=None,
+    )
 
 
 def addition(
@@ -81,20 +96,19 @@ def addition(
     return Change(list(written.values()), replaced_seqs), answer
 
 
-def metadata_updates(transaction: Transaction, seqs: Sequence[int], patch: Json) -> Iterator[Change]:
-    """The changes that patch the metadata of some rows, in batches to bound the memory.
+def metadata_update(transaction: Transaction, seqs: Sequence[int], patch: Json) -> Change:
+    """The change that patches the metadata of some rows.
 
     Rows are never edited. Each one that the patch changes is deleted and written again with its write order.
     """
-    for start in range(0, len(seqs), _ROWS_AT_ONCE):
-        written, deleted = [], []
-        for row in transaction.rows(seqs[start : start + _ROWS_AT_ONCE]):
-            patched = _merged(msgspec.json.decode(row.metadata), patch)
-            metadata = msgspec.json.encode(patched).decode()
-            if metadata != row.metadata:
-                written.append((row.write_order, (row.id, row.text, row.fields, metadata)))
-                deleted.append(row.seq)
-        yield Change(written, deleted)
+    written, deleted = [], []
+    for row in transaction.rows(seqs):
+        patched = _merged(msgspec.json.decode(row.metadata), patch)
+        metadata = msgspec.json.encode(patched).decode()
+        if metadata != row.metadata:
+            written.append((row.write_order, (row.id, row.text, row.fields, metadata)))
+            deleted.append(row.seq)
+    return Change(written, deleted)
 
 
 def _merged(target: object, patch: object) -> object:

@@ -6,6 +6,7 @@ from pathlib import Path
 from bm25_service import private_files
 from bm25_service.config import Config
 from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.disk import RESERVE
 from bm25_service.corpora.folders import index_root
 from bm25_service.errors import ServiceError, StartupError
 from bm25_service.index import files
@@ -21,8 +22,10 @@ def open_catalog(config: Config) -> Catalog:
     try:
         _restrict_files(config.data_dir)
         private_files.open_for_writing(config.data_dir / INDEXER_LOCK).close()  # fails if it is not writable
+        catalog.disk.make_room()  # Even to open the store takes a little.
         catalog.database.prepare()
         _check_segments(catalog)
+        catalog.disk.restore_reserve()
     except OSError as error:
         raise _unusable(config, error) from error
     except ServiceError as error:
@@ -48,7 +51,7 @@ def _unusable(config: Config, error: OSError) -> StartupError:
 def _restrict_files(data_dir: Path) -> None:
     """An earlier release, or a copy of the folder, may have left the service's files open to all."""
     index = index_root(data_dir)
-    patterns = ("store.*", "indexer.*", "bookmarks", "bookmarks/*", KEY_FILE, ADDRESS_RECORDS)
+    patterns = ("store.*", "indexer.*", "bookmarks", "bookmarks/*", RESERVE, KEY_FILE, ADDRESS_RECORDS)
     others = [path for pattern in patterns for path in data_dir.glob(pattern)]
     for path in (*others, index, *sorted(index.rglob("*"))):
         with suppress(FileNotFoundError, PermissionError):  # only a file's owner may change its mode

@@ -1,9 +1,19 @@
-"""Find the documents that a delete or an update applies to, as they are at the log's head."""
+"""Find the documents that a delete or an update applies to, as they are at the log's head.
 
-from collections.abc import Callable, Iterable, Sequence
+The long part of a search happens before the write lock is taken. Under the lock, only what was written since
+then is left to check. Seqs are held in arrays, at eight bytes each.
+"""
 
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget
 from bm25_service.config import Limits
+from bm25_service.corpora import staging
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.documents import Json, Row
 from bm25_service.errors import CorpusNotFoundError
@@ -13,46 +23,77 @@ from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
-# A writer calls this inside its transaction, and gets the seqs of the selected rows.
-Selection = Callable[[Transaction, CorpusRecord], list[int]]
+Seqs = NDArray[np.int64]
+
+_NO_SEQS = np.empty(0, np.int64)
+_ROWS_AT_ONCE = 10_000  # how many rows' metadata is held and indexed at a time
 
 
-def selection(catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Json | None) -> Selection:
-    """Select the documents that have one of the ids and pass the filter. With neither given, select all."""
-    if filter and ids is None:
-        return _by_filter(catalog, name, filter)
+class Selection:
+    """The documents that have one of the ids and pass the filter. With neither given, all documents."""
 
-    def select(transaction: Transaction, corpus: CorpusRecord) -> list[int]:
-        if ids is None:
-            return transaction.seqs_between(corpus.origin, corpus.head, live_at=corpus.head)
-        seqs = sorted(transaction.seqs_by_id(corpus, ids).values())
-        return _passing_rows(transaction.rows(seqs), filter, catalog.config.limits) if filter else seqs
+    def __init__(self, catalog: Catalog, name: str, ids: Sequence[str] | None, filter: Json | None) -> None:
+        self._catalog = catalog
+        self._name = name
+        self._ids = ids
+        self._filter = filter
 
-    return select
+    def search(self) -> None:
+        """Do the part that needs no lock."""
+        if self._ids is not None:
+            return
+        staging.await_turn(self._catalog, self._name)  # or all of that change would be left to check
+        if self._filter:
+            with self._catalog.snapshot(self._name) as snapshot:
+                matches = passing(snapshot.index, self._filter, snapshot.searcher.budget)
+                self._found = _seqs_of(snapshot.index, matches)
+                self._uid, self._searched_upto = snapshot.corpus.uid, snapshot.corpus.visible
+        else:  # This needs no index, so it works while that is missing or cannot be built.
+            corpus = self._catalog.record(self._name)
+            self._found = _NO_SEQS
+            self._uid, self._searched_upto = corpus.uid, corpus.origin
+        with self._catalog.database.reading() as transaction:
+            self._catch_up(transaction, transaction.corpus(self._name))
+
+    def finish(self, transaction: Transaction, corpus: CorpusRecord) -> Seqs:
+        """The selected seqs in the log's order. Some may have been deleted since the search."""
+        if self._ids is None:
+            self._catch_up(transaction, corpus)
+            return self._found
+        seqs = sorted(transaction.seqs_by_id(corpus, self._ids).values())
+        if self._filter:
+            return _passing_rows(transaction.rows(seqs), self._filter, self._catalog.config.limits)
+        return np.array(seqs, np.int64)
+
+    def _catch_up(self, transaction: Transaction, corpus: CorpusRecord) -> None:
+        """Search the rest of the log in the store."""
+        if corpus.uid != self._uid:
+            raise CorpusNotFoundError(self._name)
+        if self._filter:
+            rows = transaction.rows_between(self._searched_upto, corpus.head, live_at=corpus.head)
+            newer = _passing_rows(rows, self._filter, self._catalog.config.limits)
+        else:
+            newer = transaction.seqs_between(self._searched_upto, corpus.head, live_at=corpus.head)
+        self._found = np.concatenate([self._found, newer])
+        self._searched_upto = corpus.head
 
 
-def _by_filter(catalog: Catalog, name: str, filter: Json) -> Selection:
-    """Select by filter without holding the write lock for long.
-
-    The index is searched before the lock is taken. Under the lock, only what was written or deleted since
-    then is left to check.
-    """
-    with catalog.snapshot(name) as snapshot:
-        seen = snapshot.corpus
-        index = snapshot.index
-        matches = index.in_write_order(passing(index, filter, snapshot.searcher.budget))
-
-    def select(transaction: Transaction, corpus: CorpusRecord) -> list[int]:
-        if corpus.uid != seen.uid:
-            raise CorpusNotFoundError(name)
-        newer = transaction.rows_between(seen.visible, corpus.head, live_at=corpus.head)
-        return transaction.live_among(matches) + _passing_rows(newer, filter, catalog.config.limits)
-
-    return select
-
-
-def _passing_rows(rows: Iterable[Row], filter: Json, limits: Limits) -> list[int]:
+def _passing_rows(rows: Iterable[Row], filter: Json, limits: Limits) -> Seqs:
     """Filter rows through an index of just their metadata."""
-    segment = build_segment([row._replace(text="") for row in rows], Layout())
-    index = IndexReader([LiveSegment.whole(segment)])
-    return index.in_write_order(passing(index, filter, Budget(limits)))
+    parts = [_NO_SEQS]
+    without_text = (row._replace(text="", fields="{}") for row in rows)
+    while some := list(islice(without_text, _ROWS_AT_ONCE)):
+        index = IndexReader([LiveSegment.whole(build_segment(some, Layout()))])
+        parts.append(_seqs_of(index, passing(index, filter, Budget(limits))))
+    return np.concatenate(parts)
+
+
+def _seqs_of(index: IndexReader, documents: Bitmap) -> Seqs:
+    parts = []
+    start = 0
+    for each in index.segments:
+        blocks = documents[start : start + len(each.live)]
+        flags = np.unpackbits(blocks.view(np.uint8), count=len(each.segment.seqs), bitorder="little")
+        parts.append(each.segment.seqs[flags.view(np.bool_)])
+        start += len(each.live)
+    return np.concatenate(parts)

@@ -1,28 +1,15 @@
-"""Writes to documents. Each is one transaction, and returns once it is on disk and every worker sees it."""
+"""Writes to documents. Each is all or nothing, and returns once it is on disk and every worker sees it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
-import msgspec
-
-from bm25_service.corpora import log
+from bm25_service.corpora import log, staging
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.selection import selection
-from bm25_service.corpora.settings import decode_settings
+from bm25_service.corpora.selection import Selection
 from bm25_service.corpora.sizes import check_document_sizes, check_patch_size
+from bm25_service.corpora.steps import Addition, Deletion, MetadataUpdate, Steps
 from bm25_service.documents import Document, Json
-from bm25_service.errors import CorpusNotFoundError, StorageFullError, invalid
-from bm25_service.index.layout import Layout
+from bm25_service.errors import CorpusNotFoundError, StorageFullError
 from bm25_service.store.transaction import CorpusRecord, Transaction
-
-# A write that is committed but cannot be indexed stays invisible until the disk has space. It is better to
-# refuse it, so a write that needs the indexer first checks the free space. Its text goes to the write-ahead
-# log, the store and the index, which together take several times its size. Twelve times is a generous
-# allowance for most text, not a bound, and 1 MiB is added for fixed costs.
-_DISK_BYTES_PER_BYTE = 12
-_MIN_FREE_BYTES = 1 << 20
-
-# A planner runs inside the write transaction, and gives the changes to make and the caller's answer.
-_Planner = Callable[[Transaction, CorpusRecord], tuple[Iterable[log.Change], Json]]
 
 
 class Writer:
@@ -31,60 +18,61 @@ class Writer:
 
     def add(self, name: str, documents: Sequence[Document], on_duplicate: str) -> Json:
         check_document_sizes(documents, self._catalog.config.limits)
-
-        def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
-            settings = decode_settings(corpus.next_settings or corpus.settings)
-            _check_fields(documents, settings.layout)
-            change, answer = log.addition(transaction, corpus, documents, on_duplicate)
-            return [change], answer
-
-        return self._write(name, plan)
+        return self._write(name, Addition(documents, on_duplicate))
 
     def delete(self, name: str, ids: Sequence[str] | None = None, filter: Json | None = None) -> Json:
-        select = selection(self._catalog, name, ids, filter)
-
-        def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
-            seqs = select(transaction, corpus)
-            return [log.Change(deleted=seqs)], {"deleted": len(seqs)}
-
-        return self._write(name, plan)
+        return self._write(name, Deletion(self._catalog, Selection(self._catalog, name, ids, filter)))
 
     def update_metadata(
         self, name: str, metadata: Json, ids: Sequence[str] | None = None, filter: Json | None = None
     ) -> Json:
-        select = selection(self._catalog, name, ids, filter)
-        limits = self._catalog.config.limits
-        check_patch_size(metadata, limits)
+        check_patch_size(metadata, self._catalog.config.limits)
+        selection = Selection(self._catalog, name, ids, filter)
+        return self._write(name, MetadataUpdate(self._catalog, selection, metadata))
 
-        def plan(transaction: Transaction, corpus: CorpusRecord) -> tuple[Iterable[log.Change], Json]:
-            seqs = select(transaction, corpus)
-            if len(seqs) * len(msgspec.json.encode(metadata)) > limits.max_update_bytes:
-                limit = limits.describe("max_update_bytes")
-                raise invalid(f"On {len(seqs):,} documents it is more bytes than {limit}.", "metadata")
-            return log.metadata_updates(transaction, seqs, metadata), {"updated": len(seqs)}
-
-        return self._write(name, plan)
-
-    def _write(self, name: str, plan: _Planner) -> Json:
-        """Commit the planned changes, and return the answer once they are visible."""
-        with self._catalog.database.writing(name) as transaction:
-            before = transaction.corpus(name)
-            changes, answer = plan(transaction, before)
-            corpus = before
-            for change in changes:
-                corpus = log.append(transaction, corpus, change)
-            # A write that leaves a long tail stays invisible until the indexer has sealed it. That slows
-            # a bulk load to the indexer's pace, while queries go on at the last visible seq.
-            if before.visible == before.head and self._catalog.is_indexed(corpus):
-                corpus = corpus._replace(visible=corpus.head)
-            elif self._lacks_disk_space(log.size_between(before.head, corpus.head)):
-                raise StorageFullError("The disk has no room to index this, so nothing was written.")
-            if corpus != before:
-                transaction.save(corpus)
+    def _write(self, name: str, steps: Steps) -> Json:
+        """Commit the steps, and return the answer once they are visible. Most writes have one step."""
+        corpus = self._take_first_step(name, steps)
+        try:
+            while corpus.lease is not None:
+                steps.prepare()
+                with self._catalog.database.writing(name) as transaction:
+                    saved = self._take_step(transaction, staging.resume(transaction, corpus), steps)
+                corpus = saved
+        except BaseException:
+            staging.give_up(self._catalog, corpus)
+            raise
         if corpus.visible < corpus.head:
             self._catalog.wakeup.send()
             self._await_visible(corpus)
-        return answer
+        return steps.answer
+
+    def _take_first_step(self, name: str, steps: Steps) -> CorpusRecord:
+        while True:
+            steps.prepare()
+            with self._catalog.database.writing(name) as transaction:
+                corpus = transaction.corpus(name)
+                if corpus.lease is None:
+                    return self._take_step(transaction, corpus, steps)
+            staging.await_turn(self._catalog, name)
+
+    def _take_step(self, transaction: Transaction, before: CorpusRecord, steps: Steps) -> CorpusRecord:
+        """Stage one step, and move the head if it is the last. Return the record as it is saved."""
+        steps.take(transaction, before)
+        corpus = log.advanced(before, steps.progress)
+        # A write that leaves a long tail stays invisible until the indexer has sealed it. That slows
+        # a bulk load to the indexer's pace, while queries go on at the last visible seq.
+        if before.visible == before.head and self._catalog.is_indexed(corpus):
+            corpus = corpus._replace(visible=corpus.head)
+        if steps.progress.written:
+            self._catalog.disk.admit(
+                log.size_between(before.head, corpus.head), needs_indexer=corpus.visible < corpus.head
+            )
+        if not steps.is_done:
+            return staging.renew(transaction, before)
+        if corpus != before:
+            transaction.save(corpus)
+        return corpus
 
     def _await_visible(self, written: CorpusRecord) -> None:
         for _ in self._catalog.waiting("The write is stored, but not indexed yet. It will show once it is."):
@@ -93,19 +81,7 @@ class Writer:
                 raise CorpusNotFoundError(written.name)
             if corpus.visible >= written.head:
                 return
-            if self._lacks_disk_space(0):
+            if self._catalog.disk.is_full():
                 raise StorageFullError(
                     "The write is stored, but will only show once the disk has room to index it."
                 )
-
-    def _lacks_disk_space(self, size: int) -> bool:
-        return self._catalog.free_bytes() < _MIN_FREE_BYTES + _DISK_BYTES_PER_BYTE * size
-
-
-def _check_fields(documents: Sequence[Document], layout: Layout) -> None:
-    for index, (_, _, fields, _) in enumerate(documents):
-        if fields != "{}":
-            for name in msgspec.json.decode(fields):
-                if name not in layout.fields:
-                    problem = f"The corpus has no field {name!r}. Add it to the corpus's `fields` first."
-                    raise invalid(problem, "documents", index, "fields", name)

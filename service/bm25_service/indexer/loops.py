@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from bm25_service.corpora import removals
+from bm25_service.corpora import removals, staging
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.log import size_between
 from bm25_service.indexer import merging, purging, sealing
@@ -124,22 +124,31 @@ class Indexer:
                 self._catalog.discard_unused_folders()
                 self._remove_deleted_rows(round_end)
                 self._catalog.database.erase()
+                self._catalog.disk.restore_reserve()
             time.sleep(max(0, round_end - time.monotonic()))
 
     def _remove_deleted_rows(self, deadline: float) -> None:
-        """Remove deleted rows in batches until none remain or the deadline has passed.
+        """Remove deleted, dropped and abandoned rows in steps until none remain or the deadline has passed.
 
         Corpora take turns, and each gets at least one, so that a mass delete in one does not delay the
         others.
         """
-        queue = deque(corpus for corpus in self._catalog.records() if corpus.deleted_rows)
+        database, disk = self._catalog.database, self._catalog.disk
+        queue: deque[Callable[[], bool]] = deque()
+        for corpus in self._catalog.records():
+            if corpus.deleted_rows:
+                queue.append(partial(removals.remove_some, database, disk, corpus.name, corpus.visible))
+            if staging.is_abandoned(self._catalog, corpus):
+                queue.append(partial(staging.undo_some, self._catalog, corpus.name))
+        for origin in self._catalog.dropped_origins():
+            queue.append(partial(removals.remove_some_dropped, database, disk, origin))
         first_turns = len(queue)
         while queue and (first_turns > 0 or time.monotonic() < deadline):
-            corpus = queue.popleft()
+            take_step = queue.popleft()
             first_turns -= 1
             with tolerating_failure():
-                if removals.remove_some(self._catalog.database, corpus.name, corpus.visible):
-                    queue.append(corpus)
+                if take_step():
+                    queue.append(take_step)
 
     def _maintain(self, queued: CorpusRecord, halvings: int) -> bool:
         """Write at most one file, to reindex, purge or merge. Return whether to go on without a pause."""

@@ -19,14 +19,18 @@ _STILL_PURGING = "The corpus is still being purged. Repeat the request to go on 
 
 def purge(catalog: Catalog, name: str) -> None:
     """Return once everything that was deleted before the call has left this node's index and the store."""
+    catalog.disk.make_room()
     with catalog.database.writing(name) as transaction:
         corpus = transaction.corpus(name)
         corpus = corpus._replace(purge_upto=corpus.head)
         transaction.save(corpus)
     _await_index(catalog, corpus)
     catalog.discard_unused_folders()
-    while removals.remove_some(catalog.database, name, corpus.purge_upto):
+    while removals.remove_some(catalog.database, catalog.disk, name, corpus.purge_upto):
         pass
+    for origin in catalog.dropped_origins():  # An earlier corpus of this name may be among them.
+        while removals.remove_some_dropped(catalog.database, catalog.disk, origin):
+            pass
     for _ in catalog.waiting(_STILL_PURGING):
         if catalog.database.erase():
             return

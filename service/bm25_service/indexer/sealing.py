@@ -4,6 +4,7 @@ from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import Coverage
 from bm25_service.corpora.settings import decode_settings, layout_of
+from bm25_service.index.files import byte_size
 from bm25_service.index.segment import build_segment
 from bm25_service.store.transaction import CorpusRecord
 
@@ -81,5 +82,6 @@ def _cover_gap(catalog: Catalog, corpus: CorpusRecord, halvings: int) -> bool:
                     upto = row.seq
                     break
         segment = build_segment(rows, layout_of(corpus))
+        catalog.disk.admit_segment(byte_size(segment), is_awaited=current.visible < current.head)
         folder.write(segment, Coverage(after, upto, as_of))
     return folder.sealed() < corpus.head

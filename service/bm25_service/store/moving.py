@@ -6,6 +6,7 @@ from bm25_service.store.database import Database
 def copy_corpora(source: Database, target: Database) -> tuple[int, int]:
     """Copy the state of one moment, all or nothing. Return how many corpora and documents were copied."""
     with source.reading() as reading, target.writing("") as writing:
+        reading.allow_format_1()
         corpora = reading.corpora()
         for old in corpora:
             new = writing.create_corpus(old.name, old.next_settings or old.settings)

@@ -7,6 +7,10 @@ the deleted rows that a corpus still has in the table.
 
 Deleted rows are soon removed from the table. `bm25_removals` then records their seqs (see
 `corpora/removals.py`).
+
+A large delete leaves its rows as they are. It lists them in `bm25_deletions`, as bitmaps with the seq of the
+delete, until they are removed. A drop likewise only lists the corpus's range of seqs in `bm25_dropped`.
+Whatever lies beyond a corpus's head is staged and has no effect yet (see `corpora/staging.py`).
 """
 
 from bm25_service.errors import StartupError
@@ -14,13 +18,24 @@ from bm25_service.errors import StartupError
 FORMAT = 2
 
 # Each dialect fills in the types of these statements.
-_REMOVALS = """
+_ADDED_IN_FORMAT_2 = """
+    ALTER TABLE bm25_corpora ADD COLUMN lease {integer};
+
     CREATE TABLE bm25_removals (
         start {integer} PRIMARY KEY,
         changed {integer} NOT NULL,
         bitmap {text} NOT NULL
     );
     CREATE INDEX bm25_removals_changed ON bm25_removals (changed);
+
+    CREATE TABLE bm25_deletions (
+        start {integer} PRIMARY KEY,
+        killed {integer} NOT NULL,
+        bitmap {text} NOT NULL
+    );
+    CREATE INDEX bm25_deletions_killed ON bm25_deletions (killed);
+
+    CREATE TABLE bm25_dropped (origin {integer} PRIMARY KEY);
 """
 
 _CORPORA_AND_DOCUMENTS = """
@@ -51,10 +66,13 @@ _CORPORA_AND_DOCUMENTS = """
     CREATE INDEX bm25_documents_killed ON bm25_documents (killed) WHERE killed IS NOT NULL;
 """
 
-TABLES = _CORPORA_AND_DOCUMENTS + _REMOVALS
+TABLES = _CORPORA_AND_DOCUMENTS + _ADDED_IN_FORMAT_2
 
 # Format 1 removed rows without a record, so the upgrade must also change each uid, which discards the index.
-FROM_FORMAT_1 = "ALTER TABLE bm25_corpora RENAME COLUMN purged TO purge_upto;" + _REMOVALS
+FROM_FORMAT_1 = "ALTER TABLE bm25_corpora RENAME COLUMN purged TO purge_upto;" + _ADDED_IN_FORMAT_2
+
+# `migrate` reads a SQLite store of format 1 as it is. This stands in for the table that it lacks.
+NO_DELETIONS = "CREATE TEMP TABLE bm25_deletions (start, killed, bitmap)"
 
 
 def check_format(found: int, store: str) -> None:

@@ -1,6 +1,7 @@
 """The store in SQLite: one file in the data folder, for a single node."""
 
 import fcntl
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -15,7 +16,9 @@ from bm25_service.store import checkpoints, schema, scrubbing
 FILE_NAME = "store.sqlite"
 NEW_UID = "lower(hex(randomblob(16)))"
 _TYPES = {"text": "TEXT", "integer": "INTEGER"}
-# A writer checkpoints once the write-ahead log has this many pages, which is SQLite's default.
+_PAGE_BYTES = 16384
+# A writer checkpoints once the write-ahead log has this many pages, which is SQLite's default. On a nearly
+# full disk it does so earlier, since the log only starts again from its beginning after a checkpoint.
 _CHECKPOINT_PAGES = 1000
 # SQLite reads the mapped part of the file without a copy. All of it counts as memory in use, so it is small.
 _MAPPED_BYTES = 32 << 20
@@ -38,7 +41,7 @@ def existing_store(data_dir: Path) -> Path:
 
 def create_tables(connection: apsw.Connection) -> None:
     # With pages of four times the default size, a bulk load makes a quarter of the system calls.
-    connection.pragma("page_size", 16384)
+    connection.pragma("page_size", _PAGE_BYTES)
     connection.pragma("auto_vacuum", "incremental")
     with connection:
         connection.execute(schema.TABLES.format_map(_TYPES))
@@ -98,7 +101,7 @@ class SqliteSession:
             finally:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
-            if self._wal_pages >= _CHECKPOINT_PAGES:
+            if self._wal_pages >= min(_CHECKPOINT_PAGES, self._free_disk_pages() // 2):
                 with suppress(apsw.Error):  # the write is durable either way
                     checkpoints.checkpoint(self._path)
 
@@ -119,11 +122,15 @@ class SqliteSession:
 
     def release_space(self) -> None:
         connection = self._connection
-        # New rows reuse free pages, so the file is only shrunk once over a tenth of it is free.
-        if connection.pragma("freelist_count") * 10 > connection.pragma("page_count"):
+        # New rows reuse free pages, so the file is only shrunk once over a tenth of it is free, or once it
+        # has more free pages than the disk.
+        tolerated = min(connection.pragma("page_count") // 10, self._free_disk_pages())
+        if connection.pragma("freelist_count") > tolerated:
             while connection.pragma("freelist_count"):
+                # To move a page also changes those that point to it, and all must fit the write-ahead log.
+                pages = min(_VACUUM_PAGES, 1 + self._free_disk_pages() // 8)
                 with self.writing(""):
-                    self.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})", ())
+                    self.run(f"PRAGMA incremental_vacuum({pages})", ())
         # The file only shrinks at a checkpoint. Making one here also saves a writer from making it.
         checkpoints.checkpoint(self._path)
 
@@ -150,15 +157,24 @@ class SqliteSession:
             connection.execute(f"UPDATE bm25_corpora SET uid = {NEW_UID}")
             connection.pragma("user_version", schema.FORMAT)
 
+    def _free_disk_pages(self) -> int:
+        return shutil.disk_usage(self._path.parent).free // _PAGE_BYTES
+
     def _note_wal_pages(self, _connection: apsw.Connection, _name: str, pages: int) -> int:
         self._wal_pages = pages
         return apsw.SQLITE_OK
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:
-        """Writers queue in the kernel. SQLite's lock makes them sleep and retry, and can starve one."""
+        """Writers queue in the kernel. SQLite's lock makes them sleep and retry, and can starve one.
+
+        A writer that goes in steps could take a single lock again before the one that waits for it has woken.
+        So the next writer holds a second lock while it waits, which keeps the last one from passing it.
+        """
         with private_files.open_for_writing(self._path.with_suffix(".lock")) as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            with private_files.open_for_writing(self._path.with_suffix(".next")) as next_in_line:
+                fcntl.flock(next_in_line, fcntl.LOCK_EX)
+                fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
     @contextmanager
