@@ -149,6 +149,9 @@ def test_rewrites_and_deletes_give_their_disk_space_back(tmp_path):
         for seed in range(10):
             corpus.add(*documents(seed, 6000))
         wait_until(lambda: disk_use(tmp_path) < 1.2 * fresh)
+        server.kill()
+        server.start()  # The master now has the segments open too.
+        corpus.api.session.close()
         corpus.post("delete", all=True)
         wait_until(lambda: disk_use(tmp_path) < empty + fresh / 20)
         corpus.api.ok("DELETE", corpus.path)

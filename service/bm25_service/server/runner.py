@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 
 from bm25_service.api.access import Access, is_loopback
 from bm25_service.api.context import EXTENSION, Services
 from bm25_service.config import Config
+from bm25_service.corpora.views import ViewCache
 from bm25_service.errors import StartupError
 from bm25_service.keys import local_address, record_address
 from bm25_service.process import log_as_json, tune_garbage_collector
@@ -71,7 +73,7 @@ class Server:
         sys.setswitchinterval(_SWITCH_SECONDS)
         tune_garbage_collector()
         with self._record_address(access):
-            _Gunicorn(Bridge(app), options).run()
+            _Master(_Gunicorn(Bridge(app), options), services.catalog.views).run()
 
     @property
     def _address(self) -> str:
@@ -112,3 +114,16 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Bridge:
         return self._app
+
+
+class _Master(Arbiter):  # type: ignore[misc]
+    """gunicorn's master. It has opened the largest corpora, and a mapped file keeps its disk space."""
+
+    def __init__(self, app: _Gunicorn, views: ViewCache) -> None:
+        self._views = views
+        super().__init__(app)
+
+    def manage_workers(self) -> None:
+        """gunicorn calls this once a second."""
+        self._views.release_stale_files()
+        super().manage_workers()
