@@ -71,7 +71,9 @@ class Limits(_Numbers):
     max_answer_bytes: int = 256 << 20
     max_query_seconds: int = 10
     max_tuning_seconds: int = 600
-    max_queued: int = 128  # requests of one kind in one worker
+    max_queued: int = 128  # requests of one kind to one corpus in one worker
+    max_unread_bytes: int = 128 << 20  # of answers in one worker
+    max_unread_seconds: int = 30
 
     def describe(self, name: str) -> str:
         return f"the limit of {getattr(self, name):,} (BM25_{name.upper()})"

@@ -27,6 +27,7 @@ def server(tmp_path_factory):
         descriptors=700,
         max_query_seconds=2,
         max_queued=6,
+        max_unread_seconds=1,
         max_answer_bytes=8 * MIB,
     )
     with server:
@@ -83,6 +84,24 @@ def test_a_full_queue_refuses_at_once_and_says_when_to_return(server, corpus):
     assert {(response.json()["code"], response.headers["Retry-After"]) for response in refused} == {
         ("overloaded", "1")
     }
+
+
+def test_a_caller_who_does_not_read_is_dropped(server, corpus):
+    body = b'{"limit": 10000}'
+    with ExitStack() as stack:  # it asks several times, for more than the system's buffers hold
+        connection = send(server, stack, (HEAD.format("fetch", len(body)).encode() + body) * 10)
+        connection.recv(1)
+        address = connection.getsockname()
+        (worker,) = server.workers()
+        wait_until(lambda: address not in [each.raddr for each in worker.net_connections()])
+
+
+def test_a_request_is_given_up_when_its_caller_goes(server):
+    body = json.dumps({"queries": [SLOW] * 1000}).encode()
+    with ExitStack() as stack:
+        send(server, stack, HEAD.format("batch", len(body)).encode() + body)
+        wait_until(lambda: server.workers()[0].cpu_percent(0.1) > 10)
+    wait_until(lambda: '"endpoint":"batch","status":499' in server.log())
 
 
 def test_uploads_cannot_take_unbounded_memory(server, corpus):

@@ -8,11 +8,12 @@ from flask import Response
 from flask_cors import CORS
 
 from bm25_service.api import reference
-from bm25_service.api.context import EXTENSION, REFUSAL, Services, current_services
+from bm25_service.api.context import ARRIVED, EXTENSION, GIVEN_UP, REFUSAL, Services, current_services
 from bm25_service.api.lean_flask import LeanFlask, current_request
 from bm25_service.api.problems import register_problems
 from bm25_service.api.routes import routed_app
 from bm25_service.api.schemas.corpora import CORPUS_NAME
+from bm25_service.documents import Json
 from bm25_service.process import write_entry
 
 _OPEN_BLUEPRINTS = ("probes", "reference")  # these need no key
@@ -39,9 +40,8 @@ def _admit() -> None:
     services = current_services()
     request = current_request()
     environ = request.environ
-    sent = environ.get("HTTP_X_REQUEST_ID", "")
-    environ["bm25.request_id"] = sent if _SAFE_REQUEST_ID.fullmatch(sent) else f"{getrandbits(64):016x}"
-    environ["bm25.started"] = time.perf_counter()
+    _request_id(environ)
+    environ.setdefault(ARRIVED, time.perf_counter())
     services.supervisor.ensure_started()
     # A browser sends no key with its preflight, which Flask answers without running a view.
     if request.blueprint not in _OPEN_BLUEPRINTS and request.method != "OPTIONS":
@@ -51,25 +51,37 @@ def _admit() -> None:
 
 
 def _record(response: Response) -> Response:
-    """Counts the answer in the metrics, and writes its line of the log."""
-    services = current_services()
     request = current_request()
-    request_id = request.environ["bm25.request_id"]
-    seconds = time.perf_counter() - request.environ["bm25.started"]
-    endpoint = (request.endpoint or "unknown").rpartition(".")[2]
-    status = response.status_code
-    response.headers.add("X-Request-Id", request_id)
-    services.metrics.requests.add(endpoint, status, seconds)
-    if status >= 500 or (services.catalog.config.log_requests and request.blueprint != "probes"):
+    environ = request.environ
+    response.headers.add("X-Request-Id", _request_id(environ))
+    if GIVEN_UP not in environ:
+        name = (request.view_args or {}).get("name", "")
+        record(current_services(), environ, request.endpoint or "unknown", name, response.status_code)
+    return response
+
+
+def record(services: Services, environ: Json, endpoint: str, corpus: str, status: int) -> None:
+    """Counts a request in the metrics, and writes its line of the log."""
+    seconds = time.perf_counter() - environ[ARRIVED]
+    blueprint, _, view = endpoint.rpartition(".")
+    services.metrics.requests.add(view, status, seconds)
+    if status >= 500 or (services.catalog.config.log_requests and blueprint != "probes"):
         # The log names the endpoint and not the path, which can hold a document's id.
         entry = {
-            "request_id": request_id,
-            "endpoint": endpoint,
+            "request_id": _request_id(environ),
+            "endpoint": view,
             "status": status,
             "ms": round(1000 * seconds, 3),
         }
-        name = (request.view_args or {}).get("name", "")
-        if _SAFE_NAME.fullmatch(name):
-            entry["corpus"] = name
+        if _SAFE_NAME.fullmatch(corpus):
+            entry["corpus"] = corpus
         write_entry("error" if status >= 500 else "info", entry)
-    return response
+
+
+def _request_id(environ: Json) -> str:
+    """The caller's id for the request, or else one that is made at the first call."""
+    if "bm25.request_id" not in environ:
+        sent = environ.get("HTTP_X_REQUEST_ID", "")
+        environ["bm25.request_id"] = sent if _SAFE_REQUEST_ID.fullmatch(sent) else f"{getrandbits(64):016x}"
+    request_id: str = environ["bm25.request_id"]
+    return request_id

@@ -11,8 +11,13 @@ from bm25_service.corpora.writer import Writer
 from bm25_service.indexer.supervisor import Supervisor
 
 EXTENSION = "bm25_service"  # the key of the app's Services in `app.extensions`
-# The server puts an error under this key of the WSGI environment to have the app answer with it.
-REFUSAL = "bm25.refusal"
+
+# The server tells the app about a request through these keys of the WSGI environment.
+REFUSAL = "bm25.refusal"  # an error to answer with
+ARRIVED = "bm25.arrived"  # the `time.perf_counter` at which the request had been received
+GIVEN_UP = "bm25.given_up"  # present once the server has logged the request and wants no answer any more
+JOB = "bm25.job"  # what is left to do of a request that was suspended
+CHECK_ROOM = "bm25.check_room"  # takes an answer's size, and raises if the server cannot hold it
 
 
 class Services(NamedTuple):

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from flask import Response
 from werkzeug.exceptions import HTTPException
 
 from bm25_service.api.bodies import json_response, read_json
-from bm25_service.api.context import check_may_write, limits
+from bm25_service.api.context import CHECK_ROOM, JOB, check_may_write, limits
 from bm25_service.api.lean_flask import LeanFlask, current_request
 from bm25_service.api.schemas.base import Schema, load
+from bm25_service.corpora.waiting import as_job, finish
 from bm25_service.documents import Json
 
 View = Callable[..., Any]
-Kind = Literal["search", "read", "batch", "write", "purge", "study", "probe"]
+Kind = Literal["search", "read", "batch", "write", "purge", "study", "health", "readiness"]
 
 
 @dataclass(frozen=True)
@@ -36,26 +37,43 @@ class Operation:
         return self.kind in ("write", "purge")
 
     def __call__(self, view: View) -> View:
+        def run(arguments: Json) -> Any:
+            if self.takes:
+                return view(**arguments, body=load(self.takes, self.read()))
+            return view(**arguments)
+
         @wraps(view)
         def respond(**arguments: Any) -> Response:
             if self.writes:
                 check_may_write()
-            if self.takes:
-                arguments["body"] = load(self.takes, self.read())
-            answer: Response = view(**arguments)
+            environ = current_request().environ
+            answer: Response = finish(environ.get(JOB) or as_job(lambda: run(arguments)))
             if self.gives_text:
                 return answer
-            return json_response(answer, self.status) if self.gives else Response(status=self.status)
+            if not self.gives:
+                return Response(status=self.status)
+            response = json_response(answer, self.status)
+            if CHECK_ROOM in environ:
+                environ[CHECK_ROOM](len(response.get_data()))
+            return response
 
         vars(respond)["operation"] = self
         return respond
 
 
-def kind_of(app: LeanFlask, path: str, method: str) -> Kind:
-    """Returns the kind of a request. A page or an unknown path counts as a read."""
+class Destination(NamedTuple):
+    """What the server knows of a request before the app has seen it."""
+
+    kind: Kind
+    endpoint: str
+    corpus: str  # empty if the path names none
+
+
+def destination_of(app: LeanFlask, path: str, method: str) -> Destination:
+    """A page or an unknown path counts as a read."""
     try:
-        rule, _ = app.route_of(path, method).found
+        rule, arguments = app.route_of(path, method).found
     except HTTPException:
-        return "read"
+        return Destination("read", "unknown", "")
     operation: Operation | None = getattr(app.view_functions[rule.endpoint], "operation", None)
-    return operation.kind if operation else "read"
+    return Destination(operation.kind if operation else "read", rule.endpoint, arguments.get("name", ""))

@@ -30,12 +30,12 @@ _STATUS: dict[type[errors.ServiceError], int] = {
 
 
 def register_problems(app: Flask) -> None:
-    app.register_error_handler(errors.ServiceError, _service_problem)
+    app.register_error_handler(errors.ServiceError, service_problem)
     app.register_error_handler(HTTPException, _http_problem)
     app.register_error_handler(Exception, _bug)
 
 
-def _service_problem(error: errors.ServiceError) -> Response:
+def service_problem(error: errors.ServiceError) -> Response:
     extra = {}
     if error.flaws:
         extra["errors"] = [

@@ -1,12 +1,11 @@
 """The corpora of one data folder: create, change and drop them, and take snapshots of them."""
 
 import shutil
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from bm25_service.budget import Deferred, on_event_loop
+from bm25_service.budget import keep_off_event_loop
 from bm25_service.config import Config
 from bm25_service.corpora.disk import Disk
 from bm25_service.corpora.folders import SegmentFolder, index_root
@@ -14,9 +13,10 @@ from bm25_service.corpora.log import size_between
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
 from bm25_service.corpora.snapshot import Snapshot
 from bm25_service.corpora.views import ViewCache
+from bm25_service.corpora.waiting import Job, finish, polling
 from bm25_service.corpora.wakeups import Wakeup
 from bm25_service.documents import Json
-from bm25_service.errors import UnavailableError
+from bm25_service.errors import CorpusNotFoundError, UnavailableError
 from bm25_service.store.database import Database
 from bm25_service.store.transaction import CorpusRecord
 
@@ -73,9 +73,8 @@ class Catalog:
                 transaction.save(changed)
                 return
             transaction.save(corpus._replace(next_settings=settings.encode()))
-        for _ in self.waiting("The corpus is still being reindexed. Repeat the request to go on waiting."):
-            if self.record(name).next_settings is None:
-                return
+        reason = "The corpus is still being reindexed. Repeat the request to go on waiting."
+        finish(self.until(lambda: self.record(name).next_settings is None, reason))
 
     def drop(self, name: str) -> None:
         """Make the corpus vanish in one small commit. The indexer removes its rows and files."""
@@ -85,14 +84,20 @@ class Catalog:
 
     @contextmanager
     def snapshot(self, name: str) -> Iterator[Snapshot]:
-        """The corpus at its visible seq. If too much of the log lacks files, this waits for the indexer."""
-        for _ in self.waiting("The corpus's index is being rebuilt."):
+        """The corpus at its visible seq.
+
+        If too much of the log lacks files, this waits for the indexer. The request may then start over, so it
+        must not have changed anything yet.
+        """
+        while True:
             with self.database.reading() as transaction:
                 corpus = transaction.corpus(name)
                 if view := self.views.get(transaction, corpus):
                     yield Snapshot(transaction, corpus, view.index, self.config)
                     return
-            self.wakeup.send()
+            keep_off_event_loop()
+            rebuilding = self.until(lambda: self._is_rebuilt(name), "The corpus's index is being rebuilt.")
+            finish(rebuilding, starts_over=True)
 
     def folder(self, corpus: CorpusRecord) -> SegmentFolder:
         return SegmentFolder(self.config.data_dir, corpus)
@@ -134,26 +139,17 @@ class Catalog:
     def free_bytes(self) -> int:
         return self.disk.free_bytes()
 
-    def waiting(self, reason: str) -> Iterator[None]:
-        """Loop over this to poll for the indexer's work. When the time is up, it raises with the reason."""
-        return _attempts(self.config.performance.indexer_wait_seconds, reason)
+    def until(self, is_done: Callable[[], bool], reason: str) -> Job[None]:
+        """Poll for the indexer's work. When the time is up, this raises with the reason."""
+        self.wakeup.send()
+        return polling(is_done, self.config.performance.indexer_wait_seconds, reason)
 
-
-def _attempts(seconds: float, reason: str) -> Iterator[None]:
-    """Yield at once and then at growing intervals, and raise when the time is up.
-
-    The indexer is another process, so a request polls for its work. Each sleep is 1 ms plus a fiftieth of the
-    time waited so far, and at most 50 ms. Polling thus adds only a small share to a wait, and a long wait
-    asks the store only 20 times a second.
-    """
-    yield
-    if on_event_loop.get():
-        raise Deferred
-    started = time.monotonic()
-    while (waited := time.monotonic() - started) < seconds:
-        time.sleep(min(0.05, 0.001 + waited / 50))
-        yield
-    raise UnavailableError(reason)
+    def _is_rebuilt(self, name: str) -> bool:
+        with self.database.reading() as transaction:
+            try:
+                return self.views.get(transaction, transaction.corpus(name)) is not None
+            except CorpusNotFoundError:
+                return True  # the request learns of the drop when it starts over
 
 
 def _summary(corpus: CorpusRecord) -> Json:

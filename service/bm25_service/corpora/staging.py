@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 
 from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.waiting import finish
 from bm25_service.errors import ServiceError, UnavailableError
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
@@ -19,10 +20,12 @@ _REVOKED = 0  # a lease that ran out long ago by any clock
 
 
 def await_turn(catalog: Catalog, name: str) -> None:
-    """Wait, without a lock, until any change that is staged has taken effect or is undone."""
-    for _ in catalog.waiting("A large change to the corpus is under way. Nothing was written."):
-        if _is_free(catalog, name):
-            return
+    """Wait, without a lock, until any change that is staged has taken effect or is undone.
+
+    The request may then start over, so it must not have changed anything yet.
+    """
+    reason = "A large change to the corpus is under way. Nothing was written."
+    finish(catalog.until(lambda: _is_free(catalog, name), reason), starts_over=True)
 
 
 def renew(transaction: Transaction, corpus: CorpusRecord) -> CorpusRecord:

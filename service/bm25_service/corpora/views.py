@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
+from bm25_service.budget import keep_off_event_loop, on_event_loop
 from bm25_service.config import Config
 from bm25_service.corpora.folders import Coverage, SegmentFolder, contiguous, covered_upto
 from bm25_service.corpora.log import size_between
@@ -33,6 +34,15 @@ _MAPPED_FILE_BYTES = 64 << 10
 # it, and the rest is indexed again as one. Lengths then fall geometrically: with a factor of 4, the default
 # tail of 2,048 seqs has at most about six segments, and most writes index only the last few rows.
 _TAIL_FACTOR = 4
+
+# Building a view cannot be interrupted, so the event loop builds only what takes a few milliseconds: the view
+# after a small write. That opens no file, and has at most this much text to index, this many deleted rows,
+# and this many bitmaps of removed rows. Any delete makes its segment add up its lengths again, so in a corpus
+# of more documents than the last number no delete is small.
+_SMALL_TAIL_BYTES = 32 << 10
+_FEW_DELETED_ROWS = 1000
+_FEW_REMOVALS = 8
+_SMALL_CORPUS_DOCUMENTS = 1_000_000
 
 
 class OpenSegment(NamedTuple):
@@ -131,6 +141,7 @@ class ViewCache:
 
 
 def _open(folder: SegmentFolder, coverage: Coverage) -> OpenSegment:
+    keep_off_event_loop()
     segment, file = read_segment(folder.file(coverage))
     return OpenSegment(coverage, LiveSegment.whole(segment), coverage.as_of, file)
 
@@ -148,6 +159,8 @@ def _tail(
             segments.append(each)
             after = each.coverage.upto
     if after < corpus.visible or not segments:
+        if size_between(after, corpus.visible) > _SMALL_TAIL_BYTES:
+            keep_off_event_loop()
         rows = list(transaction.rows_between(after, corpus.visible, live_at=corpus.visible))
         segment = build_segment(rows, layout_of(corpus))
         coverage = Coverage(after, corpus.visible, corpus.visible)
@@ -163,6 +176,8 @@ def _apply_deletes(
     Each of those is either still in the table as a deleted row, or in the record of removed rows.
     """
     since = min(each.current_to for each in segments)
+    if on_event_loop.get() and _has_many_deletes(transaction, corpus, since):
+        keep_off_event_loop()
     deleted_seqs = np.array(transaction.seqs_deleted_between(since, corpus.visible), np.int64)
     removals = transaction.removals_between(since, corpus.visible)
     current = []
@@ -172,3 +187,9 @@ def _apply_deletes(
             live = live.without_docs(removed_docs(live.segment.seqs, removals))
         current.append(each._replace(live=live, current_to=corpus.visible))
     return current
+
+
+def _has_many_deletes(transaction: Transaction, corpus: CorpusRecord, since: int) -> bool:
+    if corpus.documents > _SMALL_CORPUS_DOCUMENTS:
+        return transaction.deletes_exceed(since, corpus.visible, rows=0, removals=0)
+    return transaction.deletes_exceed(since, corpus.visible, _FEW_DELETED_ROWS, _FEW_REMOVALS)

@@ -7,6 +7,7 @@ from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.selection import Selection
 from bm25_service.corpora.sizes import check_document_sizes, check_patch_size
 from bm25_service.corpora.steps import Addition, Deletion, MetadataUpdate, Steps
+from bm25_service.corpora.waiting import Job, finish
 from bm25_service.documents import Document, Json
 from bm25_service.errors import CorpusNotFoundError, StorageFullError
 from bm25_service.store.transaction import CorpusRecord, Transaction
@@ -43,8 +44,7 @@ class Writer:
             staging.give_up(self._catalog, corpus)
             raise
         if corpus.visible < corpus.head:
-            self._catalog.wakeup.send()
-            self._await_visible(corpus)
+            return finish(self._once_visible(corpus, steps.answer))
         return steps.answer
 
     def _take_first_step(self, name: str, steps: Steps) -> CorpusRecord:
@@ -74,14 +74,19 @@ class Writer:
             transaction.save(corpus)
         return corpus
 
-    def _await_visible(self, written: CorpusRecord) -> None:
-        for _ in self._catalog.waiting("The write is stored, but not indexed yet. It will show once it is."):
-            corpus = self._catalog.record(written.name)
-            if corpus.uid != written.uid:
-                raise CorpusNotFoundError(written.name)
-            if corpus.visible >= written.head:
-                return
-            if self._catalog.disk.is_full():
-                raise StorageFullError(
-                    "The write is stored, but will only show once the disk has room to index it."
-                )
+    def _once_visible(self, written: CorpusRecord, answer: Json) -> Job[Json]:
+        reason = "The write is stored, but not indexed yet. It will show once it is."
+        yield from self._catalog.until(lambda: self._is_visible(written), reason)
+        return answer
+
+    def _is_visible(self, written: CorpusRecord) -> bool:
+        corpus = self._catalog.record(written.name)
+        if corpus.uid != written.uid:
+            raise CorpusNotFoundError(written.name)
+        if corpus.visible >= written.head:
+            return True
+        if self._catalog.disk.is_full():
+            raise StorageFullError(
+                "The write is stored, but will only show once the disk has room to index it."
+            )
+        return False

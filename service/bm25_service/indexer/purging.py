@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from bm25_service.corpora import removals
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.views import OpenSegment
+from bm25_service.corpora.waiting import Job, finish
 from bm25_service.errors import CorpusNotFoundError, StorageFullError
 from bm25_service.indexer import merging
 from bm25_service.store.transaction import CorpusRecord
@@ -24,16 +25,7 @@ def purge(catalog: Catalog, name: str) -> None:
         corpus = transaction.corpus(name)
         corpus = corpus._replace(purge_upto=corpus.head)
         transaction.save(corpus)
-    _await_index(catalog, corpus)
-    catalog.discard_unused_folders()
-    while removals.remove_some(catalog.database, catalog.disk, name, corpus.purge_upto):
-        pass
-    for origin in catalog.dropped_origins():  # An earlier corpus of this name may be among them.
-        while removals.remove_some_dropped(catalog.database, catalog.disk, origin):
-            pass
-    for _ in catalog.waiting(_STILL_PURGING):
-        if catalog.database.erase():
-            return
+    finish(_purging(catalog, corpus))
 
 
 def purge_segments(catalog: Catalog, name: str) -> bool:
@@ -60,19 +52,31 @@ def purge_segments(catalog: Catalog, name: str) -> bool:
     return bool(unpurged)
 
 
-def _await_index(catalog: Catalog, asked: CorpusRecord) -> None:
+def _purging(catalog: Catalog, asked: CorpusRecord) -> Job[None]:
+    yield from _await_index(catalog, asked)
+    catalog.discard_unused_folders()
+    while removals.remove_some(catalog.database, catalog.disk, asked.name, asked.purge_upto):
+        yield 0  # another purge may have the thread
+    for origin in catalog.dropped_origins():  # An earlier corpus of this name may be among them.
+        while removals.remove_some_dropped(catalog.database, catalog.disk, origin):
+            yield 0
+    yield from catalog.until(catalog.database.erase, _STILL_PURGING)
+
+
+def _await_index(catalog: Catalog, asked: CorpusRecord) -> Job[None]:
     """Wait until no file of the index, finished or not, holds a document that the purge applies to."""
-    for _ in catalog.waiting(_STILL_PURGING):
+
+    def has_caught_up() -> bool:
         corpus = catalog.record(asked.name)
-        if corpus.visible >= asked.purge_upto and not corpus.next_settings:
-            break
-    folder = catalog.folder(corpus)
+        return corpus.visible >= asked.purge_upto and not corpus.next_settings
+
+    yield from catalog.until(has_caught_up, _STILL_PURGING)
+    folder = catalog.folder(catalog.record(asked.name))
     # A seal that is under way may have read the deleted documents, so wait for its lock. No later one can.
     with folder.sealing():
         drafts = folder.drafts()
-    for _ in catalog.waiting(_STILL_PURGING):
-        if not any(draft.exists() for draft in drafts) and _is_index_purged(catalog, asked):
-            return
+    yield from catalog.until(lambda: not any(draft.exists() for draft in drafts), _STILL_PURGING)
+    yield from catalog.until(lambda: _is_index_purged(catalog, asked), _STILL_PURGING)
 
 
 def _is_index_purged(catalog: Catalog, asked: CorpusRecord) -> bool:

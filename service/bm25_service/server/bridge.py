@@ -1,23 +1,31 @@
 """Runs the WSGI app under gunicorn's asyncio worker, where a stalled client costs only a socket.
 
-A short search runs right on the event loop, since handing it to a thread would add a third to its cost.
-All else runs in a thread pool, by kind, so that no kind of work can crowd out another.
+`/healthz` and a short search run right on the event loop, since handing a search to a thread would add a
+third to its cost. All else runs in a thread pool, by kind, so that no kind of work can crowd out another.
+A request that waits for the indexer does so on the loop. gunicorn cancels a request when its caller goes.
 """
 
 import asyncio
 import io
 import sys
+import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import Any
 
-from bm25_service.api.context import EXTENSION, REFUSAL, Services
+import numpy as np
+
+from bm25_service.api.app import record
+from bm25_service.api.context import ARRIVED, CHECK_ROOM, EXTENSION, GIVEN_UP, JOB, REFUSAL, Services
 from bm25_service.api.lean_flask import LeanFlask
-from bm25_service.api.operations import Kind, kind_of
-from bm25_service.budget import Deferred, on_event_loop
-from bm25_service.errors import OverloadedError, ServiceError
+from bm25_service.api.operations import Destination, Kind, destination_of
+from bm25_service.budget import Deferred, caller_gone, on_event_loop
+from bm25_service.corpora.waiting import Suspended, may_suspend
+from bm25_service.errors import OverloadedError, ServiceError, UnavailableError
+from bm25_service.jit import Array
+from bm25_service.server.answers import Answer, Outbox, Send
+from bm25_service.server.pools import Pool
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -29,20 +37,14 @@ _SHORT_BODY_BYTES = 1 << 17
 # Closing on a client that is still sending resets the connection, and the client loses the answer. So the
 # rest of a refused body is read and thrown away, for long enough to deliver the answer but not for ever.
 _DRAIN_SECONDS = 5
-
-
-class _Answer(NamedTuple):
-    status: int
-    headers: list[tuple[bytes, bytes]]
-    body: bytes
-
-
-class _Pool:
-    """A thread pool that holds a bounded number of requests, running or waiting."""
-
-    def __init__(self, threads: int, max_requests: int) -> None:
-        self.executor = ThreadPoolExecutor(threads)  # they start on first use, which is after the fork
-        self.free_places = max_requests
+# `/readyz` gives the store this long, so that it answers within the second that probes commonly allow.
+_READINESS_SECONDS = 0.8
+# A hundred searches that arrive together would each take their 20 ms before the loop saw another request. So
+# after a search that took over this long, the next one of its corpus lets the loop go round first. If the
+# search was deferred, its time was wasted, and the next one stays back for as long again.
+_SLOW_SEARCH_SECONDS = 0.002
+_CALLER_GONE = 499  # the status in the log and the metrics, as in nginx
+_REPEATABLE_KINDS = ("search", "read", "batch")  # these change nothing, so their answers may be refused
 
 
 class Bridge:
@@ -54,42 +56,49 @@ class Bridge:
         # All the long bodies in this worker share the memory for two of the largest, so that one can arrive
         # while another is being worked on.
         self._free_body_bytes = 2 * self._max_body_bytes
-        # The pools are small, since threads share the GIL. Reads and writes get four threads each, so that
-        # one slow request does not hold up the rest. Long writes and batches take much memory, and get two.
-        # A study can take minutes, so only a few may wait for their one thread.
+        self._outbox = Outbox(config.limits.max_unread_bytes)
+        self._is_store_local = config.database_url is None
+        self._held_back: dict[str, asyncio.Event] = {}  # by corpus; see _SLOW_SEARCH_SECONDS
+        # The pools are small, since threads share the GIL. A corpus gets four threads for reads and four for
+        # writes, so that one slow request does not hold up the rest. With a database server, a read mostly
+        # waits for the network, and eight keep the CPU busy. Long writes and batches take much memory, and
+        # get two. A study can take minutes, so only a few may wait. No corpus can take a whole pool.
         queue = config.limits.max_queued
-        reads = _Pool(4, queue)
-        self._bulk_pool = _Pool(2, queue)
-        self._pools: dict[Kind, _Pool] = {
+        reads = Pool(8, 4, queue) if self._is_store_local else Pool(12, 8, queue)
+        self._bulk_pool = Pool(3, 2, queue)
+        self._pools: dict[Kind, Pool] = {
             "search": reads,
             "read": reads,
             "batch": reads,
-            "write": _Pool(4, queue),
-            "purge": _Pool(1, queue),
-            "study": _Pool(1, min(queue, 4)),
-            "probe": _Pool(1, queue),
+            "write": Pool(8, 4, queue),
+            "purge": Pool(2, 1, queue),
+            "study": Pool(2, 1, min(queue, 4)),
+            "readiness": Pool(1, 1, queue),
         }
 
-    async def __call__(
-        self, scope: Message, receive: Receive, send: Callable[[Message], Awaitable[None]]
-    ) -> None:
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return
         environ = _environ(scope)
+        destination = destination_of(self._app, environ["PATH_INFO"], environ["REQUEST_METHOD"])
         body = io.BytesIO()
         try:
             has_unread_body = await self._receive_body(environ, receive, body)
-            if REFUSAL in environ:
+            environ[ARRIVED] = time.perf_counter()
+            if REFUSAL in environ or destination.kind == "health":
                 answer = self._call(environ, b"")
             else:
-                answer = await self._run(environ, body.getvalue())
+                answer = await self._run(destination, environ, body.getvalue())
         except ConnectionAbortedError:
             return
+        except asyncio.CancelledError:
+            if ARRIVED in environ:
+                record(self._services, environ, destination.endpoint, destination.corpus, _CALLER_GONE)
+            raise
         finally:
             self._free_body_bytes += _long_part(body.tell())
             body.close()
-        await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
-        await send({"type": "http.response.body", "body": answer.body})
+        await self._outbox.send(destination.corpus, answer, send)
         if has_unread_body:
             await _drain(receive)
 
@@ -121,23 +130,74 @@ class Bridge:
             environ[REFUSAL] = error.with_traceback(None)
         return REFUSAL in environ
 
-    async def _run(self, environ: Message, body: bytes) -> _Answer:
+    async def _run(self, destination: Destination, environ: Message, body: bytes) -> Answer:
+        kind = destination.kind
         is_short = len(body) <= _SHORT_BODY_BYTES and "HTTP_CONTENT_ENCODING" not in environ
-        kind = kind_of(self._app, environ["PATH_INFO"], environ["REQUEST_METHOD"])
-        if is_short and kind == "search":
-            on_event_loop.set(True)  # for this task alone: threads do not inherit it
-            with suppress(Deferred):  # a search that takes too long starts again in a thread
-                return self._call(dict(environ), body)
+        if kind in _REPEATABLE_KINDS:
+            environ[CHECK_ROOM] = partial(self._outbox.check_room, destination.corpus)
+        if is_short and kind == "search" and self._is_store_local:
+            with suppress(Deferred):  # a search that would take too long starts again in a thread
+                return await self._run_on_loop(destination.corpus, dict(environ), body)
         pool = self._bulk_pool if kind in ("write", "batch") and not is_short else self._pools[kind]
-        if not pool.free_places:
-            return self._call(environ | {REFUSAL: OverloadedError()}, b"")
-        pool.free_places -= 1
+        refusal: ServiceError
         try:
-            return await asyncio.get_running_loop().run_in_executor(pool.executor, self._call, environ, body)
-        finally:
-            pool.free_places += 1
+            async with asyncio.timeout(_READINESS_SECONDS if kind == "readiness" else None):
+                return await self._run_in_pool(pool, destination, dict(environ), body)
+        except OverloadedError:
+            refusal = OverloadedError()
+        except TimeoutError:
+            refusal = UnavailableError("The store did not answer in time.")
+        return self._call(environ | {REFUSAL: refusal}, b"")
 
-    def _call(self, environ: Message, body: bytes) -> _Answer:
+    async def _run_on_loop(self, corpus: str, environ: Message, body: bytes) -> Answer:
+        while corpus in self._held_back:
+            await self._held_back[corpus].wait()
+        on_event_loop.set(True)  # for this task alone: threads do not inherit it
+        started = time.perf_counter()
+        try:
+            answer = self._call(environ, body)
+        except Deferred:
+            self._hold_back(corpus, time.perf_counter() - started)
+            raise
+        if time.perf_counter() - started > _SLOW_SEARCH_SECONDS:
+            self._hold_back(corpus, 0)
+        return answer
+
+    def _hold_back(self, corpus: str, seconds: float) -> None:
+        self._held_back[corpus] = asyncio.Event()
+        asyncio.get_running_loop().call_later(seconds, lambda: self._held_back.pop(corpus).set())
+
+    async def _run_in_pool(
+        self, pool: Pool, destination: Destination, environ: Message, body: bytes
+    ) -> Answer:
+        gone = np.zeros(1, np.uint8)
+        is_write = destination.kind in ("write", "purge")  # once begun, it is never interrupted
+        work = partial(self._call_in_thread, environ, body, None if is_write else gone)
+        # The requests that name no corpus have a queue for each endpoint.
+        with pool.place(destination.corpus or destination.endpoint) as queue:
+            try:
+                while isinstance(outcome := await queue.run(work), Suspended):
+                    environ[JOB] = outcome.job
+                    await queue.pause(outcome.seconds)
+            except asyncio.CancelledError:
+                environ[GIVEN_UP] = True
+                gone[0] = 1
+                raise
+        assert outcome is not None
+        return outcome
+
+    def _call_in_thread(self, environ: Message, body: bytes, gone: Array | None) -> Answer | Suspended | None:
+        """Returns None if the request was given up while it waited for the thread."""
+        if GIVEN_UP in environ:
+            return None
+        may_suspend.set(True)
+        caller_gone.set(gone)
+        try:
+            return self._call(environ, body)
+        except Suspended as suspended:
+            return suspended.with_traceback(None)
+
+    def _call(self, environ: Message, body: bytes) -> Answer:
         started: list[Any] = []
         environ["wsgi.input"] = io.BytesIO(body)
         chunks: Any = self._app(environ, lambda *start: started.extend(start))  # type: ignore[arg-type]
@@ -147,7 +207,7 @@ class Bridge:
             chunks.close()
         status_line, text_headers = started[:2]
         headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in text_headers]
-        return _Answer(int(status_line[:3]), headers, content)
+        return Answer(int(status_line[:3]), headers, content)
 
 
 async def _drain(receive: Receive) -> None:

@@ -8,20 +8,19 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from gunicorn.app.base import BaseApplication
-from gunicorn.arbiter import Arbiter
 
 from bm25_service.api.access import Access, is_loopback
 from bm25_service.api.context import EXTENSION, Services
 from bm25_service.config import Config
-from bm25_service.corpora.views import ViewCache
 from bm25_service.errors import StartupError
 from bm25_service.keys import local_address, record_address
 from bm25_service.process import log_as_json, tune_garbage_collector
 from bm25_service.server.bridge import Bridge
 from bm25_service.server.demo import add_demo
+from bm25_service.server.early_answers import answering_meanwhile
 from bm25_service.server.greeting import greeting
 from bm25_service.server.startup import start_app
-from bm25_service.server.worker import Worker
+from bm25_service.server.worker import Master, Worker
 
 # A query lets go of the GIL some dozens of times, and each time a busy thread may keep it for this long.
 # Python's default of 5 ms would add up to a tenth of a second or more; 0.1 ms keeps the sum to a few ms.
@@ -35,18 +34,19 @@ class Server:
     port: int
 
     def run(self, workers: int | None, demo: bool) -> None:
-        self._check_port()
+        listener = self._listen()
         access = Access.from_environment(self.config, demo and is_loopback(self.host))
         print(
             "Starting. The first start compiles the search kernels, which takes up to a minute.", flush=True
         )
-        app = start_app(self.config, access, self.port)
-        self._check_port()  # again, since compiling may have taken a while
-        services: Services = app.extensions[EXTENSION]
-        if demo:
-            add_demo(services.catalog)
+        with answering_meanwhile(listener):
+            app = start_app(self.config, access, self.port)
+            services: Services = app.extensions[EXTENSION]
+            if demo:
+                add_demo(services.catalog)
 
         def start_worker(worker: Worker) -> None:
+            worker.max_unread_seconds = self.config.limits.max_unread_seconds
             services.supervisor.ensure_started()
             if worker.is_first:
                 url = f"http://{local_address(self.host, self.port)}"
@@ -57,6 +57,7 @@ class Server:
             "workers": workers or self.config.default_workers,
             "worker_class": Worker,
             "asgi_lifespan": "off",
+            "asgi_disconnect_grace_period": 0,  # a request is cancelled as soon as its caller has gone
             "preload_app": True,
             "reuse_port": True,  # without it, clients that keep their connections pile up on one worker
             "control_socket_disable": True,
@@ -65,6 +66,7 @@ class Server:
             "limit_request_line": 8190,  # room for the longest id, percent-encoded
             "loglevel": "warning",
             "on_starting": lambda _: log_as_json("gunicorn.error"),
+            "post_fork": lambda _, worker: worker.is_first and worker.take_over(listener),
             "post_worker_init": start_worker,
             "on_exit": lambda _: services.metrics.requests.remove_files(),
         }
@@ -72,8 +74,9 @@ class Server:
         services.catalog.database.share_among(cast(int, options["workers"]))
         sys.setswitchinterval(_SWITCH_SECONDS)
         tune_garbage_collector()
+        os.register_at_fork(after_in_parent=listener.close)  # the first worker alone keeps it
         with self._record_address(access):
-            _Master(_Gunicorn(Bridge(app), options), services.catalog.views).run()
+            Master(_Gunicorn(Bridge(app), options), services.catalog.views).run()
 
     @property
     def _address(self) -> str:
@@ -90,16 +93,28 @@ class Server:
                 )
         return nullcontext()
 
-    def _check_port(self) -> None:
-        """Fails if the port is taken. Workers bind with SO_REUSEPORT, and would share it without a word."""
+    def _listen(self) -> socket.socket:
+        """Fails if the port is taken, which only a socket without SO_REUSEPORT is sure to notice."""
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
             socket.create_server((self.host, self.port), family=family).close()
+            return _shared_listener(self.host, self.port, family)
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise StartupError(
                 f"Cannot listen on {self._address}: {reason}. See --host and --port."
             ) from error
+
+
+def _shared_listener(host: str, port: int, family: int) -> socket.socket:
+    """A listener with the options that gunicorn gives those of the workers."""
+    listener = socket.socket(family)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, True)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    listener.bind((host, port))
+    listener.listen(socket.SOMAXCONN)
+    return listener
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
@@ -114,16 +129,3 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Bridge:
         return self._app
-
-
-class _Master(Arbiter):  # type: ignore[misc]
-    """gunicorn's master. It has opened the largest corpora, and a mapped file keeps its disk space."""
-
-    def __init__(self, app: _Gunicorn, views: ViewCache) -> None:
-        self._views = views
-        super().__init__(app)
-
-    def manage_workers(self) -> None:
-        """gunicorn calls this once a second."""
-        self._views.release_stale_files()
-        super().manage_workers()

@@ -245,6 +245,14 @@ class Transaction:
             UNION ALL SELECT start, bitmap FROM bm25_deletions WHERE killed > ? AND killed <= ?"""
         return self._run(sql, after, upto, after, upto)
 
+    def deletes_exceed(self, after: int, upto: int, rows: int, removals: int) -> bool:
+        """Whether a range of the log has more deleted rows or more removals than given. It reads no more."""
+        sql = """SELECT
+            EXISTS (SELECT 1 FROM bm25_documents WHERE killed > ? AND killed <= ? LIMIT 1 OFFSET ?)
+            OR EXISTS (SELECT 1 FROM bm25_removals WHERE changed > ? AND changed <= ? LIMIT 1 OFFSET ?)
+            OR EXISTS (SELECT 1 FROM bm25_deletions WHERE killed > ? AND killed <= ?)"""
+        return bool(self._run(sql, after, upto, rows, after, upto, removals, after, upto)[0][0])
+
     def removal_bitmap(self, start: int) -> str | None:
         found = self._run("SELECT bitmap FROM bm25_removals WHERE start = ?", start)
         return found[0][0] if found else None

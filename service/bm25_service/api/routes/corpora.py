@@ -6,6 +6,7 @@ from bm25_service.api.context import catalog
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import CorpusListSchema, CorpusSchema
 from bm25_service.api.schemas.corpora import CorpusChangeSchema, NewCorpusSchema
+from bm25_service.corpora.waiting import then
 from bm25_service.documents import Json
 from bm25_service.indexer.purging import purge
 
@@ -32,8 +33,7 @@ def list_corpora() -> Json:
 @Operation(gives=CorpusSchema)
 def get_corpus(name: str) -> Json:
     """Read a corpus's settings and statistics."""
-    with catalog().snapshot(name) as snapshot:
-        return snapshot.describe()
+    return _describe(name)
 
 
 @blueprint.patch("/<name>")
@@ -44,9 +44,7 @@ def change_corpus(name: str, body: Json) -> Json:
     A new analyzer or list of fields reindexes the stored text. The answer comes when that is done; until
     then, queries go on under the old settings.
     """
-    catalog().change(name, body)
-    with catalog().snapshot(name) as snapshot:
-        return snapshot.describe()
+    return then(lambda: catalog().change(name, body), lambda _: _describe(name))
 
 
 @blueprint.post("/<name>/purge")
@@ -57,9 +55,7 @@ def purge_corpus(name: str) -> Json:
     The answer comes once none of it is in this node's data folder. Other replicas start the same by
     themselves. Queries and writes go on meanwhile, and no result changes.
     """
-    purge(catalog(), name)
-    with catalog().snapshot(name) as snapshot:
-        return snapshot.describe()
+    return then(lambda: purge(catalog(), name), lambda _: _describe(name))
 
 
 @blueprint.delete("/<name>")
@@ -67,3 +63,8 @@ def purge_corpus(name: str) -> Json:
 def delete_corpus(name: str) -> None:
     """Delete a corpus and its documents."""
     catalog().drop(name)
+
+
+def _describe(name: str) -> Json:
+    with catalog().snapshot(name) as snapshot:
+        return snapshot.describe()

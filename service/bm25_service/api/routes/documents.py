@@ -21,6 +21,7 @@ from bm25_service.api.schemas.documents import (
     UpdateMetadataRequestSchema,
 )
 from bm25_service.corpora.snapshot import Fetched
+from bm25_service.corpora.waiting import then
 from bm25_service.documents import Json
 from bm25_service.errors import DocumentNotFoundError
 
@@ -75,8 +76,12 @@ def get_document(name: str, id: str) -> Fetched:
 @Operation(status=204, kind="write")
 def delete_document(name: str, id: str) -> None:
     """Delete a document."""
-    if not writer().delete(name, ids=[id])["deleted"]:
-        raise DocumentNotFoundError(id)
+
+    def check_found(answer: Json) -> None:
+        if not answer["deleted"]:
+            raise DocumentNotFoundError(id)
+
+    then(lambda: writer().delete(name, ids=[id]), check_found)
 
 
 @blueprint.post("/fetch")

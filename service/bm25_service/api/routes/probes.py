@@ -9,16 +9,18 @@ from bm25_service.documents import Json
 
 blueprint = Blueprint("probes", __name__)
 
+HEALTHY = {"status": "ok"}
+
 
 @blueprint.get("/healthz")
-@Operation(gives=StatusSchema, kind="probe")
+@Operation(gives=StatusSchema, kind="health")
 def health() -> Json:
     """Whether the process answers."""
-    return {"status": "ok"}
+    return HEALTHY
 
 
 @blueprint.get("/readyz")
-@Operation(gives=StatusSchema, kind="probe")
+@Operation(gives=StatusSchema, kind="readiness")
 def readiness() -> Json:
     """Whether queries can be answered: the store answers, and the index has caught up with it."""
     catalog().check_ready()

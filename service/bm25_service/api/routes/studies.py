@@ -7,6 +7,7 @@ from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import EvaluationSchema, TuningSchema
 from bm25_service.api.schemas.queries import RankingSchema
 from bm25_service.api.schemas.studies import EvaluateRequestSchema, TuneRequestSchema
+from bm25_service.corpora.waiting import then
 from bm25_service.documents import Json
 from bm25_service.features.relevance import tuning
 from bm25_service.features.relevance.evaluation import Study
@@ -43,7 +44,7 @@ def tune(name: str, body: Json) -> Json:
     result["best"] = given | result["best"]
     result["applied"] = apply and result["verdict"] == "improved"
     if result["applied"]:
-        catalog().change(name, {"defaults": result["best"]})
+        return then(lambda: catalog().change(name, {"defaults": result["best"]}), lambda _: result)
     return result
 
 
