@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks.inputs import Inputs
+from benchmarks.isolation_cases import CASES
 from benchmarks.peers.plan import PARTS, Plan
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -20,6 +21,7 @@ _work = click.option(
     default=Path(tempfile.gettempdir(), "bm25-benchmarks"),
     help="For data folders, and for what later runs on the same passages reuse.",
 )
+_most_passages = click.option("--most-passages", type=click.IntRange(1), help="Use only the first so many.")
 
 
 @click.group()
@@ -73,12 +75,28 @@ def peers(
         publish(work, docs)
 
 
+@main.command()
+@_passages
+@_queries
+@_work
+@_most_passages
+@click.option("--case", "cases", type=click.Choice(list(CASES)), multiple=True, help="Just this. Repeatable.")
+def isolation(
+    passages: Path, queries: Path, work: Path, most_passages: int | None, cases: tuple[str, ...]
+) -> None:
+    """Show what heavy or careless requests cost the callers of another corpus."""
+    from benchmarks.isolation import run
+
+    work.mkdir(parents=True, exist_ok=True)
+    run(Inputs(passages, queries, most_passages, work), cases or tuple(CASES))
+
+
 def _add_benchmark(name: str) -> None:
     @main.command(name)
     @_passages
     @_queries
     @_work
-    @click.option("--most-passages", type=click.IntRange(1), help="Use only the first so many.")
+    @_most_passages
     def run(passages: Path, queries: Path, work: Path, most_passages: int | None) -> None:
         work.mkdir(parents=True, exist_ok=True)
         importlib.import_module(f"benchmarks.{name}").run(Inputs(passages, queries, most_passages, work))
