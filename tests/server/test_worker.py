@@ -3,6 +3,7 @@
 import inspect
 
 import pytest
+from gunicorn.arbiter import Arbiter
 from gunicorn.asgi.protocol import ASGIProtocol, BodyReceiver
 from gunicorn.workers.base import Worker
 from gunicorn.workers.gasgi import ASGIWorker
@@ -26,6 +27,7 @@ from gunicorn.workers.gasgi import ASGIWorker
         (ASGIWorker, "await self._shutdown()"),
         (ASGIWorker, "lambda: ASGIProtocol(self)"),
         (Worker, "self.age = age"),
+        (Arbiter, "self.manage_workers()"),
     ],
 )
 def test_gunicorn_has_what_the_worker_relies_on(owner, code):
