@@ -14,10 +14,11 @@ from hypothesis.stateful import (
 )
 
 from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.corpora import log, removals, staging
-from bm25_service.corpora.selection import Selection
-from bm25_service.corpora.steps import Deletion, MetadataUpdate
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora import log, removals
+from bm25_service.corpora.writing import staging
+from bm25_service.corpora.writing.selection import Selection
+from bm25_service.corpora.writing.steps import Deletion, MetadataUpdate
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.indexer import merging, purging, sealing
 from tests.oracle import ranking as oracle
 from tests.oracle.filters import passes

@@ -4,15 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bm25_service.corpora import staging
-from bm25_service.corpora.selection import Selection
-from bm25_service.corpora.steps import Deletion, MetadataUpdate
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing import staging
+from bm25_service.corpora.writing.selection import Selection
+from bm25_service.corpora.writing.steps import Deletion, MetadataUpdate
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.errors import UnavailableError
 from bm25_service.indexer import sealing
 from bm25_service.store import transaction
-from bm25_service.store.backup import back_up
 from bm25_service.store.moving import copy_corpora
+from bm25_service.store.sqlite.backup import back_up
 from tests.support.engine import (
     abandon,
     as_sent,

@@ -1,7 +1,7 @@
 import pytest
 
 from bm25_service.corpora.wakeups import Wakeup
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.errors import UnavailableError
 from tests.support.engine import catalog_in, stored
 

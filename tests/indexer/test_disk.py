@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import pytest
 
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.errors import StorageFullError
 from tests.support import generators
 from tests.support.api import Api, Corpus

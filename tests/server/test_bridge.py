@@ -20,7 +20,7 @@ from bm25_service.api.context import Services
 from bm25_service.budget import caller_gone, on_event_loop
 from bm25_service.config import Limits
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.indexer import purging, sealing
 from bm25_service.search.searcher import Searcher
 from bm25_service.server.bridge import Bridge

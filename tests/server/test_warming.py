@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.features.hybrid import VectorHits, hybrid
 from bm25_service.features.relevance.evaluation import Study
 from bm25_service.features.relevance.tuning import tune

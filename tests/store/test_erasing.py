@@ -10,12 +10,12 @@ from random import Random
 import numpy as np
 import pytest
 
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.errors import UnavailableError
 from bm25_service.indexer import purging, sealing
-from bm25_service.store.backup import back_up
 from bm25_service.store.database import Database
 from bm25_service.store.moving import copy_corpora
+from bm25_service.store.sqlite.backup import back_up
 from bm25_service.store.transaction import Transaction
 from tests.support.api import ROOT
 from tests.support.engine import catalog_in, remove_deleted_rows, remove_dropped_rows, stored

@@ -3,10 +3,10 @@
 import psycopg
 import pytest
 
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.errors import StartupError, UnavailableError
 from bm25_service.indexer import sealing
-from bm25_service.store import history
+from bm25_service.store.postgres import history
 from tests.support.engine import catalog_in, stored
 from tests.support.postgres import Postgres
 

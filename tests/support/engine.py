@@ -8,9 +8,10 @@ from unittest.mock import patch
 import msgspec
 
 from bm25_service.config import Config, Performance
-from bm25_service.corpora import removals, staging
+from bm25_service.corpora import removals
 from bm25_service.corpora.opening import open_catalog
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing import staging
+from bm25_service.corpora.writing.writer import Writer
 
 
 def catalog_in(folder, database_url=None, **performance):

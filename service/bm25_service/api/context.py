@@ -7,7 +7,7 @@ from bm25_service.api.lean_flask import current_flask, current_request
 from bm25_service.api.metrics import Metrics
 from bm25_service.config import Limits
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.indexer.supervisor import Supervisor
 
 EXTENSION = "bm25_service"  # the key of the app's Services in `app.extensions`

@@ -13,7 +13,7 @@ from bm25_service import private_files
 from bm25_service.config import Config
 from bm25_service.errors import StorageFullError, UnavailableError
 from bm25_service.store.database import Database
-from bm25_service.store.sqlite import FILE_NAME
+from bm25_service.store.sqlite.session import FILE_NAME
 
 RESERVE = "reserve"  # the file's name
 

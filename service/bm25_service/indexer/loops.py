@@ -10,9 +10,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from bm25_service.corpora import removals, staging
+from bm25_service.corpora import removals
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.log import size_between
+from bm25_service.corpora.writing import staging
 from bm25_service.indexer import merging, purging, sealing
 from bm25_service.indexer.deaths import Setback
 from bm25_service.indexer.turns import Turns, tolerating_failure

@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.errors import CorpusExistsError
 
 _PAGES = {

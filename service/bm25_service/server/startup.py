@@ -8,7 +8,7 @@ from bm25_service.api.metrics import Metrics
 from bm25_service.api.request_counts import RequestCounts, shared_folder
 from bm25_service.config import Config
 from bm25_service.corpora.opening import open_catalog
-from bm25_service.corpora.writer import Writer
+from bm25_service.corpora.writing.writer import Writer
 from bm25_service.indexer.supervisor import Supervisor
 from bm25_service.process import log_as_json
 from bm25_service.server.warming import warm_up

@@ -8,7 +8,7 @@ from pathlib import Path
 from bm25_service.config import Performance
 from bm25_service.errors import StartupError, UnavailableError
 from bm25_service.store.session import Session
-from bm25_service.store.sqlite import SqliteSession
+from bm25_service.store.sqlite.session import SqliteSession
 from bm25_service.store.transaction import Transaction
 
 # A process that is not told how many workers there are takes the share that it would have among this many,
@@ -88,7 +88,7 @@ class Database:
 
 def _postgres(data_dir: Path, url: str, connections: int) -> Callable[[], Session]:
     try:
-        from bm25_service.store.postgres import Postgres, PostgresSession
+        from bm25_service.store.postgres.session import Postgres, PostgresSession
     except ImportError as error:
         raise StartupError("A database URL needs the `postgres` extra: pip install '.[postgres]'.") from error
     return partial(PostgresSession, Postgres(data_dir, url, connections))

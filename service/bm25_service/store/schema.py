@@ -10,7 +10,7 @@ Deleted rows are soon removed from the table. `bm25_removals` then records their
 
 A large delete leaves its rows as they are. It lists them in `bm25_deletions`, as bitmaps with the seq of the
 delete, until they are removed. A drop likewise only lists the corpus's range of seqs in `bm25_dropped`.
-Whatever lies beyond a corpus's head is staged and has no effect yet (see `corpora/staging.py`).
+Whatever lies beyond a corpus's head is staged and has no effect yet (see `corpora/writing/staging.py`).
 """
 
 from bm25_service.errors import StartupError

@@ -19,7 +19,7 @@ def backup(out: Path, data_dir: Path) -> None:
 
     OUT is a data folder itself. To restore, serve it or a copy of it with --data-dir.
     """
-    from bm25_service.store.backup import back_up
+    from bm25_service.store.sqlite.backup import back_up
 
     if os.getenv("BM25_DATABASE_URL"):
         raise click.ClickException(
@@ -48,7 +48,7 @@ def migrate(data_dir: Path, database_url: str) -> None:
     """
     from bm25_service.store.database import Database
     from bm25_service.store.moving import copy_corpora
-    from bm25_service.store.sqlite import existing_store
+    from bm25_service.store.sqlite.session import existing_store
 
     source = Database(data_dir)
     try:

@@ -7,8 +7,8 @@ import msgspec
 
 from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.selection import Selection, Seqs
 from bm25_service.corpora.settings import decode_settings
+from bm25_service.corpora.writing.selection import Selection, Seqs
 from bm25_service.documents import Document, Json
 from bm25_service.errors import invalid
 from bm25_service.index.layout import Layout

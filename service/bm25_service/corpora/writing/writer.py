@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from bm25_service.corpora import log, staging
+from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
-from bm25_service.corpora.selection import Selection
-from bm25_service.corpora.sizes import check_document_sizes, check_patch_size
-from bm25_service.corpora.steps import Addition, Deletion, MetadataUpdate, Steps
 from bm25_service.corpora.waiting import Job, finish
+from bm25_service.corpora.writing import staging
+from bm25_service.corpora.writing.selection import Selection
+from bm25_service.corpora.writing.sizes import check_document_sizes, check_patch_size
+from bm25_service.corpora.writing.steps import Addition, Deletion, MetadataUpdate, Steps
 from bm25_service.documents import Document, Json
 from bm25_service.errors import CorpusNotFoundError, StorageFullError
 from bm25_service.store.transaction import CorpusRecord, Transaction

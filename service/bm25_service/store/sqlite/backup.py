@@ -10,8 +10,9 @@ import apsw
 
 from bm25_service import private_files
 from bm25_service.errors import StartupError
-from bm25_service.store import scrubbing, seq_bitmaps
-from bm25_service.store.sqlite import FILE_NAME, NEW_UID, create_tables, existing_store
+from bm25_service.store import seq_bitmaps
+from bm25_service.store.sqlite import scrubbing
+from bm25_service.store.sqlite.session import FILE_NAME, NEW_UID, create_tables, existing_store
 
 # The corpora get new uids, because the copy's log will diverge from the original's and must never be used
 # with the original's segments. Having no old segments, the copy needs neither deleted rows nor the record of

@@ -11,7 +11,8 @@ import apsw
 
 from bm25_service import private_files
 from bm25_service.errors import StartupError, StorageFullError, UnavailableError
-from bm25_service.store import checkpoints, schema, scrubbing
+from bm25_service.store import schema
+from bm25_service.store.sqlite import checkpoints, scrubbing
 
 FILE_NAME = "store.sqlite"
 NEW_UID = "lower(hex(randomblob(16)))"

@@ -15,8 +15,9 @@ import psycopg
 from psycopg_pool import PoolTimeout
 
 from bm25_service.errors import StartupError, StorageFullError, UnavailableError
-from bm25_service.store import causes, history, schema
-from bm25_service.store.connections import PROMPT_SECONDS, Connection, Connections
+from bm25_service.store import schema
+from bm25_service.store.postgres import causes, history
+from bm25_service.store.postgres.connections import PROMPT_SECONDS, Connection, Connections
 
 _TYPES = {"text": "bytea", "integer": "bigint"}
 _LOCKS = int.from_bytes(b"BM25")  # the first half of our advisory locks' keys

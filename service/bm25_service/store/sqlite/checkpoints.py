@@ -7,7 +7,7 @@ from pathlib import Path
 
 import apsw
 
-from bm25_service.store.scrubbing import connect_scrubbing
+from bm25_service.store.sqlite.scrubbing import connect_scrubbing
 
 # The WAL can only be emptied at a moment when nobody reads from it, and while writes go on, that moment
 # never comes. So writers are held back until the reads under way have ended. Most take milliseconds. This

@@ -15,7 +15,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from bm25_service.errors import StartupError
-from bm25_service.store.causes import SilenceError, why_refused
+from bm25_service.store.postgres.causes import SilenceError, why_refused
 
 # How long a request waits for a connection, or for the answer to a statement that does little work. A healthy
 # database needs milliseconds, so this leaves room for a slow moment and still ends before callers give up.

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget
 from bm25_service.config import Limits
-from bm25_service.corpora import staging
 from bm25_service.corpora.catalog import Catalog
+from bm25_service.corpora.writing import staging
 from bm25_service.documents import Json, Row
 from bm25_service.errors import CorpusNotFoundError
 from bm25_service.index.index_reader import IndexReader, LiveSegment

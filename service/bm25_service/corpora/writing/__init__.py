@@ -1,0 +1,1 @@
+"""Adding, deleting and updating documents. `writer` is the door."""

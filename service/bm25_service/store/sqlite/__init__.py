@@ -1,0 +1,1 @@
+"""The embedded store: one file in the data folder."""
