@@ -33,7 +33,8 @@ def commit(catalog, name, texts=(), deleted=()):
         corpus = transaction.corpus(name)
         change, _ = log.addition(transaction, corpus, documents, "replace")
         seqs = [*change.deleted, *transaction.seqs_by_id(corpus, deleted).values()]
-        transaction.save(log.append(transaction, corpus, change._replace(deleted=seqs)))
+        progress = log.stage(transaction, corpus, log.Progress(), change._replace(deleted=seqs))
+        transaction.save(log.advanced(corpus, progress))
 
 
 def texts(count):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import chain
 from math import log
 
 from tests.oracle import analysis
@@ -35,9 +36,12 @@ class _Search:
         self.fields = {name: float(given[name]) for name in known if name in given}
         self.passing = [each for each in documents if passes(each.get("metadata", {}), request["filter"])]
         self.counted = self.passing if request.get("statistics") == "filter" else documents
-        self.averages = {name: self.average(name) for name in known}
+        self.averages = {name: self.average(name) for name in {"text", *self.fields}}
         self.weights = self.query_weights()
-        self.df = {term: sum(self.holds(each, term) for each in self.counted) for term in self.weights}
+        self.words = {term for term in self.weights if not analysis.is_pair(term)} or set(self.weights)
+        self._held = {}
+        holders = Counter(chain.from_iterable(map(self.held, self.counted)))
+        self.df = {term: holders[term] for term in self.weights}
         self.idf = {term: self.inverse_frequency(n) for term, n in self.df.items()}
         self.delta = request.get("delta", {"bm25+": 1.0, "bm25l": 0.5}.get(request["formula"]))
 
@@ -47,8 +51,12 @@ class _Search:
     def tokens(self, document, field):
         return self.terms(document["text"] if field == "text" else document.get("fields", {}).get(field, ""))
 
-    def holds(self, document, term):
-        return any(term in self.tokens(document, field) for field in self.fields)
+    def held(self, document):
+        """The query's terms that the searched fields hold."""
+        if id(document) not in self._held:
+            rows = (self.tokens(document, field) for field in self.fields)
+            self._held[id(document)] = self.weights.keys() & chain.from_iterable(rows)
+        return self._held[id(document)]
 
     def average(self, field):
         lengths = [len(self.tokens(each, field)) for each in self.counted]
@@ -96,22 +104,23 @@ class _Search:
         return t * (k1 + 1) / (t + k1) + (self.delta if formula == "bm25+" else 0)
 
     def matches(self, document):
-        counted = [term for term in self.weights if not analysis.is_pair(term)] or list(self.weights)
-        held = sum(self.holds(document, term) for term in counted)
-        by_operator = {
-            "or": self.request["minimum_match"] == 1 or held >= self.request["minimum_match"],
-            "and_cross": held == len(counted),
-            "and": any(set(counted) <= set(self.tokens(document, field)) for field in self.fields),
-        }
-        phrases, excluded = (
-            [self.terms(text) for text in self.request.get(key, [])] for key in ("phrases", "exclude")
-        )
         return (
-            any(self.holds(document, term) for term in self.weights)
-            and by_operator[self.request["operator"]]
-            and all(self.has_phrase(document, words) for words in phrases if words)
-            and not any(self.has_phrase(document, words) for words in excluded if words)
+            self.held(document)
+            and self.satisfies_operator(document)
+            and all(self.has_phrase(document, words) for words in self.phrases("phrases"))
+            and not any(self.has_phrase(document, words) for words in self.phrases("exclude"))
         )
+
+    def satisfies_operator(self, document):
+        if self.request["operator"] == "and":
+            return any(self.words <= set(self.tokens(document, field)) for field in self.fields)
+        if self.request["operator"] == "and_cross":
+            return self.words <= self.held(document)
+        least = self.request["minimum_match"]
+        return least == 1 or len(self.words & self.held(document)) >= least
+
+    def phrases(self, key):
+        return filter(None, map(self.terms, self.request.get(key, [])))
 
     def has_phrase(self, document, words):
         rows = (self.tokens(document, field) for field in self.fields)
@@ -120,7 +129,7 @@ class _Search:
     def hit(self, document):
         score, contributions = 0.0, []
         for term, weight in self.weights.items():
-            if self.holds(document, term):
+            if term in self.held(document):
                 by_field = {field: self.tokens(document, field).count(term) for field in self.fields}
                 tf_weight = self.tf_weight(document, term)
                 part = weight * self.idf[term] * tf_weight

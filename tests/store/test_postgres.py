@@ -8,9 +8,9 @@ import psycopg
 import pytest
 
 from bm25_service.errors import StartupError, UnavailableError
-from bm25_service.store import postgres as store
 from bm25_service.store.database import Database
 from bm25_service.store.postgres import connections
+from bm25_service.store.postgres import session as store
 from tests.support.postgres import PASSWORD
 from tests.support.relay import Relay
 from tests.support.server import wait_until

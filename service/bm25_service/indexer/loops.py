@@ -38,8 +38,10 @@ _BUSY_POLL_SECONDS = 0.002
 _IDLE_POLL_SECONDS = 1.0
 
 # Each round of erasing may hold writers back for a moment, so rounds are not made more often than is needed
-# to have several tries within the minute that is promised.
+# to have several tries within the minute that is promised. Once half of it has gone by in vain, writers are
+# held back for longer.
 _ERASE_SECONDS = 10.0
+_URGENT_SECONDS = 30.0
 
 
 class _LastWrite(NamedTuple):
@@ -119,12 +121,14 @@ class Indexer:
         self._catalog.database.release_space()
 
     def erase_forever(self) -> None:
+        last_erased = time.monotonic()
         while True:
             round_end = time.monotonic() + _ERASE_SECONDS
             with tolerating_failure():
                 self._catalog.discard_unused_folders()
                 self._remove_deleted_rows(round_end)
-                self._catalog.database.erase()
+                if self._catalog.database.erase(is_urgent=time.monotonic() - last_erased > _URGENT_SECONDS):
+                    last_erased = time.monotonic()
                 self._catalog.disk.restore_reserve()
             time.sleep(max(0, round_end - time.monotonic()))
 

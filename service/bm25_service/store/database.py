@@ -65,10 +65,13 @@ class Database:
         with self._session() as session:
             session.release_space()
 
-    def erase(self) -> bool:
-        """Leave no trace of removed rows in the data folder. Return False if a reader prevents that."""
+    def erase(self, is_urgent: bool = True) -> bool:
+        """Leave no trace of removed rows in the data folder. Return False if a reader prevents that.
+
+        Writers wait meanwhile: for up to a second if it is urgent, and otherwise only for a moment.
+        """
         with self._session() as session:
-            return session.erase()
+            return session.erase(is_urgent)
 
     def close(self) -> None:
         while self._idle:

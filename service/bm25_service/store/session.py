@@ -40,7 +40,7 @@ class Session(Protocol):
     def release_space(self) -> None:
         """Give free pages back to the file system."""
 
-    def erase(self) -> bool:
+    def erase(self, is_urgent: bool) -> bool:
         """Leave no trace of removed rows in the data folder. Return False if a reader prevents that."""
 
     def close(self) -> None: ...

@@ -129,7 +129,7 @@ class PostgresSession:
     def release_space(self) -> None:
         """Autovacuum does this."""
 
-    def erase(self) -> bool:
+    def erase(self, is_urgent: bool) -> bool:
         """PostgreSQL has no way to overwrite removed rows, and they are not in the data folder."""
         return True
 

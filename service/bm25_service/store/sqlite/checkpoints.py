@@ -10,8 +10,10 @@ import apsw
 from bm25_service.store.sqlite.scrubbing import connect_scrubbing
 
 # The WAL can only be emptied at a moment when nobody reads from it, and while writes go on, that moment
-# never comes. So writers are held back until the reads under way have ended. Most take milliseconds. This
-# is the longest that writers are held, and so the longest that reads may take if they also never pause.
+# never comes. So writers are held back until the reads under way have ended. Most take milliseconds, so
+# writers are normally held only for the shorter time. An urgent erasure holds them for the longer, which is
+# thus the longest that reads may take if they also never pause.
+_HOLD_SECONDS = 0.15
 _WAIT_SECONDS = 1.0
 _RETRY_SECONDS = 0.002  # about as long as a short read takes
 
@@ -22,7 +24,7 @@ def checkpoint(path: Path) -> None:
         _checkpoint(connection, apsw.SQLITE_CHECKPOINT_PASSIVE)
 
 
-def empty_wal(path: Path, write_lock: AbstractContextManager[None]) -> bool:
+def empty_wal(path: Path, write_lock: AbstractContextManager[None], is_urgent: bool) -> bool:
     """Cut the WAL to zero bytes, and return False if a reader prevents that.
 
     A checkpoint is not enough: SQLite then reuses the WAL from its start, and old pages stay in the rest of
@@ -41,10 +43,10 @@ def empty_wal(path: Path, write_lock: AbstractContextManager[None]) -> bool:
             return True
 
         # Writers go on during the first wait, so a long reader does not hold them up in vain.
-        if not _succeeds(earlier_readers_have_ended):
+        if not _succeeds(earlier_readers_have_ended, _WAIT_SECONDS):
             return False
         with write_lock:
-            return _succeeds(truncate)
+            return _succeeds(truncate, _WAIT_SECONDS if is_urgent else _HOLD_SECONDS)
 
 
 def _checkpoint(connection: apsw.Connection, mode: int) -> tuple[int, int]:
@@ -54,9 +56,9 @@ def _checkpoint(connection: apsw.Connection, mode: int) -> tuple[int, int]:
     return connection.wal_checkpoint(mode=mode)
 
 
-def _succeeds(attempt: Callable[[], bool]) -> bool:
+def _succeeds(attempt: Callable[[], bool], seconds: float) -> bool:
     """Repeat an attempt until it succeeds or the wait is over."""
-    deadline = time.monotonic() + _WAIT_SECONDS
+    deadline = time.monotonic() + seconds
     while True:
         with suppress(apsw.BusyError):
             if attempt():

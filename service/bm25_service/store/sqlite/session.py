@@ -135,9 +135,9 @@ class SqliteSession:
         # The file only shrinks at a checkpoint. Making one here also saves a writer from making it.
         checkpoints.checkpoint(self._path)
 
-    def erase(self) -> bool:
+    def erase(self, is_urgent: bool) -> bool:
         with self._reporting():
-            return checkpoints.empty_wal(self._path, self._write_lock())
+            return checkpoints.empty_wal(self._path, self._write_lock(), is_urgent)
 
     def close(self) -> None:
         self._connection.close()
