@@ -37,7 +37,7 @@ class Metrics:
             "bm25_corpora_indexing", "Corpora with a write or change that awaits the indexer.", behind
         )
         yield GaugeMetricFamily(
-            "bm25_disk_free_bytes", "Room left for the data folder.", self._catalog.free_bytes()
+            "bm25_disk_free_bytes", "Room left for the data folder.", self._catalog.disk.free_bytes()
         )
         deaths = death_count(self._catalog.config.data_dir)
         yield CounterMetricFamily("bm25_indexer_deaths", "Times that the indexer has died.", deaths)

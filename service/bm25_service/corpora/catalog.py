@@ -136,9 +136,6 @@ class Catalog:
                 raise UnavailableError("The index is still being built from the store.")
         self._has_caught_up = True
 
-    def free_bytes(self) -> int:
-        return self.disk.free_bytes()
-
     def until(self, is_done: Callable[[], bool], reason: str) -> Job[None]:
         """Poll for the indexer's work. When the time is up, this raises with the reason."""
         self.wakeup.send()

@@ -58,7 +58,7 @@ def live_bytes(segment: OpenSegment) -> float:
 
 def max_merge_bytes(catalog: Catalog) -> int:
     """The most that a merge may write: half of the free disk space, leaving the rest for writes."""
-    return catalog.free_bytes() // 2
+    return catalog.disk.free_bytes() // 2
 
 
 def choose_run(

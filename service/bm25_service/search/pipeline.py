@@ -136,7 +136,7 @@ class Pipeline:
 
     def terms_of(self, hits: Hits) -> list[str]:
         """The distinct terms that the hits hold in the searched fields."""
-        fields = [field.number for field in self.fields]
+        fields = self.weigher.field_numbers.tolist()
         return self.index.terms_of(hits["doc_id"], self.query.case_sensitive, fields, self._config.limits)
 
     def top(self, plan: Plan, top_k: int) -> Hits:
