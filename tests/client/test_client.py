@@ -50,9 +50,34 @@ def test_a_taken_name_is_a_conflict(client, corpus):
     assert pickle.loads(pickle.dumps(raised.value)).code == "corpus_exists"
 
 
+SETTINGS = {
+    "fields": ("title", "tags"),
+    "analyzer": {"language": "english"},
+    "defaults": {"k1": 2, "b": None, "feedback": {"terms": 5}},
+}
+
+
 def test_a_corpus_is_created_only_if_it_is_missing(client, name):
-    for fields in (["title"], ["other"]):
-        assert client.get_or_create_corpus(name, fields=fields)["fields"] == ["title"]
+    created = client.get_or_create_corpus(name, **SETTINGS)
+    assert created["fields"] == ["title", "tags"]
+    for settings in (SETTINGS, {}, {"fields": ["tags"], "analyzer": None, "defaults": {"feedback": {}}}):
+        assert client.get_or_create_corpus(name, **settings) == created
+
+
+@pytest.mark.parametrize(
+    ("settings", "difference"),
+    [
+        ({"fields": ["other"]}, "no field 'other'"),
+        ({"analyzer": {"language": "german"}}, "analyzer.language is 'english', not 'german'"),
+        ({"analyzer": {"language": None}}, "analyzer.language is 'english', not None"),
+        ({"defaults": {"feedback": {"terms": 6}}}, "defaults.feedback.terms is 5, not 6"),
+    ],
+)
+def test_a_corpus_with_other_settings_is_neither_taken_nor_changed(client, name, settings, difference):
+    created = client.create_corpus(name, **SETTINGS)
+    with pytest.raises(ConflictError, match=difference):
+        client.get_or_create_corpus(name, **settings)
+    assert client.get_corpus(name) == created
 
 
 def test_the_answers_to_several_batches_are_summed(client, corpus):
@@ -94,7 +119,8 @@ def test_no_ids_select_nothing(client, corpus):
 
 
 def test_metadata_is_patched_by_filter(client, corpus):
-    assert client.update_metadata(corpus, {"year": None, "old": True}, filter={"year": {"$lt": 2022}}) == 1
+    patch = {"year": None, "old": True}
+    assert client.update_metadata(corpus, metadata=patch, filter={"year": {"$lt": 2022}}) == 1
     assert client.get_document(corpus, "a")["metadata"] == {"old": True}
 
 

@@ -7,7 +7,7 @@ from langchain_core.indexing.in_memory import InMemoryDocumentIndex
 from langchain_tests.integration_tests import RetrieversIntegrationTests
 from langchain_tests.integration_tests import indexer as suites
 
-from bm25_service.client import ClientError
+from bm25_service.client import AsyncClient, ClientError
 from bm25_service.client.langchain import BM25ServiceIndex, BM25ServiceRetriever
 from tests.integrations.generators import METADATA
 
@@ -65,6 +65,17 @@ def test_the_options_of_a_call_override_the_retrievers(filled):
     )
     assert retriever.invoke("reset") == [DOCUMENTS[1]]
     assert retriever.invoke("reset", filter={"z": {"$gt": 1}}, k=1) == [DOCUMENTS[2]]
+
+
+def test_an_option_of_none_leaves_the_retrievers_own_in_force(filled):
+    assert filled.invoke("reset", filter=None, k=None) == DOCUMENTS[:4]
+    filled.search_kwargs = {"filter": {"z": 1}}
+    assert filled.invoke("reset", filter=None) == [DOCUMENTS[1]]
+
+
+def test_an_async_client_serves_both_kinds_of_call(filled, server, off_the_loop):
+    retriever = BM25ServiceRetriever(client=AsyncClient(server.url), corpus=filled.corpus)
+    assert off_the_loop(retriever.ainvoke("3")) == retriever.invoke("3") == [DOCUMENTS[3]]
 
 
 def test_a_misplaced_filter_is_refused():

@@ -1,5 +1,6 @@
 """A Python client for the service. It needs only `requests`, and imports none of the server."""
 
+from .async_client import AsyncClient
 from .client import DEFAULT_URL, Client
 from .errors import (
     AccessDeniedError,
@@ -20,6 +21,7 @@ __all__ = [
     "DEFAULT_URL",
     "LOCAL_KEY",
     "AccessDeniedError",
+    "AsyncClient",
     "Client",
     "ClientError",
     "ConflictError",

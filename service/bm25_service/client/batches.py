@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from uuid import uuid4
 
-from .transport import encode
+from .encoding import encode, without_none
 from .types import Fault, NewDocument, OnDuplicate
 
 # Large writes load fastest, and these stay well inside the service's default limits.
@@ -18,8 +18,9 @@ def with_id(document: NewDocument) -> NewDocument:
     """Gives an id to a document that has none. Left to the service, a retry would store it twice."""
     if isinstance(document, str):
         return {"id": str(uuid4()), "text": document}
-    if isinstance(document, Mapping) and "id" not in document:
-        return {"id": str(uuid4()), **document}
+    if isinstance(document, Mapping):
+        given = without_none(document)
+        return given if "id" in given else {"id": str(uuid4()), **given}
     return document
 
 

@@ -1,4 +1,4 @@
-"""One small method for each endpoint."""
+"""One small method for each endpoint. A new one also needs its line in `AsyncClient`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from .batches import BATCH_BYTES, BATCH_DOCUMENTS, batches, renumber, request_body, with_id
 from .errors import ClientError, ConflictError, NotFoundError, ServiceError
+from .settings import check_settings
 from .transport import LOCAL_KEY, LocalKey, Transport
 from .types import (
     Analyzer,
@@ -17,6 +18,7 @@ from .types import (
     Filter,
     Fusion,
     HybridResult,
+    Id,
     Judgment,
     NewDocument,
     OnDuplicate,
@@ -37,6 +39,7 @@ from .types import (
 )
 
 DEFAULT_URL = "http://127.0.0.1:8000"
+PAGE_SIZE = 1000
 
 
 class Client:
@@ -47,6 +50,8 @@ class Client:
 
     A request that meets a busy service or a broken connection is sent up to `retries` more times, where
     that is safe. The counts in the answer to a write are those of its last attempt.
+
+    An option that is None is left out, except `feedback` and `delta`, where it overrides a corpus's default.
     """
 
     def __init__(
@@ -82,12 +87,15 @@ class Client:
         return cast(Corpus, self._call("POST", "/v1/corpora", {"name": name, **settings}, repeatable=False))
 
     def get_or_create_corpus(self, name: str, **settings: Unpack[Settings]) -> Corpus:
-        """A corpus that exists keeps the settings that it has."""
-        with suppress(NotFoundError):  # read first, which a read-only key may do
-            return self.get_corpus(name)
-        with suppress(ConflictError):
-            return self.create_corpus(name, **settings)
-        return self.get_corpus(name)
+        """A corpus that exists is never changed. If it lacks one of `settings`, that is a `ConflictError`."""
+        try:
+            corpus = self.get_corpus(name)  # read first, which a read-only key may do
+        except NotFoundError:
+            with suppress(ConflictError):
+                return self.create_corpus(name, **settings)
+            corpus = self.get_corpus(name)
+        check_settings(corpus, settings)
+        return corpus
 
     def list_corpora(self) -> list[CorpusSummary]:
         return cast(list[CorpusSummary], self._call("GET", "/v1/corpora")["corpora"])
@@ -145,7 +153,7 @@ class Client:
             error.add_note(f"The service had accepted the first {accepted} documents.")
             raise
 
-    def get_document(self, corpus: str, id: str) -> Document:
+    def get_document(self, corpus: str, id: Id) -> Document:
         for document in self.fetch(corpus, ids=[id])["documents"]:
             return document
         detail = f"Corpus {corpus!r} has no document {id!r}."
@@ -155,22 +163,22 @@ class Client:
         self,
         corpus: str,
         *,
-        ids: Sequence[str] | None = None,
+        ids: Sequence[Id] | None = None,
         filter: Filter | None = None,
         limit: int | None = None,
         cursor: str | None = None,
     ) -> Page:
         """One page of documents, in write order."""
-        body = _given(ids=ids, filter=filter, limit=limit, cursor=cursor)
+        body = {"ids": ids, "filter": filter, "limit": limit, "cursor": cursor}
         return cast(Page, self._call("POST", _path(corpus, "fetch"), body))
 
     def iter_documents(
         self,
         corpus: str,
         *,
-        ids: Sequence[str] | None = None,
+        ids: Sequence[Id] | None = None,
         filter: Filter | None = None,
-        page_size: int = 1000,
+        page_size: int = PAGE_SIZE,
     ) -> Iterator[Document]:
         """The documents of every page."""
         cursor = None
@@ -187,9 +195,11 @@ class Client:
         """Wait until nothing of the deleted and replaced documents is left in the service's data folder."""
         return cast(Corpus, self._call("POST", _path(corpus, "purge")))
 
-    def update_metadata(self, corpus: str, patch: Mapping[str, Any], **selection: Unpack[Selection]) -> int:
+    def update_metadata(
+        self, corpus: str, metadata: Mapping[str, Any], **selection: Unpack[Selection]
+    ) -> int:
         """Apply a JSON merge patch, in which None removes a key, and count the documents updated."""
-        body = {"metadata": patch, **selection}
+        body = {"metadata": metadata, **selection}
         return cast(int, self._call("POST", _path(corpus, "update-metadata"), body)["updated"])
 
     # Search
@@ -203,7 +213,7 @@ class Client:
         return cast(list[Result], self._call("POST", _path(corpus, "batch"), body)["results"])
 
     def analyze(self, corpus: str, text: str, *, case_sensitive: bool | None = None) -> list[Token]:
-        body = _given(text=text, case_sensitive=case_sensitive)
+        body = {"text": text, "case_sensitive": case_sensitive}
         return cast(list[Token], self._call("POST", _path(corpus, "analyze"), body)["tokens"])
 
     def score(
@@ -215,7 +225,7 @@ class Client:
         **options: Unpack[QueryOptions],
     ) -> Result:
         """Rank `documents` as a corpus of their own, and store nothing."""
-        body = _given(query=text, documents=documents, analyzer=analyzer, **options)
+        body = {"query": text, "documents": documents, "analyzer": analyzer, **options}
         return cast(Result, self._call("POST", "/v1/score", body))
 
     # Beside a vector store
@@ -232,20 +242,19 @@ class Client:
         **options: Unpack[QueryOptions],
     ) -> HybridResult:
         """Fuse a vector store's hits with the keyword hits. `alpha` is the weight of the former."""
-        body = _given(
-            query=text, vector_hits=list(vector_hits), alpha=alpha, fusion=fusion, candidates=candidates
-        )
-        return cast(HybridResult, self._call("POST", _path(corpus, "hybrid"), {**body, **options}))
+        fusing = {"alpha": alpha, "fusion": fusion, "candidates": candidates}
+        body = {"query": text, "vector_hits": list(vector_hits), **fusing, **options}
+        return cast(HybridResult, self._call("POST", _path(corpus, "hybrid"), body))
 
     def rerank(
         self, text: str, documents: Sequence[str], *, corpus: str | None = None, top_n: int | None = None
     ) -> list[Reranked]:
         """The positions of `documents`, best first, by the analyzer and statistics of `corpus` if given."""
-        body = _given(query=text, documents=documents, model=corpus, top_n=top_n)
+        body = {"query": text, "documents": documents, "model": corpus, "top_n": top_n}
         return cast(list[Reranked], self._call("POST", "/v2/rerank", body)["results"])
 
     def document_vectors(
-        self, corpus: str, ids: Sequence[str], **options: Unpack[RankingOptions]
+        self, corpus: str, ids: Sequence[Id], **options: Unpack[RankingOptions]
     ) -> list[SparseVector]:
         """Sparse vectors whose dot products with `query_vectors` are BM25 scores."""
         return self._vectors(corpus, {"ids": ids, **options})
@@ -263,7 +272,7 @@ class Client:
     def evaluate(
         self, corpus: str, judgments: Iterable[Judgment], **options: Unpack[SearchOptions]
     ) -> Evaluation:
-        body = {"judgments": list(judgments), **options}
+        body = {"judgments": list(map(_with_text_ids, judgments)), **options}
         return cast(Evaluation, self._call("POST", _path(corpus, "evaluate"), body))
 
     def tune(
@@ -278,7 +287,7 @@ class Client:
 
         `apply` makes them the corpus's defaults if they gain on held-out queries.
         """
-        body = {"judgments": list(judgments), "apply": apply, **start}
+        body = {"judgments": list(map(_with_text_ids, judgments)), "apply": apply, **start}
         # After an attempt that applied its result, a second would report no gain.
         return cast(Tuning, self._call("POST", _path(corpus, "tune"), body, repeatable=not apply, slow=True))
 
@@ -287,5 +296,9 @@ def _path(corpus: str, *endpoint: str) -> str:
     return "/".join(["/v1/corpora", quote(corpus, safe="", errors="replace"), *endpoint])
 
 
-def _given(**values: object) -> dict[str, object]:
-    return {key: value for key, value in values.items() if value is not None}
+def _with_text_ids(judgment: Judgment) -> Mapping[str, object]:
+    """Grades are keyed by id. `json` converts no keys, so it would refuse a UUID or a numpy integer there."""
+    match judgment:
+        case {"relevant": Mapping() as grades}:
+            return {**judgment, "relevant": {str(id): grade for id, grade in grades.items()}}
+    return judgment

@@ -14,7 +14,7 @@ class ClientError(Exception):
 
 
 class NotJsonError(ClientError):
-    """A value has no JSON form, as NaN or a date has none, so the request was not sent."""
+    """A value has no JSON form, as NaN or a set has none, so the request was not sent."""
 
 
 class UnreachableError(ClientError):
@@ -52,7 +52,7 @@ class NotFoundError(ServiceError):
 
 
 class ConflictError(ServiceError):
-    """The corpus or the id exists already (409)."""
+    """The corpus or the id exists already, or the corpus has other settings (409)."""
 
 
 class TimeLimitError(InvalidRequestError):

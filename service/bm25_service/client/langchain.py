@@ -1,15 +1,16 @@
 """A LangChain retriever and document index. Needs `langchain-core`."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from langchain_core.documents import Document
 from langchain_core.indexing import DeleteResponse, DocumentIndex, UpsertResponse
 from langchain_core.retrievers import BaseRetriever
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
+from .async_client import AsyncClient, sync_client
 from .client import Client
+from .encoding import without_none
 from .selecting import id_batches
 from .types import NewDocument
 
@@ -24,17 +25,28 @@ class BM25ServiceRetriever(BaseRetriever):
     k: int = 4
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
 
+    _takes_either_client = field_validator("client", mode="before")(sync_client)
+
+    @property
+    def async_client(self) -> AsyncClient:
+        return AsyncClient.sharing(self.client)
+
     def _get_relevant_documents(self, query: str, *, run_manager: object, **kwargs: Any) -> list[Document]:
-        options: dict[str, Any] = {"include": ["text", "metadata"], "top_k": self.k}
-        for given in (self.search_kwargs, kwargs):
-            options |= {"top_k" if key == "k" else key: value for key, value in given.items()}
-        return [_from_service(hit) for hit in self.client.query(self.corpus, query, **options)["hits"]]
+        result = self.client.query(self.corpus, query, **self._options(kwargs))
+        return [_from_service(hit) for hit in result["hits"]]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: object, **kwargs: Any
     ) -> list[Document]:
-        # The inherited method uses a thread too, but takes no options.
-        return await asyncio.to_thread(self._get_relevant_documents, query, run_manager=run_manager, **kwargs)
+        result = await self.async_client.query(self.corpus, query, **self._options(kwargs))
+        return [_from_service(hit) for hit in result["hits"]]
+
+    def _options(self, of_call: Mapping[str, Any]) -> dict[str, Any]:
+        """None overrides nothing, so a call's `filter=None` does not lift the retriever's own filter."""
+        options: dict[str, Any] = {"include": ["text", "metadata"], "top_k": self.k}
+        for given in (self.search_kwargs, of_call):
+            options |= {"top_k" if key == "k" else key: value for key, value in without_none(given).items()}
+        return options
 
 
 class BM25ServiceIndex(BM25ServiceRetriever, DocumentIndex):
@@ -58,10 +70,18 @@ class BM25ServiceIndex(BM25ServiceRetriever, DocumentIndex):
         }
         return [_from_service(found[id]) for id in ids if id in found]
 
+    async def aupsert(self, items: Sequence[Document], /, **kwargs: Any) -> UpsertResponse:
+        return await self.async_client.run(self.upsert, items, **kwargs)
+
+    async def adelete(self, ids: list[str] | None = None, **kwargs: Any) -> DeleteResponse:
+        return await self.async_client.run(self.delete, ids, **kwargs)
+
+    async def aget(self, ids: Sequence[str], /, **kwargs: Any) -> list[Document]:
+        return await self.async_client.run(self.get, ids, **kwargs)
+
 
 def _to_service(document: Document) -> NewDocument:
-    content = {"text": document.page_content, "metadata": document.metadata}
-    return content if document.id is None else {"id": document.id, **content}
+    return {"id": document.id, "text": document.page_content, "metadata": document.metadata}
 
 
 def _from_service(found: Mapping[str, Any]) -> Document:

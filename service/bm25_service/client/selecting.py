@@ -25,7 +25,7 @@ def accepted_hits(
     takes few requests and ends exactly at the service's default limit of 10,000.
     """
     options = options | {"include": ["text", "metadata"]}
-    if narrowed := all_of([narrowing, Narrowing(options.get("filter", {}))]).filter:
+    if narrowed := all_of([narrowing, Narrowing(options.get("filter") or {})]).filter:
         options["filter"] = narrowed
     result = client.query(corpus, text, **options)
     if result["params"]["statistics"] == "filter" and not narrowing.is_tight:
@@ -33,7 +33,7 @@ def accepted_hits(
             "With statistics='filter', the scores would count documents that these filters reject. "
             "Give the condition as the service's own `filter` instead."
         )
-    offset = options.pop("offset", 0)
+    offset = options.pop("offset", None) or 0
     depth = wanted = offset + result["params"]["top_k"]
     if offset:  # the hits to skip must be accepted ones too
         options["top_k"] = depth

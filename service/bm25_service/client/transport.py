@@ -1,20 +1,32 @@
 """JSON over one keep-alive HTTP session."""
 
+import asyncio
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
 from enum import Enum
 from functools import partial
-from typing import Any, Final
+from threading import Event
+from typing import Any, Final, TypeVar
 
 import requests
 
 from bm25_service.keys import find_local_service
 
-from .errors import ClientError, NotJsonError, UnreachableError, error_from
+from .encoding import encode, without_none
+from .errors import ClientError, UnreachableError, error_from
 from .retries import backoff, is_transient, is_worth_repeating, retry_after
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+T = TypeVar("T")
+
+# An async call holds a thread and a connection until its answer comes. asyncio's own pool has as few as five
+# threads, and the application needs them too. So a transport has its own, which start as they are needed.
+# This many are more than a service works on at once; further calls wait their turn.
+MAX_CONCURRENT_CALLS = 100
+# In the thread of an async call, this is set once nobody awaits the call any more.
+_ABANDONED: ContextVar[Event] = ContextVar("abandoned")
 # requests takes from the environment only the proxies that a request does not name.
 _NO_PROXIES: dict[str, Any] = {"http": None, "all": None}
 
@@ -28,13 +40,6 @@ class LocalKey(Enum):
 LOCAL_KEY: Final = LocalKey.LOCAL_KEY
 
 
-def encode(value: object) -> bytes:
-    try:
-        return _ENCODER.encode(value).encode()
-    except (TypeError, ValueError, RecursionError) as error:
-        raise NotJsonError(f"a value cannot be sent as JSON: {error}") from error
-
-
 class Transport:
     def __init__(self, url: str, api_key: str | LocalKey | None, timeout: float | None, retries: int) -> None:
         self._url = url.rstrip("/")
@@ -43,19 +48,44 @@ class Transport:
         self._retries = retries
         self._session = requests.Session()
         self._session.headers["Content-Type"] = "application/json"
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, requests.adapters.HTTPAdapter(pool_maxsize=MAX_CONCURRENT_CALLS))
+        self._threads = ThreadPoolExecutor(MAX_CONCURRENT_CALLS)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Frameworks copy and pickle what holds a client. A copy gets connections and threads of its own."""
+        return Transport, (self._url, self._api_key, self._timeout, self._retries)
 
     def close(self) -> None:
+        """Let go of the connections and threads. A later call starts new ones."""
         self._session.close()
+        self._threads = ThreadPoolExecutor(MAX_CONCURRENT_CALLS)  # a pool's threads end when it is dropped
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        """Await `work`, which makes calls. If the task is cancelled, it ends before its next request."""
+        abandoned = Event()
+        context = copy_context()
+        context.run(_ABANDONED.set, abandoned)
+        try:
+            return await asyncio.wrap_future(self._threads.submit(context.run, work))
+        finally:
+            abandoned.set()
 
     def call(
-        self, method: str, path: str, body: object = None, *, repeatable: bool = True, slow: bool = False
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, object] | bytes | None = None,
+        *,
+        repeatable: bool = True,
+        slow: bool = False,
     ) -> Any:
-        """Send `body`, which is a JSON value or one that is encoded already, and decode the answer.
+        """Send `body`, without its options that are None or as it is encoded already, and decode the answer.
 
         A request is `repeatable` if it does no harm to apply it twice. If it is `slow`, the time-out
         covers only the connecting.
         """
-        data = body if body is None or isinstance(body, bytes) else encode(body)
+        data = body if body is None or isinstance(body, bytes) else encode(without_none(body))
         timeout = (self._timeout, None if slow else self._timeout)
         send = partial(self._attempt, method, path, data, timeout)
         try:
@@ -90,6 +120,8 @@ class Transport:
     def _attempt(
         self, method: str, path: str, data: bytes | None, timeout: tuple[float | None, float | None]
     ) -> requests.Response:
+        if (abandoned := _ABANDONED.get(None)) and abandoned.is_set():
+            raise CancelledError
         # Following a redirect can turn a write into a GET, which succeeds and does nothing.
         send = partial(self._session.request, method, data=data, timeout=timeout, allow_redirects=False)
         if self._api_key is not LOCAL_KEY:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
+from uuid import UUID
 
+Id = str | int | UUID  # it comes back as a string
 Filter = Mapping[str, Any]
 OnDuplicate = Literal["replace", "skip", "fail"]
 Idf = Literal["lucene", "classic", "atire"]
@@ -60,9 +62,9 @@ class Page(TypedDict):
 class Selection(TypedDict, total=False):
     """The documents that a write applies to. Give one of the three."""
 
-    ids: Sequence[str]
-    filter: Filter
-    all: bool
+    ids: Sequence[Id] | None
+    filter: Filter | None
+    all: bool | None
 
 
 class Feedback(TypedDict, total=False):
@@ -72,42 +74,42 @@ class Feedback(TypedDict, total=False):
 
 
 class RankingOptions(TypedDict, total=False):
-    """How a document is scored. A key that is left out takes the corpus's default."""
+    """How a document is scored. A key that is left out, or None, takes the corpus's default."""
 
-    k1: float
-    b: float
-    idf: Idf
-    formula: Formula
-    delta: float
-    case_sensitive: bool
-    count_repeats: bool
-    term_weights: Mapping[str, float]
-    stopwords: str | Sequence[str]
-    fields: Sequence[str]
-    field_b: Mapping[str, float]
+    k1: float | None
+    b: float | None
+    idf: Idf | None
+    formula: Formula | None
+    delta: float | None
+    case_sensitive: bool | None
+    count_repeats: bool | None
+    term_weights: Mapping[str, float] | None
+    stopwords: str | Sequence[str] | None
+    fields: Sequence[str] | None
+    field_b: Mapping[str, float] | None
 
 
 class SearchOptions(RankingOptions, total=False):
     """The same, and which documents are hits."""
 
     feedback: Feedback | None
-    operator: Operator
-    minimum_match: int
-    phrases: Sequence[str]
-    exclude: Sequence[str]
-    filter: Filter
-    statistics: StatisticsSource
+    operator: Operator | None
+    minimum_match: int | None
+    phrases: Sequence[str] | None
+    exclude: Sequence[str] | None
+    filter: Filter | None
+    statistics: StatisticsSource | None
 
 
 class QueryOptions(SearchOptions, total=False):
     """Every key of a query but its text."""
 
-    ids: Sequence[str]
-    min_normalized_score: float
-    top_k: int
-    offset: int
-    count: bool
-    include: Sequence[Literal["text", "fields", "metadata", "contributions", "highlights"]]
+    ids: Sequence[Id] | None
+    min_normalized_score: float | None
+    top_k: int | None
+    offset: int | None
+    count: bool | None
+    include: Sequence[Literal["text", "fields", "metadata", "contributions", "highlights"]] | None
 
 
 class Query(QueryOptions):
@@ -184,7 +186,7 @@ class Result(_Result):
 class VectorHit(TypedDict):
     """Has a `score` (higher is nearer) or a `distance` (lower is nearer)."""
 
-    id: str | int
+    id: Id
     score: NotRequired[float]
     distance: NotRequired[float]
 

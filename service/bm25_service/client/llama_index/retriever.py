@@ -1,6 +1,5 @@
 """The retriever, and the two writes that keep its corpus in step with a vector index."""
 
-import asyncio
 from collections.abc import Iterable
 from typing import Unpack, cast
 
@@ -10,6 +9,7 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import BaseNode, NodeWithScore, QueryBundle
 from llama_index.core.vector_stores import MetadataFilters
 
+from ..async_client import AsyncClient, sync_client
 from ..client import Client
 from ..selecting import accepted_hits
 from ..types import QueryOptions, SearchOptions
@@ -23,7 +23,7 @@ class BM25ServiceRetriever(BaseRetriever):
     def __init__(
         self,
         corpus: str,
-        client: Client | None = None,
+        client: Client | AsyncClient | None = None,
         *,
         similarity_top_k: int = DEFAULT_SIMILARITY_TOP_K,
         filters: MetadataFilters | None = None,
@@ -33,7 +33,8 @@ class BM25ServiceRetriever(BaseRetriever):
         super().__init__(callback_manager)
         self.corpus = corpus
         self.similarity_top_k = similarity_top_k
-        self._client = client or Client()
+        self._client = sync_client(client or Client())
+        self._async_client = AsyncClient.sharing(self._client)
         self._options = options
         self._filters = filters or MetadataFilters(filters=[])
         self._narrowing = narrow(self._filters)
@@ -46,6 +47,12 @@ class BM25ServiceRetriever(BaseRetriever):
         if not isinstance(ref_doc_id, str) or ref_doc_id == NO_SOURCE:
             raise ValueError(f"Give the id of a document, not {ref_doc_id!r}.")
         self._client.delete_documents(self.corpus, filter={SOURCE_KEY: ref_doc_id})
+
+    async def ainsert_nodes(self, nodes: Iterable[BaseNode]) -> None:
+        await self._async_client.run(self.insert_nodes, nodes)
+
+    async def adelete_ref_doc(self, ref_doc_id: str) -> None:
+        await self._async_client.run(self.delete_ref_doc, ref_doc_id)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         options = cast(QueryOptions, dict(**self._options, top_k=self.similarity_top_k))
@@ -60,4 +67,4 @@ class BM25ServiceRetriever(BaseRetriever):
         return [NodeWithScore(node=to_node(hit), score=hit["score"]) for hit in hits]
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        return await asyncio.to_thread(self._retrieve, query_bundle)
+        return await self._async_client.run(self._retrieve, query_bundle)

@@ -1,6 +1,5 @@
 """A corpus as a Haystack document store."""
 
-import asyncio
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self, Unpack
@@ -10,7 +9,7 @@ from haystack.document_stores.errors import DuplicateDocumentError
 from haystack.document_stores.types import DuplicatePolicy
 from haystack.utils import Secret
 
-from bm25_service.client import DEFAULT_URL, LOCAL_KEY, Client, ConflictError
+from bm25_service.client import DEFAULT_URL, LOCAL_KEY, AsyncClient, Client, ConflictError
 from bm25_service.client.selecting import accepted_hits, id_batches
 from bm25_service.client.types import Document as StoredDocument
 from bm25_service.client.types import NewDocument, OnDuplicate, QueryOptions, Settings
@@ -29,7 +28,7 @@ _ON_DUPLICATE: dict[DuplicatePolicy, OnDuplicate] = {
 class BM25ServiceDocumentStore:
     """Keeps the id, content and meta of documents, and no embeddings or blobs.
 
-    The first use creates the corpus with `settings`, unless it exists.
+    The first use creates the corpus with `settings`, or checks that the one that exists has them.
     """
 
     def __init__(
@@ -47,10 +46,14 @@ class BM25ServiceDocumentStore:
         self.settings = settings or Settings()
 
     @cached_property
+    def _async_client(self) -> AsyncClient:
+        fallback = LOCAL_KEY if self.api_key == _KEY_FROM_ENVIRONMENT else None
+        return AsyncClient(self.url, self.api_key.resolve_value() or fallback)
+
+    @cached_property
     def _client(self) -> Client:
         """Connects late, so that a pipeline can be built or loaded while the service is down."""
-        fallback = LOCAL_KEY if self.api_key == _KEY_FROM_ENVIRONMENT else None
-        client = Client(self.url, self.api_key.resolve_value() or fallback)
+        client = self._async_client.sync
         client.get_or_create_corpus(self.corpus, **self.settings)
         return client
 
@@ -131,18 +134,23 @@ class BM25ServiceDocumentStore:
         return sum(self._client.delete_documents(self.corpus, ids=batch) for batch in id_batches(ids))
 
     async def count_documents_async(self) -> int:
-        return await asyncio.to_thread(self.count_documents)
+        return await self._async_client.run(self.count_documents)
 
     async def filter_documents_async(self, filters: Filters | None = None) -> list[Document]:
-        return await asyncio.to_thread(self.filter_documents, filters)
+        return await self._async_client.run(self.filter_documents, filters)
+
+    async def search_async(
+        self, query: str, filters: Filters | None = None, **options: Unpack[QueryOptions]
+    ) -> list[Document]:
+        return await self._async_client.run(self.search, query, filters, **options)
 
     async def write_documents_async(
         self, documents: list[Document], policy: DuplicatePolicy = DuplicatePolicy.NONE
     ) -> int:
-        return await asyncio.to_thread(self.write_documents, documents, policy)
+        return await self._async_client.run(self.write_documents, documents, policy)
 
     async def delete_documents_async(self, document_ids: list[str]) -> None:
-        await asyncio.to_thread(self.delete_documents, document_ids)
+        await self._async_client.run(self.delete_documents, document_ids)
 
 
 def _to_service(document: Document) -> NewDocument:

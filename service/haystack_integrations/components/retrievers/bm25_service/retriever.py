@@ -1,6 +1,5 @@
 """The keyword leg of a Haystack pipeline."""
 
-import asyncio
 from typing import Any, Self
 
 from haystack import Document, component, default_from_dict, default_to_dict
@@ -46,12 +45,14 @@ class BM25ServiceRetriever:
     def run(
         self, query: str, filters: dict[str, Any] | None = None, top_k: int | None = None
     ) -> dict[str, list[Document]]:
-        filters = apply_filter_policy(self.filter_policy, self.filters, filters)
-        top_k = self.top_k if top_k is None else top_k
-        return {"documents": self.document_store.search(query, filters, top_k=top_k, **self.options)}
+        return {"documents": self.document_store.search(query, **self._arguments(filters, top_k))}
 
     @component.output_types(documents=list[Document])
     async def run_async(
         self, query: str, filters: dict[str, Any] | None = None, top_k: int | None = None
     ) -> dict[str, list[Document]]:
-        return await asyncio.to_thread(self.run, query, filters, top_k)
+        return {"documents": await self.document_store.search_async(query, **self._arguments(filters, top_k))}
+
+    def _arguments(self, filters: dict[str, Any] | None, top_k: int | None) -> dict[str, Any]:
+        filters = apply_filter_policy(self.filter_policy, self.filters, filters)
+        return dict(filters=filters, top_k=self.top_k if top_k is None else top_k, **self.options)
