@@ -421,6 +421,59 @@ paths:
           $ref: '#/components/responses/503'
         '507':
           $ref: '#/components/responses/507'
+  /v1/corpora/{name}/swap:
+    post:
+      operationId: swap_corpora
+      tags:
+      - corpora
+      summary: Exchange the names of two corpora in one step.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: demo
+      security:
+      - key: []
+      - {}
+      description: Both are indexed first, and no query fails or sees a mixture. The answer is the corpus that has
+        this name afterwards. To repeat the request swaps them back, so do not retry it blindly.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SwapRequest'
+            example:
+              with: help
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
   /v1/corpora/{name}/documents:
     post:
       operationId: add_documents
@@ -2477,6 +2530,9 @@ components:
         avgdl:
           type: number
           description: The average length of `text`, in terms.
+        index_bytes:
+          type: integer
+          description: The size of its index's files on the replica that answers. A small corpus has none.
       required:
       - analyzer
       - avgdl
@@ -2536,6 +2592,16 @@ components:
             pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
             not:
               const: text
+      additionalProperties: false
+    SwapRequest:
+      type: object
+      properties:
+        with:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+          description: The corpus to exchange names with.
+      required:
+      - with
       additionalProperties: false
     AddRequest:
       type: object
@@ -2620,7 +2686,7 @@ components:
           type:
           - string
           - 'null'
-          pattern: ^[0-9]{1,15}$
+          pattern: ^[0-9]{1,19}$
           description: From the previous page.
       additionalProperties: false
     Page:

@@ -16,6 +16,7 @@ def test_a_corpus_is_created_listed_read_and_deleted(api, name):
             "defaults": {"k1": 2},
             "documents": 0,
             "avgdl": 0,
+            "index_bytes": 0,
         }
     )
     assert name in [corpus["name"] for corpus in api.ok("GET", "/v1/corpora")["corpora"]]

@@ -35,6 +35,8 @@ def test_it_is_valid_and_has_every_route():
 )
 def test_its_examples_work(api, corpus, path, method):
     example = specification()["paths"][path][method]["requestBody"]["content"]["application/json"]["example"]
+    if "with" in example:
+        example = {"with": api.create(f"{corpus.name}-next").name}
     assert api.ok(method.upper(), path.format(name=corpus.name), example)
 
 

@@ -167,7 +167,8 @@ class History(RuleBasedStateMachine):
     def take_a_step_in_the_background(self):
         catalog = self.catalog
         staging.undo_some(catalog, "c")
-        removals.remove_some(catalog.database, catalog.disk, "c", catalog.record("c").head)
+        corpus = catalog.record("c")
+        removals.remove_some(catalog.database, catalog.disk, corpus, corpus.head)
         self.compare()
 
     @rule(removes_rows=st.booleans())
@@ -200,7 +201,7 @@ class History(RuleBasedStateMachine):
         with self.catalog.database.writing("c") as transaction:
             corpus = transaction.corpus("c")
             transaction.save(corpus._replace(purge_upto=corpus.head))
-        while purging.purge_segments(self.catalog, "c"):
+        while purging.purge_segments(self.catalog, self.catalog.record("c")):
             pass
         purging.purge(self.catalog, "c")
         self.compare()

@@ -182,7 +182,7 @@ async def test_what_follows_a_wait_still_happens(service):
     purge = service.start("busy/purge")
     await until(lambda: service.catalog.record("busy").purge_upto == service.catalog.record("busy").head)
     assert await service.status("other/purge") == 200
-    purging.purge_segments(service.catalog, "busy")
+    purging.purge_segments(service.catalog, service.catalog.record("busy"))
     assert (await purge)[1]["documents"] == 0
 
 

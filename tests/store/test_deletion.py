@@ -38,7 +38,9 @@ def test_a_purge_leaves_nothing_in_any_file_and_changes_no_result(tmp_path):
         corpus.post("update-metadata", ids=[marked(7)["id"]], metadata={"value": None})
         before = corpus.info(), corpus.query("filler zqt8qz")["hits"]
 
-        assert (corpus.post("purge"), corpus.query("filler zqt8qz")["hits"]) == before
+        purged = corpus.post("purge")
+        del purged["index_bytes"]
+        assert (purged, corpus.query("filler zqt8qz")["hits"]) == before
         everything = {*range(3010), 4000}
         assert markers_in(tmp_path) == everything - {5, 3005}
         assert markers_in(tmp_path, parts="etfk") == everything - {5, 3005, 6}

@@ -251,6 +251,6 @@ def test_a_purge_waits_for_a_seal_that_read_the_documents_before_their_deletion(
         sealing.seal(catalog, catalog.record("c"))
         with pytest.raises(UnavailableError, match="still being purged"):  # no indexer runs here
             purges[0].result()
-    assert purging.purge_segments(catalog, "c")
+    assert purging.purge_segments(catalog, catalog.record("c"))
     purging.purge(catalog, "c")
     assert elsewhere(markers_in, tmp_path) == set(range(50, 100))

@@ -67,7 +67,10 @@ class Corpus:
         return self.api.ok("POST", f"{self.path}/{endpoint}", body)
 
     def info(self):
-        return self.api.ok("GET", self.path)
+        """Without `index_bytes`, which changes whenever the indexer writes a file."""
+        described = self.api.ok("GET", self.path)
+        described.pop("index_bytes", None)
+        return described
 
     def change(self, **settings):
         return self.api.ok("PATCH", self.path, settings)

@@ -25,7 +25,8 @@ def catalog_in(folder, database_url=None, **performance):
 
 
 def remove_deleted_rows(catalog, name):
-    while removals.remove_some(catalog.database, catalog.disk, name, catalog.record(name).head):
+    corpus = catalog.record(name)
+    while removals.remove_some(catalog.database, catalog.disk, corpus, corpus.head):
         pass
 
 

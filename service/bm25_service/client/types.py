@@ -37,6 +37,7 @@ class CorpusSummary(TypedDict):
 
 class Corpus(CorpusSummary):
     avgdl: float
+    index_bytes: NotRequired[int]
 
 
 class Document(TypedDict):

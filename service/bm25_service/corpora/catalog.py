@@ -37,7 +37,7 @@ class Catalog:
         self.disk.admit(0)
         with self.database.writing("") as transaction:
             corpus = transaction.create_corpus(name, settings.encode())
-        return {**_summary(corpus), "avgdl": 0.0}
+        return {**_summary(corpus), "avgdl": 0.0, "index_bytes": 0}
 
     def summaries(self) -> list[Json]:
         return list(map(_summary, self.records()))
@@ -48,6 +48,11 @@ class Catalog:
     def record(self, name: str) -> CorpusRecord:
         with self.database.reading() as transaction:
             return transaction.corpus(name)
+
+    def current(self, known: CorpusRecord) -> CorpusRecord:
+        """The present record of a corpus that was read earlier, whatever its name is now."""
+        with self.database.reading() as transaction:
+            return transaction.current(known)
 
     def records(self) -> list[CorpusRecord]:
         with self.database.reading() as transaction:
@@ -74,7 +79,7 @@ class Catalog:
                 return
             transaction.save(corpus._replace(next_settings=settings.encode()))
         reason = "The corpus is still being reindexed. Repeat the request to go on waiting."
-        finish(self.until(lambda: self.record(name).next_settings is None, reason))
+        finish(self.until(lambda: self.current(corpus).next_settings is None, reason))
 
     def drop(self, name: str) -> None:
         """Make the corpus vanish in one small commit. The indexer removes its rows and files."""

@@ -80,6 +80,13 @@ class SegmentFolder:
             return [Coverage(*(int(number, 16) for number in name.split("-"))) for name in names]
         return []
 
+    def file_bytes(self) -> int:
+        total = 0
+        for coverage in self.coverages():
+            with suppress(FileNotFoundError):  # It was merged away just now.
+                total += self.file(coverage).stat().st_size
+        return total
+
     def sealed(self) -> int:
         """The seq up to which files cover the log."""
         return covered_upto(self.coverages(), self._origin)

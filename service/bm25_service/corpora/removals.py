@@ -16,14 +16,13 @@ from bm25_service.store.seq_bitmaps import SPAN, decode, encode
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
 
-def remove_some(database: Database, disk: Disk, name: str, upto: int) -> bool:
+def remove_some(database: Database, disk: Disk, known: CorpusRecord, upto: int) -> bool:
     """Remove a step's worth of the rows that were deleted up to a seq, and return whether more may remain.
 
     A row whose deletion is not visible yet stays, because reads still need it.
     """
     size = disk.make_room()
-    with database.writing(name) as transaction:
-        corpus = transaction.corpus(name)
+    with database.writing_to(known) as (transaction, corpus):
         seqs = transaction.remove_deleted(corpus.origin, min(upto, corpus.visible), *size)
         for start, in_block in groupby(sorted(seqs), lambda seq: seq - seq % SPAN):
             _record(transaction, corpus, start, list(in_block))

@@ -8,9 +8,10 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.budget import Budget
 from bm25_service.config import Config
+from bm25_service.corpora.folders import SegmentFolder
 from bm25_service.corpora.settings import decode_settings
 from bm25_service.documents import Json, Row
-from bm25_service.errors import DocumentNotFoundError
+from bm25_service.errors import DocumentNotFoundError, invalid
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.query.options import DEFAULT_INCLUDE
@@ -18,7 +19,7 @@ from bm25_service.search.results.hits import stored_columns
 from bm25_service.search.scoring.explanation import stored_values
 from bm25_service.search.scoring.hits import hit_for
 from bm25_service.search.searcher import Searcher
-from bm25_service.store.transaction import CorpusRecord, Transaction
+from bm25_service.store.transaction import LOG_RANGE, CorpusRecord, Transaction
 
 
 class Fetched(Struct):
@@ -46,7 +47,9 @@ class Snapshot:
 
     def describe(self) -> Json:
         documents, (avgdl, *_) = self.index.statistics
-        return {"name": self.corpus.name, **self.settings.as_json(), "documents": documents, "avgdl": avgdl}
+        index_bytes = SegmentFolder(self.searcher.config.data_dir, self.corpus).file_bytes()
+        sizes = {"documents": documents, "avgdl": avgdl, "index_bytes": index_bytes}
+        return {"name": self.corpus.name, **self.settings.as_json(), **sizes}
 
     def document(self, id: str) -> Fetched:
         (doc_id,) = self.index.doc_ids_of([id])
@@ -59,10 +62,12 @@ class Snapshot:
         self, limit: int, cursor: int = 0, ids: Sequence[str] | None = None, filter: Json | None = None
     ) -> Json:
         """A page of documents in write order. The cursor is a write order, so writes cannot shift it."""
+        if cursor and not 0 < cursor - self.corpus.origin < LOG_RANGE:
+            raise invalid("Is not of this corpus, which may have been swapped. Start again.", "cursor")
         selected = passing(self.index, filter, self.searcher.budget)
         if ids is not None:
             selected = selected & self.index.bitmap_of(self.index.doc_ids_of(ids))
-        seqs = self.index.in_write_order(selected, self.corpus.origin + cursor, limit + 1)
+        seqs = self.index.in_write_order(selected, cursor, limit + 1)
         # A page ends early once it is large, and its cursor leads to the rest. Sizes are counted in
         # characters, and a character takes up to four bytes in UTF-8.
         most_characters = self.searcher.config.limits.max_answer_bytes // 4
@@ -71,7 +76,7 @@ class Snapshot:
         return {
             "documents": self._present(rows),
             "total": bitmaps.size(selected),
-            "cursor": str(rows[-1].write_order - self.corpus.origin) if len(seqs) > len(rows) else None,
+            "cursor": str(rows[-1].write_order) if len(seqs) > len(rows) else None,
         }
 
     def _present(self, rows: list[Row]) -> list[Fetched]:

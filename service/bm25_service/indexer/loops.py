@@ -142,7 +142,7 @@ class Indexer:
         queue: deque[Callable[[], bool]] = deque()
         for corpus in self._catalog.records():
             if corpus.deleted_rows:
-                queue.append(partial(removals.remove_some, database, disk, corpus.name, corpus.visible))
+                queue.append(partial(removals.remove_some, database, disk, corpus, corpus.visible))
             if staging.is_abandoned(self._catalog, corpus):
                 queue.append(partial(staging.undo_some, self._catalog, corpus.name))
         for origin in self._catalog.dropped_origins():
@@ -168,7 +168,7 @@ class Indexer:
         quiet = time.monotonic() - last_write.seen >= _QUIET_SECONDS
         folder = self._catalog.folder(corpus)
         folder.discard_superseded()
-        is_purging = purging.purge_segments(self._catalog, corpus.name)
+        is_purging = purging.purge_segments(self._catalog, corpus)
         if is_purging and self._state(corpus) != state:  # Otherwise the purge is waiting for disk space.
             return True
         if last_write.is_bulk and not quiet and len(folder.coverages()) <= _FILES_WHILE_LOADING:
@@ -182,7 +182,7 @@ class Indexer:
         """All that decides whether a corpus needs maintenance."""
         folder = self._catalog.folder(corpus)
         seqs = (corpus.head, corpus.visible, corpus.purge_upto)
-        return seqs, corpus.next_settings, folder.path.name, sorted(folder.coverages())
+        return corpus.name, seqs, corpus.next_settings, folder.path.name, sorted(folder.coverages())
 
     def _last_write(self, corpus: CorpusRecord) -> _LastWrite:
         last = self._last_writes.get(corpus.uid)

@@ -11,7 +11,7 @@ from bm25_service.corpora import removals
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.views import OpenSegment
 from bm25_service.corpora.waiting import Job, finish
-from bm25_service.errors import CorpusNotFoundError, StorageFullError
+from bm25_service.errors import StorageFullError
 from bm25_service.indexer import merging
 from bm25_service.store.transaction import CorpusRecord
 
@@ -28,10 +28,10 @@ def purge(catalog: Catalog, name: str) -> None:
     finish(_purging(catalog, corpus))
 
 
-def purge_segments(catalog: Catalog, name: str) -> bool:
+def purge_segments(catalog: Catalog, known: CorpusRecord) -> bool:
     """Rewrite one of the segments that a purge calls for, and return whether it called for any."""
     with catalog.database.reading() as transaction:
-        corpus = transaction.corpus(name)
+        corpus = transaction.current(known)
         folder = catalog.folder(corpus)
         older = {
             coverage
@@ -55,7 +55,7 @@ def purge_segments(catalog: Catalog, name: str) -> bool:
 def _purging(catalog: Catalog, asked: CorpusRecord) -> Job[None]:
     yield from _await_index(catalog, asked)
     catalog.discard_unused_folders()
-    while removals.remove_some(catalog.database, catalog.disk, asked.name, asked.purge_upto):
+    while removals.remove_some(catalog.database, catalog.disk, asked, asked.purge_upto):
         yield 0  # another purge may have the thread
     for origin in catalog.dropped_origins():  # An earlier corpus of this name may be among them.
         while removals.remove_some_dropped(catalog.database, catalog.disk, origin):
@@ -67,11 +67,11 @@ def _await_index(catalog: Catalog, asked: CorpusRecord) -> Job[None]:
     """Wait until no file of the index, finished or not, holds a document that the purge applies to."""
 
     def has_caught_up() -> bool:
-        corpus = catalog.record(asked.name)
+        corpus = catalog.current(asked)
         return corpus.visible >= asked.purge_upto and not corpus.next_settings
 
     yield from catalog.until(has_caught_up, _STILL_PURGING)
-    folder = catalog.folder(catalog.record(asked.name))
+    folder = catalog.folder(catalog.current(asked))
     # A seal that is under way may have read the deleted documents, so wait for its lock. No later one can.
     with folder.sealing():
         drafts = folder.drafts()
@@ -81,9 +81,7 @@ def _await_index(catalog: Catalog, asked: CorpusRecord) -> Job[None]:
 
 def _is_index_purged(catalog: Catalog, asked: CorpusRecord) -> bool:
     with catalog.database.reading() as transaction:
-        corpus = transaction.corpus(asked.name)
-        if corpus.uid != asked.uid:
-            raise CorpusNotFoundError(asked.name)
+        corpus = transaction.current(asked)
         view = catalog.views.get(transaction, corpus)
     if view is None:
         return False

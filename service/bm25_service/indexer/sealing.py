@@ -71,9 +71,9 @@ def _cover_gap(catalog: Catalog, corpus: CorpusRecord, halvings: int) -> bool:
     seqs_left = (catalog.config.performance.seal_bytes >> halvings) // log.BYTES_PER_SEQ
     with folder.sealing():
         with catalog.database.reading() as transaction:
-            current = transaction.corpus(corpus.name)
+            current = transaction.current(corpus)
             if folder.path not in [wanted.path for wanted in catalog.folders(current)]:
-                return False  # The corpus was dropped, or its settings have changed again.
+                return False  # The corpus's settings have changed again.
             as_of = max(corpus.head, current.visible)
             for row in transaction.rows_between(after, upto, live_at=as_of):
                 rows.append(row)

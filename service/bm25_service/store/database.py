@@ -9,7 +9,7 @@ from bm25_service.config import Performance
 from bm25_service.errors import StartupError, UnavailableError
 from bm25_service.store.session import Session
 from bm25_service.store.sqlite.session import SqliteSession
-from bm25_service.store.transaction import Transaction
+from bm25_service.store.transaction import CorpusRecord, Transaction
 
 # A process that is not told how many workers there are takes the share that it would have among this many,
 # which is the most that `serve` starts by itself.
@@ -51,14 +51,25 @@ class Database:
             yield Transaction(session)
 
     @contextmanager
-    def writing(self, name: str) -> Iterator[Transaction]:
+    def writing(self, *names: str) -> Iterator[Transaction]:
         """A transaction that is all or nothing, and durable when the block ends.
 
         Writers that give the same name take turns. It is the corpus's name, or an empty one for creating
-        corpora.
+        corpora. A swap gives two.
         """
-        with self._session() as session, session.writing(name):
+        with self._session() as session, session.writing(*names):
             yield Transaction(session)
+
+    @contextmanager
+    def writing_to(self, known: CorpusRecord) -> Iterator[tuple[Transaction, CorpusRecord]]:
+        """A write to a corpus that was read earlier, under whatever name it has now, and its record."""
+        while True:
+            with self.writing(known.name) as transaction:
+                corpus = transaction.current(known)
+                if corpus.name == known.name:
+                    yield transaction, corpus
+                    return
+            known = corpus
 
     def release_space(self) -> None:
         """Give free pages back to the file system."""

@@ -16,8 +16,8 @@ class Session(Protocol):
     def reading(self) -> AbstractContextManager[object]:
         """A transaction whose statements all see the same moment."""
 
-    def writing(self, name: str) -> AbstractContextManager[object]:
-        """A transaction that no other writer under this name overlaps. It is durable when the block ends."""
+    def writing(self, *names: str) -> AbstractContextManager[object]:
+        """A transaction that no other writer under these names overlaps. It is durable once it ends."""
 
     def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
         """The rows of `bm25_corpora` that meet a condition, each after the uid that its index goes by.

@@ -86,6 +86,13 @@ class Transaction:
             raise CorpusNotFoundError(name)
         return _as_corpus(*found[0])
 
+    def current(self, known: CorpusRecord) -> CorpusRecord:
+        """The present record of a corpus that was read earlier. A swap may have given it another name."""
+        for corpus in starmap(_as_corpus, self._session.corpora("origin = ?", (known.origin,))):
+            if corpus.uid == known.uid:
+                return corpus
+        raise CorpusNotFoundError(known.name)
+
     def corpora(self) -> list[CorpusRecord]:
         return sorted(starmap(_as_corpus, self._session.corpora("true", ())))
 
@@ -124,6 +131,13 @@ class Transaction:
         sql = f"UPDATE bm25_corpora SET {assignments} WHERE name = ?"
         self._run(sql, *_changing_values(corpus), corpus.name)
         self._session.note_change(corpus.origin)
+
+    def swap_names(self, first: CorpusRecord, second: CorpusRecord) -> None:
+        """Both databases check for unique names after each row, so one corpus goes by way of a third name."""
+        rename = "UPDATE bm25_corpora SET name = ? WHERE origin = ?"
+        self._run(rename, f"swapping {first.name}", first.origin)  # no corpus's name has a space
+        self._run(rename, first.name, second.origin)
+        self._run(rename, second.name, first.origin)
 
     def drop_corpus(self, corpus: CorpusRecord) -> None:
         """Delete the corpus's record, and leave its rows to `remove_dropped`."""

@@ -5,7 +5,8 @@ from flask import Blueprint
 from bm25_service.api.context import catalog
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import CorpusListSchema, CorpusSchema
-from bm25_service.api.schemas.corpora import CorpusChangeSchema, NewCorpusSchema
+from bm25_service.api.schemas.corpora import CorpusChangeSchema, NewCorpusSchema, SwapRequestSchema
+from bm25_service.corpora.swapping import swap
 from bm25_service.corpora.waiting import then
 from bm25_service.documents import Json
 from bm25_service.indexer.purging import purge
@@ -56,6 +57,17 @@ def purge_corpus(name: str) -> Json:
     themselves. Queries and writes go on meanwhile, and no result changes.
     """
     return then(lambda: purge(catalog(), name), lambda _: _describe(name))
+
+
+@blueprint.post("/<name>/swap")
+@Operation(SwapRequestSchema, CorpusSchema, example={"with": "help"}, kind="write")
+def swap_corpora(name: str, body: Json) -> Json:
+    """Exchange the names of two corpora in one step.
+
+    Both are indexed first, and no query fails or sees a mixture. The answer is the corpus that has this name
+    afterwards. To repeat the request swaps them back, so do not retry it blindly.
+    """
+    return swap(catalog(), name, body["other"])
 
 
 @blueprint.delete("/<name>")

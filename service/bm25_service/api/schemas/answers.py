@@ -23,6 +23,9 @@ class CorpusSummarySchema(Schema):
 
 class CorpusSchema(CorpusSummarySchema):
     avgdl = f.Float(required=True, metadata=about("The average length of `text`, in terms."))
+    index_bytes = f.Integer(
+        metadata=about("The size of its index's files on the replica that answers. A small corpus has none.")
+    )
 
 
 class CorpusListSchema(Schema):

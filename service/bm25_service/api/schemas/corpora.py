@@ -82,6 +82,15 @@ class NewCorpusSchema(CorpusChangeSchema):
     name = fields.String(required=True, validate=_Matches(CORPUS_NAME))
 
 
+class SwapRequestSchema(Schema):
+    other = fields.String(
+        data_key="with",
+        required=True,
+        validate=_Matches(CORPUS_NAME),
+        metadata=about("The corpus to exchange names with."),
+    )
+
+
 class ScoreRequestSchema(QuerySchema):
     documents = Documents("A document without an id gets its position, from 0.", str)
     analyzer = fields.Nested(AnalyzerSchema)

@@ -16,7 +16,6 @@ from bm25_service.config import Limits
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.writing import staging
 from bm25_service.documents import Json, Row
-from bm25_service.errors import CorpusNotFoundError
 from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
@@ -27,6 +26,10 @@ Seqs = NDArray[np.int64]
 
 _NO_SEQS = np.empty(0, np.int64)
 _ROWS_AT_ONCE = 10_000  # how many rows' metadata is held and indexed at a time
+
+
+class StaleSearchError(Exception):
+    """The name has passed to another corpus since the search, as in a swap, so it must be repeated."""
 
 
 class Selection:
@@ -68,7 +71,7 @@ class Selection:
     def _catch_up(self, transaction: Transaction, corpus: CorpusRecord) -> None:
         """Search the rest of the log in the store."""
         if corpus.uid != self._uid:
-            raise CorpusNotFoundError(self._name)
+            raise StaleSearchError
         if self._filter:
             rows = transaction.rows_between(self._searched_upto, corpus.head, live_at=corpus.head)
             newer = _passing_rows(rows, self._filter, self._catalog.config.limits)

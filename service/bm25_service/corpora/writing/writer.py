@@ -1,16 +1,17 @@
 """Writes to documents. Each is all or nothing, and returns once it is on disk and every worker sees it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.waiting import Job, finish
 from bm25_service.corpora.writing import staging
-from bm25_service.corpora.writing.selection import Selection
+from bm25_service.corpora.writing.selection import Selection, StaleSearchError
 from bm25_service.corpora.writing.sizes import check_document_sizes, check_patch_size
 from bm25_service.corpora.writing.steps import Addition, Deletion, MetadataUpdate, Steps
 from bm25_service.documents import Document, Json
-from bm25_service.errors import CorpusNotFoundError, StorageFullError
+from bm25_service.errors import StorageFullError
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
 
@@ -50,11 +51,12 @@ class Writer:
 
     def _take_first_step(self, name: str, steps: Steps) -> CorpusRecord:
         while True:
-            steps.prepare()
-            with self._catalog.database.writing(name) as transaction:
-                corpus = transaction.corpus(name)
-                if corpus.lease is None:
-                    return self._take_step(transaction, corpus, steps)
+            with suppress(StaleSearchError):
+                steps.prepare()
+                with self._catalog.database.writing(name) as transaction:
+                    corpus = transaction.corpus(name)
+                    if corpus.lease is None:
+                        return self._take_step(transaction, corpus, steps)
             staging.await_turn(self._catalog, name)
 
     def _take_step(self, transaction: Transaction, before: CorpusRecord, steps: Steps) -> CorpusRecord:
@@ -81,10 +83,7 @@ class Writer:
         return answer
 
     def _is_visible(self, written: CorpusRecord) -> bool:
-        corpus = self._catalog.record(written.name)
-        if corpus.uid != written.uid:
-            raise CorpusNotFoundError(written.name)
-        if corpus.visible >= written.head:
+        if self._catalog.current(written).visible >= written.head:
             return True
         if self._catalog.disk.is_full():
             raise StorageFullError(

@@ -85,6 +85,13 @@ class History:
         self._run_afresh = run_afresh
 
     def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
+        rows = None
+        while rows is None:
+            rows = self._read(condition, values)
+        return rows
+
+    def _read(self, condition: str, values: Sequence[Any]) -> list[Any] | None:
+        """None if the read moved on to a later moment, and found a corpus dropped or swapped by then."""
         rows = []
         found = self._run(_CORPORA.format(has_mark="NULL", condition=condition), values)
         for origin, _, mark, _, *columns in found:
@@ -96,24 +103,26 @@ class History:
                     bookmark = _Bookmark.read(descriptor)  # Another thread may have moved it meanwhile.
                 if bookmark.mark == mark:
                     rows.append([bookmark.uid, *columns])
+                elif row := self._move(bookmark, descriptor, origin, name=columns[0]):
+                    rows.append(row)
                 else:
-                    rows += self._move(bookmark, descriptor, f"origin = {origin} AND ({condition})", values)
+                    return None
         return rows
 
-    def _move(self, bookmark: _Bookmark, descriptor: int, condition: str, values: Sequence[Any]) -> list[Any]:
-        """Move the locked bookmark to the corpus's newest mark, and return the corpus's row if it has one.
+    def _move(self, bookmark: _Bookmark, descriptor: int, origin: int, name: str) -> list[Any] | None:
+        """Move the locked bookmark to the corpus's newest mark, and return its row if it still has the name.
 
         The corpus is read again, because a snapshot from before the bookmark last moved would lack its mark
         although nothing was lost.
         """
-        sql = _CORPORA.format(has_mark=_HAS_MARK, condition=condition)
-        found = self._run_afresh(sql, (bookmark.number, bookmark.mark, *values))
+        sql = _CORPORA.format(has_mark=_HAS_MARK, condition="origin = ? AND name = ?")
+        found = self._run_afresh(sql, (bookmark.number, bookmark.mark, origin, name))
         if not found:
-            return []
+            return None
         ((_, number, mark, has_mark, *columns),) = found
         uid = bookmark.uid if has_mark else uuid4().hex
         _Bookmark(uid, number, mark).write(descriptor)
-        return [[uid, *columns]]
+        return [uid, *columns]
 
     @contextmanager
     def _bookmark_file(self, origin: int) -> Iterator[int]:

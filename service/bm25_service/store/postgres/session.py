@@ -89,9 +89,9 @@ class PostgresSession:
                 self.look_up("COMMIT", ())
 
     @contextmanager
-    def writing(self, name: str) -> Iterator[None]:
+    def writing(self, *names: str) -> Iterator[None]:
         with self._transaction("write"):
-            self._take_turn(name)
+            self._take_turn(names)
             yield
             marks = "".join(map(history.marking, self._changed_origins))
             try:
@@ -178,18 +178,19 @@ class PostgresSession:
                 self._postgres.time_outs[kind] = (time.monotonic() + _FAIL_FAST_SECONDS, message)
             raise UnavailableError(message) from error
 
-    def _take_turn(self, name: str) -> None:
-        """Begin a write once no other writer has the name.
+    def _take_turn(self, names: Sequence[str]) -> None:
+        """Begin a write once no other writer has any of the names.
 
         The wait is cut into short ones, and the connection goes back to the pool between them. Writers that
         queue behind a long write thus cannot use the pool up, and they notice if the database stalls.
         """
+        turns = sorted(map(_turn, names))  # in one order, so that two swaps never wait for each other
         deadline = time.monotonic() + _TURN_SECONDS
         while time.monotonic() < deadline:
-            ((has_turn,),) = self._begin(_BEGIN_WRITING + _TRY_TURN, _turn(name), PROMPT_SECONDS)
+            ((has_first,),) = self._begin(_BEGIN_WRITING + _TRY_TURN, turns[0], PROMPT_SECONDS)
             with suppress(psycopg.errors.LockNotAvailable):
-                if not has_turn:
-                    self._run_promptly(_AWAIT_TURN, _turn(name))
+                for turn in turns[1:] if has_first else turns:
+                    self._run_promptly(_AWAIT_TURN, turn)
                 return
             self._loan.close()
         raise UnavailableError("Another write to this corpus is taking long. Nothing was changed.")

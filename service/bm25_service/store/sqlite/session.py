@@ -88,7 +88,7 @@ class SqliteSession:
                 self._connection.execute("ROLLBACK")
 
     @contextmanager
-    def writing(self, name: str) -> Iterator[None]:
+    def writing(self, *names: str) -> Iterator[None]:
         connection = self._connection
         with self._write_lock():
             try:
