@@ -1002,7 +1002,8 @@ paths:
       - key: []
       - {}
       description: The metrics are trec_eval's, on hits in the order that `query` gives. A query without hits counts
-        as 0.
+        as 0. Where judgments have `vector_hits`, it measures the ranking of `hybrid`, and each of its legs beside
+        it.
       requestBody:
         required: true
         content:
@@ -1056,8 +1057,10 @@ paths:
       security:
       - key: []
       - {}
-      description: The search is checked by five-fold cross-validation. Unless a paired test on the held-out queries
-        shows a gain, `best` holds the present settings. It can take minutes, and does not hold up other callers.
+      description: Where judgments have `vector_hits`, it tunes the ranking of `hybrid`, and also finds `alpha`
+        and `fusion`. The search is checked by five-fold cross-validation. Unless a paired test on the held-out
+        queries shows a gain, `best` holds the present settings. It can take minutes, and does not hold up other
+        callers.
       requestBody:
         required: true
         content:
@@ -2175,6 +2178,29 @@ components:
     Defaults:
       type: object
       properties:
+        alpha:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only. Default 0.5.
+        fusion:
+          type:
+          - string
+          - 'null'
+          enum:
+          - relative_score
+          - rrf
+          - null
+          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
+            to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
         k1:
           type:
           - number
@@ -2371,9 +2397,25 @@ components:
       required:
       - name
       additionalProperties: false
-    Ranking:
+    StoredDefaults:
       type: object
       properties:
+        alpha:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only. Default 0.5.
+        fusion:
+          type: string
+          enum:
+          - relative_score
+          - rrf
+          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
+            to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type: integer
+          minimum: 1
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
         k1:
           type: number
           minimum: 0.0
@@ -2523,7 +2565,7 @@ components:
         analyzer:
           $ref: '#/components/schemas/Analyzer'
         defaults:
-          $ref: '#/components/schemas/Ranking'
+          $ref: '#/components/schemas/StoredDefaults'
         documents:
           type: integer
           description: How many it holds.
@@ -2553,7 +2595,7 @@ components:
         analyzer:
           $ref: '#/components/schemas/Analyzer'
         defaults:
-          $ref: '#/components/schemas/Ranking'
+          $ref: '#/components/schemas/StoredDefaults'
         documents:
           type: integer
           description: How many it holds.
@@ -2807,6 +2849,22 @@ components:
     HybridRequest:
       type: object
       properties:
+        alpha:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only. Default 0.5.
+        fusion:
+          type: string
+          enum:
+          - relative_score
+          - rrf
+          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
+            to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type: integer
+          minimum: 1
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
         k1:
           type: number
           minimum: 0.0
@@ -2978,7 +3036,7 @@ components:
           type: boolean
           description: Add the exact `total` of hits.
         vector_hits:
-          description: From your vector store.
+          description: From your vector store. Under `rrf` they may be bare ids, best first.
           anyOf:
           - type: array
             items:
@@ -3010,24 +3068,12 @@ components:
               - id
               - distance
               additionalProperties: false
-        alpha:
-          type: number
-          default: 0.5
-          minimum: 0.0
-          maximum: 1.0
-          description: 0 is keywords only, 1 vectors only.
-        fusion:
-          type: string
-          default: relative_score
-          enum:
-          - relative_score
-          - rrf
-          description: '`relative_score` divides keyword scores by the best one, and scales vector scores to 0..1.
-            `rrf` gives weight/(60+rank).'
-        candidates:
-          type: integer
-          minimum: 1
-          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+          - type: array
+            items:
+              type:
+              - string
+              - integer
+              minLength: 1
       required:
       - query
       - vector_hits
@@ -3038,8 +3084,10 @@ components:
         rank:
           type: integer
         score:
-          type: number
-          description: BM25, or the score or distance as you sent it.
+          type:
+          - number
+          - 'null'
+          description: BM25, or the score or distance as you sent it. Null for a bare id.
       required:
       - rank
       - score
@@ -3573,6 +3621,45 @@ components:
             - type: string
               minLength: 1
             - type: integer
+        vector_hits:
+          description: From your vector store. Under `rrf` they may be bare ids, best first.
+          anyOf:
+          - type: array
+            items:
+              type: object
+              properties:
+                id:
+                  type:
+                  - string
+                  - integer
+                  minLength: 1
+                score:
+                  type: number
+              required:
+              - id
+              - score
+              additionalProperties: false
+          - type: array
+            items:
+              type: object
+              properties:
+                id:
+                  type:
+                  - string
+                  - integer
+                  minLength: 1
+                distance:
+                  type: number
+              required:
+              - id
+              - distance
+              additionalProperties: false
+          - type: array
+            items:
+              type:
+              - string
+              - integer
+              minLength: 1
       required:
       - query
       - relevant
@@ -3580,6 +3667,22 @@ components:
     EvaluateRequest:
       type: object
       properties:
+        alpha:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only. Default 0.5.
+        fusion:
+          type: string
+          enum:
+          - relative_score
+          - rrf
+          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
+            to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type: integer
+          minimum: 1
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
         k1:
           type: number
           minimum: 0.0
@@ -3754,13 +3857,51 @@ components:
       - ndcg@10
       - recall@100
       additionalProperties: false
+    Gain:
+      type: object
+      properties:
+        mean:
+          type: number
+        low:
+          type:
+          - number
+          - 'null'
+        high:
+          type:
+          - number
+          - 'null'
+      required:
+      - high
+      - low
+      - mean
+      additionalProperties: false
+    Gains:
+      type: object
+      properties:
+        keyword:
+          description: With vector hits.
+          $ref: '#/components/schemas/Gain'
+        vector:
+          description: With vector hits.
+          $ref: '#/components/schemas/Gain'
+        defaults:
+          description: If the request has keys that a corpus can store.
+          $ref: '#/components/schemas/Gain'
+      additionalProperties: false
     QueryMetrics:
       type: object
       properties:
+        metrics:
+          description: With vector hits, of the fused ranking.
+          $ref: '#/components/schemas/Metrics'
+        keyword:
+          description: 'With vector hits: of the keyword hits alone.'
+          $ref: '#/components/schemas/Metrics'
+        vector:
+          description: 'With vector hits: of those alone.'
+          $ref: '#/components/schemas/Metrics'
         query:
           type: string
-        metrics:
-          $ref: '#/components/schemas/Metrics'
       required:
       - metrics
       - query
@@ -3769,19 +3910,45 @@ components:
       type: object
       properties:
         metrics:
-          description: The means.
+          description: With vector hits, of the fused ranking.
           $ref: '#/components/schemas/Metrics'
+        keyword:
+          description: 'With vector hits: of the keyword hits alone.'
+          $ref: '#/components/schemas/Metrics'
+        vector:
+          description: 'With vector hits: of those alone.'
+          $ref: '#/components/schemas/Metrics'
+        gain_over:
+          description: What `metrics` gains over others.
+          $ref: '#/components/schemas/Gains'
         queries:
           type: array
           items:
             $ref: '#/components/schemas/QueryMetrics'
       required:
+      - gain_over
       - metrics
       - queries
       additionalProperties: false
     TuneRequest:
       type: object
       properties:
+        alpha:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only. Default 0.5.
+        fusion:
+          type: string
+          enum:
+          - relative_score
+          - rrf
+          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
+            to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type: integer
+          minimum: 1
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
         k1:
           type: number
           minimum: 0.0
@@ -3955,17 +4122,36 @@ components:
       - k1
       - ndcg@10
       additionalProperties: false
+    FusionPoint:
+      type: object
+      properties:
+        alpha:
+          type: number
+        fusion:
+          type: string
+        ndcg@10:
+          type: number
+      required:
+      - alpha
+      - fusion
+      - ndcg@10
+      additionalProperties: false
     Tuning:
       type: object
       properties:
         best:
-          $ref: '#/components/schemas/Ranking'
+          $ref: '#/components/schemas/StoredDefaults'
         baseline:
           type: number
           description: nDCG@10 with the present settings.
         cross_validated:
           type: number
           description: nDCG@10 of the search, on queries that it had not seen.
+        gain:
+          description: Of `cross_validated` over `baseline`. Null with too few judgments.
+          anyOf:
+          - $ref: '#/components/schemas/Gain'
+          - type: 'null'
         verdict:
           type: string
           enum:
@@ -3982,11 +4168,17 @@ components:
           description: Over all the queries, with the rest of `best` but no feedback.
           items:
             $ref: '#/components/schemas/GridPoint'
+        fusion_grid:
+          type: array
+          description: 'With vector hits: over all the queries, with the rest of `best`.'
+          items:
+            $ref: '#/components/schemas/FusionPoint'
       required:
       - applied
       - baseline
       - best
       - cross_validated
+      - gain
       - grid
       - note
       - verdict

@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-import math
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from statistics import fmean
+from random import Random
+from typing import get_args
 
 import click
 import numpy as np
@@ -16,14 +14,13 @@ from benchmarks.measuring import print_table
 from bm25_service.cli.readers import ReadOptions, find_sources, read
 from bm25_service.cli.readers.judgments import read_judgments
 from bm25_service.client import Client
-from bm25_service.client.types import VectorHit
+from bm25_service.client.types import Fusion, Gain, Judgment, VectorHit
+from bm25_service.features.relevance.metrics import NDCG
 from examples.minilm import MiniLM
 from tests.support.server import Server
 
 CORPUS = "fusion"
 CANDIDATES = 100
-DEPTH = 10
-RESAMPLES = 10_000
 
 
 @click.command()
@@ -35,15 +32,14 @@ RESAMPLES = 10_000
     help="For the data folder, and for the embeddings, which later runs reuse.",
 )
 def main(beir_dir: Path, work: Path) -> None:
-    """Print nDCG@10 for keywords, vectors and both fusions, each with its default settings."""
+    """Print nDCG@10 for keywords, vectors, both fusions at their defaults, and the tuned fusion."""
     work.mkdir(parents=True, exist_ok=True)
     [source] = find_sources([str(beir_dir)], None)
     documents = [record.document for record in read(source, ReadOptions(), lambda _: None)]
-    judgments = read_judgments(beir_dir, "test", ReadOptions.encoding, ignore_identical_ids=False)
+    judgments = [*read_judgments(beir_dir, "test", ReadOptions.encoding, ignore_identical_ids=False).values()]
     model = MiniLM()
     embeddings = cached_embeddings(model, [document["text"] for document in documents], work)
 
-    scores: dict[str, list[float]] = defaultdict(list)
     with (
         tempfile.TemporaryDirectory(dir=work) as folder,
         Server(folder) as server,
@@ -51,19 +47,18 @@ def main(beir_dir: Path, work: Path) -> None:
     ):
         client.create_corpus(CORPUS, analyzer={"language": "english"})
         ids = client.add_documents(CORPUS, documents)["ids"]
-        for judgment in judgments.values():
+        for judgment in judgments:
             cosines = embeddings @ model.embed(judgment["query"])
-            nearest = [
-                VectorHit(id=ids[at], score=float(cosines[at])) for at in np.argsort(-cosines)[:CANDIDATES]
-            ]
-            for name, ranking in rankings(client, judgment["query"], nearest).items():
-                scores[name].append(ndcg(ranking, judgment["relevant"]))
+            nearest = np.argsort(-cosines)[:CANDIDATES]
+            judgment["vector_hits"] = [VectorHit(id=ids[at], score=float(cosines[at])) for at in nearest]
+        report(client, judgments)
 
-    better_leg = max(scores["Keywords"], scores["Vectors"], key=fmean)
-    print_table(
-        ("Ranking", "nDCG@10", "Over the better leg (95% interval)"),
-        *((name, f"{fmean(each):.4f}", gain(each, better_leg)) for name, each in scores.items()),
-    )
+        print("\nWith random vector hits:\n")
+        random = Random(0)
+        for judgment in judgments:
+            drawn = random.sample(ids, CANDIDATES)
+            judgment["vector_hits"] = [VectorHit(id=id, score=random.random()) for id in drawn]
+        report(client, judgments)
 
 
 def cached_embeddings(model: MiniLM, texts: list[str], work: Path) -> np.ndarray:
@@ -73,36 +68,31 @@ def cached_embeddings(model: MiniLM, texts: list[str], work: Path) -> np.ndarray
     return np.load(file)
 
 
-def rankings(client: Client, query: str, nearest: list[VectorHit]) -> dict[str, list[str]]:
-    hits = {
-        "Keywords": client.query(CORPUS, query, top_k=DEPTH, include=[])["hits"],
-        "Vectors": nearest[:DEPTH],
-    }
-    for fusion in ("relative_score", "rrf"):
-        hits[f"Hybrid, `{fusion}`"] = client.hybrid(
-            CORPUS, query, nearest, fusion=fusion, top_k=DEPTH, include=[]
-        )["hits"]
-    return {name: [hit["id"] for hit in found] for name, found in hits.items()}
+def report(client: Client, judgments: list[Judgment]) -> None:
+    fused = {fusion: client.evaluate(CORPUS, judgments, fusion=fusion) for fusion in get_args(Fusion)}
+    default = fused["relative_score"]
+    tuning = client.tune(CORPUS, judgments)
+    print_table(
+        ("Ranking", "nDCG@10", "Gain (95% interval)"),
+        ("Keywords", f"{default['keyword'][NDCG]:.4f}", ""),
+        ("Vectors", f"{default['vector'][NDCG]:.4f}", ""),
+        *(
+            (
+                f"Hybrid, `{fusion}`",
+                f"{each['metrics'][NDCG]:.4f}",
+                shown(each["gain_over"]["keyword"], "keywords"),
+            )
+            for fusion, each in fused.items()
+        ),
+        ("Hybrid, tuned", f"{tuning['cross_validated']:.4f}", shown(tuning["gain"], "`relative_score`")),
+    )
+    print(tuning["note"], tuning["best"])
 
 
-def ndcg(ranking: list[str], grades: Mapping[str, int]) -> float:
-    """As trec_eval defines it. The service's `evaluate` cannot judge a ranking that needs vectors."""
-
-    def dcg(gains: Iterable[int]) -> float:
-        return sum(max(gain, 0) / math.log2(rank + 1) for rank, gain in enumerate(gains, start=1))
-
-    ideal = dcg(sorted(grades.values(), reverse=True)[:DEPTH])
-    return dcg(grades.get(id, 0) for id in ranking) / ideal if ideal else 0
-
-
-def gain(scores: list[float], baseline: list[float]) -> str:
-    """The mean difference, with an interval from a paired bootstrap over the queries."""
-    if scores is baseline:
-        return ""
-    differences = np.subtract(scores, baseline)
-    means = np.random.default_rng(0).choice(differences, (RESAMPLES, len(differences))).mean(axis=1)
-    low, high = np.percentile(means, [2.5, 97.5])
-    return f"{differences.mean():+.3f} ({low:+.3f} to {high:+.3f})"
+def shown(gain: Gain | None, rival: str) -> str:
+    if not gain or gain["low"] is None:
+        return "too few queries"
+    return f"{gain['mean']:+.3f} over {rival} ({gain['low']:+.3f} to {gain['high']:+.3f})"
 
 
 if __name__ == "__main__":

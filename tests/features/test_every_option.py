@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 
 from bm25_service.api.schemas.queries import MatchingSchema, QuerySchema, RankingSchema
+from bm25_service.api.schemas.rag import FusionSchema
 from bm25_service.cli import main
 from bm25_service.client.types import Query as ClientQuery
 from bm25_service.search.query.options import Query
@@ -84,7 +85,7 @@ def without(answer, *keys):
 
 def test_each_layer_declares_the_same_options():
     expected = {"query", *OPTIONS}
-    assert {option.name for option in fields(Query)} == expected
+    assert {option.name for option in fields(Query)} == expected | set(FusionSchema().fields)
     assert set(QuerySchema().fields) == expected
     assert set(get_type_hints(ClientQuery)) == expected
     assert {parameter.name for parameter in main.commands["query"].params} >= set(OPTIONS)

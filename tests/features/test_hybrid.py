@@ -126,3 +126,33 @@ def test_a_tenant_cannot_tell_anothers_id_from_an_unknown_one(corpus):
         "hybrid", query="fox", vector_hits=brought, filter={"tenant": "a"}, statistics="filter"
     )
     assert result["unknown_ids"] == ["theirs", "unknown"]
+
+
+def test_bare_ids_are_fused_by_their_order_under_rrf_alone(corpus):
+    corpus.put(**{"a": "fox", "b": "fox hen", "7": "hen"})
+    scored = [{"id": id, "score": -rank} for rank, id in enumerate([7, "gone", "b", 7])]
+    expected = shown(corpus.post("hybrid", query="fox", vector_hits=scored, fusion="rrf"))
+    for hit in expected:
+        hit["vector"] = hit["vector"] and hit["vector"] | {"score": None}
+    request = {"query": "fox", "vector_hits": ids(scored)}
+    assert shown(corpus.post("hybrid", **request, fusion="rrf")) == expected
+    assert "`rrf`" in flaws(corpus.call("hybrid", request))["/vector_hits"]
+    mixed = {"query": "fox", "vector_hits": ["a", scored[0]], "fusion": "rrf"}
+    assert list(flaws(corpus.call("hybrid", mixed))) == ["/vector_hits/1"]
+
+
+def test_a_corpus_gives_defaults_for_the_fusion_which_other_endpoints_pass_over(api, corpus):
+    corpus.put(a="fox", b="hen")
+    request, defaults = (
+        {"query": "fox", "vector_hits": ["b"]},
+        {"alpha": 0.8, "fusion": "rrf", "candidates": 5},
+    )
+    expected = corpus.post("hybrid", **request, **defaults)
+    assert corpus.change(defaults=defaults)["defaults"] == defaults
+    result = corpus.post("hybrid", **request)
+    assert (result["hits"], result["params"]) == (expected["hits"], expected["params"])
+    assert ids(corpus.post("hybrid", **request, alpha=0)["hits"]) == corpus.find("fox") == ["a"]
+    assert api.ok("POST", "/v2/rerank", {"model": corpus.name, "query": "fox", "documents": ["fox"]})[
+        "results"
+    ]
+    assert list(flaws(corpus.call("query", {"query": "fox", "alpha": 0.5}))) == ["/alpha"]

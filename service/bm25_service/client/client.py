@@ -28,10 +28,10 @@ from .types import (
     RankingOptions,
     Reranked,
     Result,
-    SearchOptions,
     Selection,
     Settings,
     SparseVector,
+    StudyOptions,
     Token,
     Tuning,
     VectorHit,
@@ -234,7 +234,7 @@ class Client:
         self,
         corpus: str,
         text: str,
-        vector_hits: Iterable[VectorHit],
+        vector_hits: Iterable[VectorHit] | Iterable[Id],
         *,
         alpha: float | None = None,
         fusion: Fusion | None = None,
@@ -270,10 +270,10 @@ class Client:
     # Relevance
 
     def evaluate(
-        self, corpus: str, judgments: Iterable[Judgment], **options: Unpack[SearchOptions]
+        self, corpus: str, judgments: Iterable[Judgment], **options: Unpack[StudyOptions]
     ) -> Evaluation:
         body = {"judgments": list(map(_with_text_ids, judgments)), **options}
-        return cast(Evaluation, self._call("POST", _path(corpus, "evaluate"), body))
+        return cast(Evaluation, self._call("POST", _path(corpus, "evaluate"), body, slow=True))
 
     def tune(
         self,
@@ -281,7 +281,7 @@ class Client:
         judgments: Iterable[Judgment],
         *,
         apply: bool = False,
-        **start: Unpack[SearchOptions],
+        **start: Unpack[StudyOptions],
     ) -> Tuning:
         """Search for the settings that rank best, however long that takes, beginning at `start`.
 

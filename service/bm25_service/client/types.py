@@ -192,9 +192,19 @@ class VectorHit(TypedDict):
     distance: NotRequired[float]
 
 
+class FusionOptions(TypedDict, total=False):
+    alpha: float
+    fusion: Fusion
+    candidates: int
+
+
+class StudyOptions(SearchOptions, FusionOptions):
+    """The keys of `evaluate` and `tune`. Those of the fusion need judgments with `vector_hits`."""
+
+
 class Leg(TypedDict):
     rank: int
-    score: float
+    score: float | None  # None for a bare id
 
 
 class HybridHit(_Hit):
@@ -224,28 +234,46 @@ class Judgment(TypedDict):
     query: str
     relevant: dict[str, int]  # grades, by document id
     ignore: NotRequired[list[str]]
+    vector_hits: NotRequired[Sequence[VectorHit] | Sequence[Id]]
 
 
-class JudgedQuery(TypedDict):
-    query: str
-    metrics: dict[str, float]
+class _Measured(TypedDict):
+    """With vector hits, `metrics` are those of the fused ranking, and each leg has its own."""
 
-
-class Evaluation(TypedDict):
     metrics: dict[str, float]  # ndcg@10, mrr@10, recall@100 and map
+    keyword: NotRequired[dict[str, float]]
+    vector: NotRequired[dict[str, float]]
+
+
+class JudgedQuery(_Measured):
+    query: str
+
+
+class Gain(TypedDict):
+    """A difference in nDCG@10, and its 95% interval if there are enough queries."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+
+class Evaluation(_Measured):
+    gain_over: dict[str, Gain]  # any of keyword, vector and defaults
     queries: list[JudgedQuery]
 
 
 class Tuning(TypedDict):
     """`baseline` and `cross_validated` are nDCG@10."""
 
-    best: SearchOptions
+    best: StudyOptions
     baseline: float
     cross_validated: float
+    gain: Gain | None
     verdict: Literal["improved", "no_gain", "too_few_judgments"]
     note: str
     applied: bool
     grid: list[dict[str, float]]  # each has k1, b and ndcg@10
+    fusion_grid: NotRequired[list[dict[str, Any]]]  # each has alpha, fusion and ndcg@10
 
 
 class Fault(TypedDict):

@@ -14,6 +14,7 @@ from msgspec import UNSET
 
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.documents import Json
+from bm25_service.errors import invalid
 from bm25_service.index.doc_ids import DocIds
 from bm25_service.index.index_reader import are_among
 from bm25_service.jit import Array
@@ -23,14 +24,21 @@ from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.scoring.weighting import NO_MIN_SCORE
 from bm25_service.search.searcher import Searcher, milliseconds_since
 
-CANDIDATES = 100
+RANK_FUSION = "rrf"  # the one that reads no scores
 _RRF_K = 60  # Cormack, Clarke and Buettcher, 2009
 
 
 class VectorHits(NamedTuple):
     ids: Sequence[str]
-    values: Array
-    are_distances: bool
+    values: Array | None  # None for bare ids, which come best first
+    are_distances: bool = False
+
+    def check_usable_by(self, fusion: str) -> None:
+        if self.values is None and fusion != RANK_FUSION:
+            problem = (
+                f"`{fusion}` needs a score or a distance with each id. For bare ids, set `fusion` to `rrf`."
+            )
+            raise invalid(problem, "vector_hits")
 
 
 def _scaled_from_last(scores: Array) -> Array:
@@ -63,64 +71,73 @@ class Fusion(NamedTuple):
 
 FUSIONS = {
     "relative_score": Fusion(_scaled_from_zero, _scaled_from_last),
-    "rrf": Fusion(_reciprocal_ranks, _reciprocal_ranks),
+    RANK_FUSION: Fusion(_reciprocal_ranks, _reciprocal_ranks),
 }
 
 
-def hybrid(
-    searcher: Searcher,
-    request: Mapping[str, Any],
-    vector_hits: VectorHits,
-    alpha: float,
-    fusion: str,
-    candidates: int | None = None,
-) -> Json:
+def hybrid(searcher: Searcher, request: Mapping[str, Any], vector_hits: VectorHits) -> Json:
     started = time.perf_counter()
     pipeline = searcher.pipeline(request)
     query = pipeline.query
+    vector_hits.check_usable_by(query.fusion)
     page_end = query.offset + query.top_k
-    candidates = candidates or CANDIDATES
     doc_ids = searcher.index.doc_ids_of(vector_hits.ids)
-    keyword_plan, vector_plan = _plan_legs(pipeline, doc_ids)
-
-    keyword_hits = pipeline.top(keyword_plan, max(candidates, page_end))
-    top = keyword_hits[:candidates]
-    pool = _in_keyword_order(top, pipeline.top(vector_plan, len(doc_ids)))
-    keyword = _keyword_leg(pool[pool["matched"]])
-    vector = _vector_leg(vector_hits, doc_ids, pool)
-    # A leg of weight 0 adds no hits, not even through the other leg.
-    if alpha == 0:
-        pool = top
-    elif alpha == 1:
-        pool = pool[np.isin(pool["doc_id"], doc_ids)]
-        keyword_hits = keyword_hits[:0]
-
-    fused = _fuse(pool, keyword, vector, alpha, FUSIONS[fusion])
-    ranking = fused.followed_by(keyword_hits) if page_end > len(pool) else fused
+    legs = Legs(pipeline, pipeline.plan(query.query), vector_hits, doc_ids, page_end)
+    pool = legs.pool(query.alpha)
+    ranking = legs.ranking(query.alpha, query.fusion)
     page = ranking.hits[query.offset : page_end]
     scores = ranking.scores[query.offset : page_end]
 
-    (answer,) = describe(pipeline, keyword_plan, page, searcher.read_rows)
-    keyword_ranking = _keyword_leg(keyword_hits)
+    (answer,) = describe(pipeline, legs.keyword_plan, page, searcher.read_rows)
+    keyword_ranking = _keyword_leg(legs.keyword_hits)
     for hit, doc_id, score in zip(answer["hits"], page["doc_id"].tolist(), scores.tolist(), strict=True):
         hit.score = score
         hit.normalized_score = UNSET
-        hit.keyword = (keyword if hit.rank <= len(pool) else keyword_ranking).show(doc_id)
-        hit.vector = vector.show(doc_id)
-    answer["params"].update(alpha=alpha, fusion=fusion, candidates=candidates)
+        hit.keyword = (legs.keyword if hit.rank <= len(pool) else keyword_ranking).show(doc_id)
+        hit.vector = legs.vector.show(doc_id)
+    answer["params"].update(alpha=query.alpha, fusion=query.fusion, candidates=query.candidates)
     answer["unknown_ids"] = _unknown_ids(pipeline, vector_hits.ids, doc_ids)
     if query.count:
-        not_fused = keyword_plan.narrowed(~searcher.index.bitmap_of(pool["doc_id"]))
-        answer["total"] = len(pool) + (pipeline.count(not_fused) if alpha < 1 else 0)
+        not_fused = legs.keyword_plan.narrowed(~searcher.index.bitmap_of(pool["doc_id"]))
+        answer["total"] = len(pool) + (pipeline.count(not_fused) if query.alpha < 1 else 0)
     return answer | {"took_ms": milliseconds_since(started)}
 
 
-def _plan_legs(pipeline: Pipeline, vector_doc_ids: DocIds) -> tuple[Plan, Plan]:
+class Legs:
+    """The keyword hits and the vector hits of one query. Tuning fuses the same legs in many ways."""
+
+    def __init__(
+        self, pipeline: Pipeline, plan: Plan, vector_hits: VectorHits, doc_ids: DocIds, depth: int
+    ) -> None:
+        """`doc_ids` are those of the vector hits. `depth` is how many hits a ranking must reach."""
+        candidates = pipeline.query.candidates
+        self.keyword_plan, vector_plan = _plan_legs(pipeline, plan, doc_ids)
+        self.keyword_hits = pipeline.top(self.keyword_plan, max(candidates, depth))
+        self._candidates = self.keyword_hits[:candidates]
+        self._brought = pipeline.top(vector_plan, len(doc_ids))
+        self._both = _in_keyword_order(self._candidates, self._brought)
+        self._depth = depth
+        self.keyword = _keyword_leg(self._both[self._both["matched"]])
+        self.vector = _vector_leg(vector_hits, doc_ids, self._both)
+
+    def pool(self, alpha: float) -> Hits:
+        """The hits that are fused. A leg of weight 0 adds none, not even through the other leg."""
+        if alpha == 0:
+            return self._candidates
+        return self._brought if alpha == 1 else self._both
+
+    def ranking(self, alpha: float, fusion: str) -> "_Ranking":
+        fused = _fuse(self.pool(alpha), self.keyword, self.vector, alpha, FUSIONS[fusion])
+        if alpha == 1 or len(fused.hits) >= self._depth:
+            return fused
+        return fused.followed_by(self.keyword_hits)
+
+
+def _plan_legs(pipeline: Pipeline, plan: Plan, vector_doc_ids: DocIds) -> tuple[Plan, Plan]:
     """One plan that finds the keyword hits, and one that gives the vector hits their keyword scores.
 
     The filter, the phrases and `ids` bind both legs. The operator and the cut-off bind only the first.
     """
-    plan = pipeline.plan(pipeline.query.query)
     brought = pipeline.restrict(pipeline.passing & pipeline.index.bitmap_of(vector_doc_ids))
     keyword_plan = plan._replace(eligible=plan.matching)
     vector_plan = plan._replace(eligible=brought._replace(unmatched_too=True), min_score=NO_MIN_SCORE)
@@ -134,6 +151,7 @@ class _Leg(NamedTuple):
     ranks: dict[int, int]  # by doc id, from 0
     scores: Array  # best first
     sign: int  # -1 where less is better
+    has_scores: bool = True
 
     def shares(self, hits: Hits, scale: Callable[[Array], Array]) -> Array:
         """What each of the hits gets from this leg at weight 1."""
@@ -143,7 +161,9 @@ class _Leg(NamedTuple):
 
     def show(self, doc_id: int) -> Json | None:
         rank = self.ranks.get(doc_id)
-        return None if rank is None else {"rank": rank + 1, "score": float(self.scores[rank])}
+        if rank is None:
+            return None
+        return {"rank": rank + 1, "score": float(self.scores[rank]) if self.has_scores else None}
 
 
 class _Ranking(NamedTuple):
@@ -189,14 +209,14 @@ def _vector_leg(hits: VectorHits, doc_ids: DocIds, pool: Hits) -> _Leg:
     """A repeated id counts once, at its best."""
     allowed = set(pool["doc_id"].tolist())
     sign = -1 if hits.are_distances else 1
-    order = np.argsort(-sign * hits.values, kind="stable")
+    values = np.zeros(len(doc_ids)) if hits.values is None else hits.values
+    order = np.argsort(-sign * values, kind="stable")
     best: dict[int, float] = {}
-    for doc_id, value in zip(doc_ids[order].tolist(), hits.values[order].tolist(), strict=True):
+    for doc_id, value in zip(doc_ids[order].tolist(), values[order].tolist(), strict=True):
         if doc_id in allowed:
             best.setdefault(doc_id, value)
-    return _Leg(
-        {doc_id: rank for rank, doc_id in enumerate(best)}, np.array(list(best.values()), float), sign
-    )
+    ranks = {doc_id: rank for rank, doc_id in enumerate(best)}
+    return _Leg(ranks, np.array(list(best.values()), float), sign, has_scores=hits.values is not None)
 
 
 def _unknown_ids(pipeline: Pipeline, ids: Sequence[str], doc_ids: DocIds) -> list[str]:

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-QUERIES = 60  # more than one request's worth
+from bm25_service.cli.commands import relevance
+
+QUERIES = 60
 
 
 @pytest.fixture
@@ -37,6 +39,14 @@ def test_options_reach_every_query(cli, judged, options):
     assert [query["id"] for query in answer["queries"]] == [f"q{n}" for n in range(QUERIES)]
 
 
+def test_more_queries_than_fit_a_request_give_the_same_means(client, corpus, monkeypatch):
+    corpus.put(a="fox", b="fox hen")
+    judgments = [{"query": "fox", "relevant": {id: 1}, "vector_hits": []} for id in "aab"]
+    monkeypatch.setattr(relevance, "_QUERIES_PER_REQUEST", 2)
+    whole = client.evaluate(corpus.name, judgments)
+    assert relevance._evaluate(client, corpus.name, judgments, {}) == whole | {"gain_over": {}}
+
+
 def test_relevant_documents_that_the_corpus_lacks_are_counted(cli, judged, corpus):
     corpus.post("delete", ids=["d1", "d2"])
     assert "lacks 2 of 60 relevant documents" in cli("evaluate", *judged).stderr
@@ -61,3 +71,32 @@ def test_feedback_finds_other_wording(cli, corpus, feedback, hits):
     corpus.change(defaults={"feedback": {}} if feedback == "off" else {})
     answer = json.loads(cli("query", corpus.name, "car", "--feedback", feedback, "--json").stdout)
     assert [hit["id"] for hit in answer["hits"]] == hits
+
+
+def test_a_trec_run_is_the_vector_side(cli, judged, corpus, write):
+    """The run has the relevant document last in its file, with the best score. It lacks the first query."""
+    write(
+        "run.txt", "".join(f"q{n} Q0 q{n} 1 0.2 x\nq{n}\tQ0\td{n}\t2\t0.9\tx\r\n" for n in range(1, QUERIES))
+    )
+    done = cli("evaluate", *judged, "--vector-run", "run.txt", "--vector-depth", "1", "--alpha", "0")
+    rows = [line.split()[:3] for line in done.stdout.splitlines()]
+    assert rows[1:4] == [["keywords", "60", "0.6309"], ["vectors", "60", "0.9833"], ["fused", "60", "0.6309"]]
+    assert "-0.3524  -0.3858 to -0.3191" in done.stdout
+    assert "no hits for 1 of the 60" in done.stderr
+
+    report = cli("tune", *judged, "--vector-run", "run.txt", "--alpha", "0", "--apply").stdout
+    assert all(part in report for part in ("alpha \\ fusion", "95% interval"))
+    assert corpus.info()["defaults"].keys() >= {"alpha", "fusion"}
+
+
+@pytest.mark.parametrize(
+    ("run", "message"),
+    [
+        ("\nq1 d1 0.5", "line 2: expected"),
+        ("q1 Q0 d1 1 nan x", "line 1: expected"),
+        ("z Q0 d 1 1 x", "none of"),
+    ],
+)
+def test_a_bad_run_is_refused_with_its_place(cli, judged, write, run, message):
+    write("run.txt", run)
+    assert message in cli("evaluate", *judged, "--vector-run", "run.txt", status=1).stderr

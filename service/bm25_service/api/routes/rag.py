@@ -49,9 +49,9 @@ def hybrid_query(name: str, body: Json) -> Json:
     top. The filter, `phrases` and `exclude` bind both legs. The order does not depend on `top_k` or `offset`.
     The service makes no outbound call.
     """
-    legs = {key: body.pop(key, None) for key in ("vector_hits", "alpha", "fusion", "candidates")}
+    vector_hits = body.pop("vector_hits")
     with catalog().snapshot(name) as snapshot:
-        return hybrid(snapshot.searcher, body, **legs)
+        return hybrid(snapshot.searcher, body, vector_hits)
 
 
 @blueprint.post("/v1/corpora/<name>/vectors")

@@ -5,7 +5,7 @@ from typing import Any
 from marshmallow import fields as f
 
 from bm25_service.api.schemas.base import Schema, about
-from bm25_service.api.schemas.corpora import AnalyzerSchema
+from bm25_service.api.schemas.corpora import AnalyzerSchema, StoredDefaultsSchema
 from bm25_service.api.schemas.queries import RankingSchema
 
 
@@ -17,7 +17,7 @@ class CorpusSummarySchema(Schema):
     name = f.String(required=True)
     fields = f.List(f.String(), required=True)  # type: ignore[assignment]
     analyzer = f.Nested(AnalyzerSchema, required=True)
-    defaults = f.Nested(RankingSchema, required=True)
+    defaults = f.Nested(StoredDefaultsSchema, required=True)
     documents = f.Integer(required=True, metadata=about("How many it holds."))
 
 
@@ -149,7 +149,11 @@ class BatchResultSchema(Schema):
 
 class LegSchema(Schema):
     rank = f.Integer(required=True)
-    score = f.Float(required=True, metadata=about("BM25, or the score or distance as you sent it."))
+    score = f.Float(
+        required=True,
+        allow_none=True,
+        metadata=about("BM25, or the score or distance as you sent it. Null for a bare id."),
+    )
 
 
 class HybridHitSchema(HitSchema):
@@ -204,13 +208,36 @@ class MetricsSchema(Schema):
     map = f.Float(required=True, metadata=about("To depth 1,000."))
 
 
-class QueryMetricsSchema(Schema):
+class MeasuredSchema(Schema):
+    metrics = f.Nested(
+        MetricsSchema, required=True, metadata=about("With vector hits, of the fused ranking.")
+    )
+    keyword = f.Nested(MetricsSchema, metadata=about("With vector hits: of the keyword hits alone."))
+    vector = f.Nested(MetricsSchema, metadata=about("With vector hits: of those alone."))
+
+
+class QueryMetricsSchema(MeasuredSchema):
     query = f.String(required=True)
-    metrics = f.Nested(MetricsSchema, required=True)
 
 
-class EvaluationSchema(Schema):
-    metrics = f.Nested(MetricsSchema, required=True, metadata=about("The means."))
+class GainSchema(Schema):
+    """A difference in nDCG@10 and its 95% interval, whose ends are null under five distinct queries."""
+
+    mean = f.Float(required=True)
+    low = f.Float(required=True, allow_none=True)
+    high = f.Float(required=True, allow_none=True)
+
+
+class GainsSchema(Schema):
+    keyword = f.Nested(GainSchema, metadata=about("With vector hits."))
+    vector = f.Nested(GainSchema, metadata=about("With vector hits."))
+    defaults = f.Nested(GainSchema, metadata=about("If the request has keys that a corpus can store."))
+
+
+class EvaluationSchema(MeasuredSchema):
+    """The means over all the judgments."""
+
+    gain_over = f.Nested(GainsSchema, required=True, metadata=about("What `metrics` gains over others."))
     queries = _many(QueryMetricsSchema)
 
 
@@ -220,17 +247,34 @@ class GridPointSchema(Schema):
     ndcg = f.Float(required=True, data_key="ndcg@10")
 
 
+class FusionPointSchema(Schema):
+    alpha = f.Float(required=True)
+    fusion = f.String(required=True)
+    ndcg = f.Float(required=True, data_key="ndcg@10")
+
+
 class TuningSchema(Schema):
-    best = f.Nested(RankingSchema, required=True)
+    best = f.Nested(StoredDefaultsSchema, required=True)
     baseline = f.Float(required=True, metadata=about("nDCG@10 with the present settings."))
     cross_validated = f.Float(
         required=True, metadata=about("nDCG@10 of the search, on queries that it had not seen.")
+    )
+    gain = f.Nested(
+        GainSchema,
+        required=True,
+        allow_none=True,
+        metadata=about("Of `cross_validated` over `baseline`. Null with too few judgments."),
     )
     verdict = f.String(required=True, metadata={"enum": ["improved", "no_gain", "too_few_judgments"]})
     note = f.String(required=True, metadata=about("The verdict in words."))
     applied = f.Boolean(required=True)
     grid = _many(
         GridPointSchema, metadata=about("Over all the queries, with the rest of `best` but no feedback.")
+    )
+    fusion_grid = _many(
+        FusionPointSchema,
+        required=False,
+        metadata=about("With vector hits: over all the queries, with the rest of `best`."),
     )
 
 

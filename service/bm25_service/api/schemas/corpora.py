@@ -9,6 +9,7 @@ from bm25_service.analysis.stemming import LANGUAGES
 from bm25_service.api.schemas.base import Boolean, List, Schema, about, check_results
 from bm25_service.api.schemas.documents import Documents
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema
+from bm25_service.api.schemas.rag import FusionSchema
 from bm25_service.documents import TEXT, Json
 from bm25_service.search.query.options import FIELD_NAME
 
@@ -54,7 +55,11 @@ class AnalyzerSchema(Schema):
         return Analyzer(**data)
 
 
-class DefaultsSchema(RankingSchema):
+class StoredDefaultsSchema(RankingSchema, FusionSchema):
+    """Defaults for a corpus's queries. Only `hybrid` reads `alpha`, `fusion` and `candidates`."""
+
+
+class DefaultsSchema(StoredDefaultsSchema):
     """Defaults for the corpus's queries. Null removes one."""
 
     def on_bind_field(self, field_name: str, field_obj: fields.Field) -> None:

@@ -23,14 +23,15 @@ from bm25_service.api.schemas.filters import Filter
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema, short_enough
 from bm25_service.documents import TEXT, Json
 from bm25_service.errors import invalid
-from bm25_service.features.hybrid import CANDIDATES, FUSIONS, VectorHits
+from bm25_service.features.hybrid import FUSIONS, VectorHits
 
 _MEASURES = ("score", "distance")
 _NUMBERS = (int, float)
+_ID = {"type": ["string", "integer"], "minLength": 1}
 
 
 def _hits_with(measure: str) -> Json:
-    properties = {"id": {"type": ["string", "integer"], "minLength": 1}, measure: {"type": "number"}}
+    properties = {"id": _ID, measure: {"type": "number"}}
     item = {
         "type": "object",
         "properties": properties,
@@ -40,11 +41,18 @@ def _hits_with(measure: str) -> Json:
     return {"type": "array", "items": item}
 
 
-class _VectorHits(fields.Field):
+class VectorHitsField(fields.Field):
     """Checks the hits in one loop. A nested schema for a hundred hits would cost more than the search."""
+
+    def __init__(self, **options: Any) -> None:
+        shapes = [*map(_hits_with, _MEASURES), {"type": "array", "items": _ID}]
+        description = "From your vector store. Under `rrf` they may be bare ids, best first."
+        super().__init__(metadata=about(description, anyOf=shapes), **options)
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> VectorHits:
         check_count(value, list, "max_results")
+        if value and type(value[0]) is not dict:
+            return VectorHits(List(Id(), "max_results").deserialize(value), None)
         measure = "distance" if value and type(value[0]) is dict and "distance" in value[0] else "score"
         ids = []
         values: list[float] = []
@@ -65,31 +73,31 @@ class _VectorHits(fields.Field):
         return VectorHits(ids, np.array(values, float), measure == "distance")
 
 
-class HybridRequestSchema(QuerySchema):
-    vector_hits = _VectorHits(
-        required=True, metadata=about("From your vector store.", anyOf=list(map(_hits_with, _MEASURES)))
-    )
+class FusionSchema(Schema):
+    """How vector hits are fused with the keyword hits. A corpus can give defaults for these keys."""
+
     alpha = Number(
-        load_default=0.5, validate=validate.Range(0, 1), metadata=about("0 is keywords only, 1 vectors only.")
+        validate=validate.Range(0, 1), metadata=about("0 is keywords only, 1 vectors only. Default 0.5.")
     )
     fusion = fields.String(
-        load_default="relative_score",
         validate=validate.OneOf(list(FUSIONS)),
         metadata=about(
-            "`relative_score` divides keyword scores by the best one, and scales vector scores to 0..1. "
-            "`rrf` gives weight/(60+rank)."
+            "`relative_score` (default) divides keyword scores by the best one, and scales vector scores to "
+            "0..1. `rrf` gives weight/(60+rank)."
         ),
     )
     candidates = Integer(
         validate=validate.Range(min=1),
-        metadata=about(
-            f"How many keyword hits are fused. The rest follow in keyword order. Default {CANDIDATES}."
-        ),
+        metadata=about("How many keyword hits are fused. The rest follow in keyword order. Default 100."),
     )
 
     @validates_schema
     def _within_limit(self, data: Json, **_: Any) -> None:
         check_results(data, "candidates")
+
+
+class HybridRequestSchema(QuerySchema, FusionSchema):
+    vector_hits = VectorHitsField(required=True)
 
 
 class VectorsRequestSchema(RankingSchema):

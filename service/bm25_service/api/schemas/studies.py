@@ -1,10 +1,16 @@
 """Requests that bring judged queries."""
 
-from marshmallow import fields, validate
+from typing import Any
+
+from marshmallow import ValidationError, fields, validate, validates_schema
 
 from bm25_service.api.schemas.base import Boolean, Integer, List, Map, Schema, about
 from bm25_service.api.schemas.documents import Id
 from bm25_service.api.schemas.queries import MatchingSchema, short_enough
+from bm25_service.api.schemas.rag import FusionSchema, VectorHitsField
+from bm25_service.documents import Json
+
+_FUSION_KEYS = FusionSchema().declared_fields.keys()
 
 
 class JudgmentSchema(Schema):
@@ -18,12 +24,22 @@ class JudgmentSchema(Schema):
     ignore = List(
         Id(), "max_results", metadata=about("Documents that are neither ranked nor read by feedback.")
     )
+    vector_hits = VectorHitsField()
 
 
-class EvaluateRequestSchema(MatchingSchema):
+class EvaluateRequestSchema(MatchingSchema, FusionSchema):
+    """If any judgment has `vector_hits`, the ranking that is measured is that of `hybrid`."""
+
     judgments = List(
         fields.Nested(JudgmentSchema), "max_judgments", required=True, validate=validate.Length(min=1)
     )
+
+    @validates_schema
+    def _has_something_to_fuse(self, data: Json, **_: Any) -> None:
+        if not any("vector_hits" in judgment for judgment in data["judgments"]):
+            unused = [key for key in _FUSION_KEYS if key in data]
+            if unused:
+                raise ValidationError({key: ["Needs judgments with `vector_hits`."] for key in unused})
 
 
 class TuneRequestSchema(EvaluateRequestSchema):

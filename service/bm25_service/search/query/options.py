@@ -72,6 +72,10 @@ class Query:
     top_k: int = _option(10, batchable=True)
     offset: int = _option(0)
     include: Sequence[str] = _option(DEFAULT_INCLUDE, in_params=False, batchable=True)
+    # Only a query that brings vector hits reads these.
+    alpha: float = _option(0.5, in_params=False, batchable=True)
+    fusion: str = _option("relative_score", in_params=False, batchable=True)
+    candidates: int = _option(100, in_params=False, batchable=True)
 
     @classmethod
     def resolve(cls, request: Mapping[str, Any], defaults: Mapping[str, Any], layout: Layout) -> "Query":
