@@ -502,7 +502,8 @@ paths:
       - key: []
       - {}
       description: 'Send JSON, or JSON Lines with one document a line, and `Content-Encoding: gzip` if you like.
-        The request is all or nothing. Once it is answered, the documents are on disk and every query sees them.'
+        The request is all or nothing. Once it is answered, the documents are on disk and every query sees them.
+        With JSON Lines, give `replace` as a parameter of the URL that holds the filter as JSON.'
       requestBody:
         required: true
         content:
@@ -2663,9 +2664,18 @@ components:
           - skip
           - fail
           description: What to do with an id that is taken. With `fail`, nothing is written.
+        replace:
+          $ref: '#/components/schemas/Filter'
       required:
       - documents
       additionalProperties: false
+      if:
+        required:
+        - replace
+      then:
+        properties:
+          replace:
+            $ref: '#/components/schemas/FilledFilter'
     Added:
       type: object
       properties:
@@ -2680,6 +2690,9 @@ components:
           type: integer
         skipped:
           type: integer
+        deleted:
+          type: integer
+          description: How many `replace` deleted. Absent without it.
       required:
       - added
       - ids
@@ -2730,6 +2743,33 @@ components:
           - 'null'
           pattern: ^[0-9]{1,19}$
           description: From the previous page.
+        include:
+          type: array
+          description: 'What documents carry besides their id. Default: all.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+      additionalProperties: false
+    FetchedDocument:
+      type: object
+      properties:
+        id:
+          type: string
+        text:
+          type: string
+        fields:
+          type: object
+          description: Absent in a corpus without further fields.
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          additionalProperties: {}
+      required:
+      - id
       additionalProperties: false
     Page:
       type: object
@@ -2738,7 +2778,7 @@ components:
           type: array
           description: In write order.
           items:
-            $ref: '#/components/schemas/Document'
+            $ref: '#/components/schemas/FetchedDocument'
         total:
           type: integer
           description: On all pages together.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 
 TEXT = "text"  # the field that every corpus has
+STORED_PARTS = ("text", "fields", "metadata")  # what a document holds besides its id
 
 # A document as a caller writes it: id, text, fields and metadata. It is a plain tuple, because that is the
 # cheapest to make and a bulk load makes millions.

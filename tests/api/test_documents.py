@@ -45,6 +45,46 @@ def test_a_refused_request_writes_nothing(corpus):
     assert texts(corpus) == ["kept"]
 
 
+def from_file(source, *names):
+    return [{"id": name, "text": name, "metadata": {"source": source}} for name in names]
+
+
+@pytest.mark.parametrize("on_duplicate", ["replace", "skip"])
+def test_replace_deletes_what_passes_it_and_was_not_sent(corpus, on_duplicate):
+    corpus.add(*from_file("a", "kept", "stale"), *from_file("b", "other"))
+    answer = corpus.add(*from_file("a", "kept", "new"), replace={"source": "a"}, on_duplicate=on_duplicate)
+    assert (answer["added"], answer["deleted"]) == (1, 1)
+    assert sorted(texts(corpus)) == ["kept", "new", "other"]
+    assert corpus.add(replace={"source": "a"})["deleted"] == 2
+    lines = corpus.call('documents?replace={"source":"b"}', data=b'"last"', headers=JSON_LINES)
+    assert (lines.json()["deleted"], texts(corpus)) == (1, ["last"])
+
+
+@pytest.mark.parametrize(
+    ("body", "pointer"),
+    [
+        ({"replace": {}}, "/replace"),
+        ({"replace": {"$and": [{}]}}, "/replace"),
+        ({"replace": {"source": {"$like": "a"}}}, "/replace/source/$like"),
+        ({"documents": [{"text": "x", "fields": {"title": "y"}}]}, "/documents/0/fields/title"),
+    ],
+)
+def test_a_refused_replace_deletes_nothing(corpus, body, pointer):
+    corpus.add(*from_file("a", "kept"))
+    refused = corpus.call("documents", {"documents": [], "replace": {"source": "a"}} | body)
+    assert pointer in flaws(refused)
+    assert texts(corpus) == ["kept"]
+
+
+def test_fetch_gives_the_parts_that_are_asked_for(corpus):
+    corpus.add(*from_file("a", "x"))
+    assert corpus.post("fetch", include=["metadata"])["documents"] == [
+        {"id": "x", "metadata": {"source": "a"}}
+    ]
+    assert corpus.post("fetch", include=[])["documents"] == [{"id": "x"}]
+    assert "/include/0" in flaws(corpus.call("fetch", {"include": ["highlights"]}))
+
+
 def test_text_and_metadata_come_back_exactly(corpus):
     metadata = {"z": 1.0, "a": [2**64 - 1, -(2**63), None, {"y": 1e300, "b": "\0"}], "": 0.1}
     document = {"id": "a\0b", "text": " \ufeffﬁ\0\r\n😀 fox", "metadata": metadata}

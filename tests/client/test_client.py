@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from bm25_service.client import Client, ConflictError, InvalidRequestError, NotFoundError, UnreachableError
+from bm25_service.client.batches import BATCH_DOCUMENTS
 from bm25_service.client.types import (
     Contribution,
     Corpus,
@@ -191,3 +192,12 @@ def test_the_client_needs_only_requests():
     assert {module.partition(".")[0] for module in loaded.split()} - sys.stdlib_module_names == {
         "bm25_service"
     }
+
+
+def test_replace_sends_one_request_however_many_documents_there_are(client, name):
+    client.create_corpus(name)
+    client.add_documents(name, [{"id": "old", "text": "t", "metadata": {"source": "a"}}])
+    new = ({"text": "", "metadata": {"source": "a"}} for _ in range(BATCH_DOCUMENTS + 1))
+    written = client.add_documents(name, new, replace={"source": "a"})
+    assert (written["added"], written["deleted"]) == (BATCH_DOCUMENTS + 1, 1)
+    assert list(client.iter_documents(name, include=[])) == [{"id": id} for id in written["ids"]]

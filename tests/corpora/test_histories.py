@@ -110,6 +110,18 @@ class History(RuleBasedStateMachine):
         assert answer["added"] == len(self.documents) - before
         self.compare()
 
+    @rule(count=st.sampled_from([0, 5, 200]), on_duplicate=st.sampled_from(["replace", "skip"]))
+    def add_in_place_of_others(self, count, on_duplicate):
+        documents, filter = self.new_documents(count), generators.filter(self.random)
+        passing = {id for id, document in self.documents.items() if passes(document["metadata"], filter)}
+        stale = passing - {document["id"] for document in documents}
+        answer = Writer(self.catalog).add("c", list(map(stored, documents)), on_duplicate, replace=filter)
+        assert answer["deleted"] == len(stale)
+        for id in stale:
+            del self.documents[id]
+        self.remember(documents, on_duplicate)
+        self.compare()
+
     @rule()
     def add_ahead_of_the_indexer(self):
         documents = self.new_documents(60)

@@ -6,7 +6,7 @@ import pytest
 
 from bm25_service.corpora.writing import staging
 from bm25_service.corpora.writing.selection import Selection
-from bm25_service.corpora.writing.steps import Deletion, MetadataUpdate
+from bm25_service.corpora.writing.steps import Addition, Deletion, MetadataUpdate, Replacement
 from bm25_service.corpora.writing.writer import Writer
 from bm25_service.errors import UnavailableError
 from bm25_service.indexer import sealing
@@ -43,6 +43,11 @@ def update_of_all(catalog):
 
 def deletion_of_all(catalog):
     return Deletion(catalog, Selection(catalog, "c", None, None))
+
+
+def replacement_of_all(catalog):
+    addition = Addition([("50", "new", "{}", "{}"), ("new", "new", "{}", "{}")], "replace")
+    return Replacement(catalog, Selection(catalog, "c", None, {"n": {"$gte": 0}}), addition)
 
 
 def between_steps(monkeypatch, action):
@@ -90,7 +95,7 @@ def test_a_writer_that_was_too_slow_for_its_lease_changes_nothing(tmp_path, new_
     assert contents(catalog) == before[1:]
 
 
-@pytest.mark.parametrize("change", [update_of_all, deletion_of_all])
+@pytest.mark.parametrize("change", [update_of_all, deletion_of_all, replacement_of_all])
 def test_copies_hold_what_has_taken_effect_and_nothing_else(tmp_path, postgres, change):
     catalog = filled(tmp_path / "data")
     Writer(catalog).delete("c", filter={"n": {"$lt": 20}})
@@ -121,6 +126,18 @@ def test_a_dropped_range_of_seqs_is_reused_only_once_it_is_empty(tmp_path, new_d
     Writer(catalog).add("next", DOCUMENTS * 2, "replace")
     Writer(catalog).update_metadata("next", {"n": "new"})
     assert len(contents(catalog, "next")) == len(contents(catalog, "other")) == 100
+
+
+def test_a_large_replacement_takes_effect_whole_or_not_at_all(tmp_path, new_database):
+    catalog = filled(tmp_path, new_database())
+    before = contents(catalog)
+    assert abandon(catalog, "c", replacement_of_all(catalog), after=3)
+    assert contents(catalog) == before
+    let_lease_run_out(catalog, "c")
+    answer = Writer(catalog)._write("c", replacement_of_all(catalog))
+    assert answer == {"ids": ["50", "new"], "added": 1, "replaced": 1, "skipped": 0, "deleted": 99}
+    assert [document["text"] for document in contents(catalog)] == ["new", "new"]
+    assert catalog.record("c").documents == 2
 
 
 def test_a_live_lease_is_not_undone(tmp_path):

@@ -47,6 +47,10 @@ def read_json_lines(request: Request, limits: Limits) -> list[Any]:
     return values
 
 
+def read_json_parameter(request: Request, name: str, limits: Limits) -> Any:
+    return _parse(request.args[name].encode(), f"The parameter `{name}`", limits)
+
+
 def _read(request: Request, limits: Limits) -> bytes:
     # Flask's `get_data` cuts an oversized chunked body short, and accepts one that ends early.
     max_bytes = limits.max_body_bytes

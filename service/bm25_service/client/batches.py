@@ -14,6 +14,12 @@ BATCH_BYTES = 8 * 1024 * 1024
 _DOCUMENT_POINTER = re.compile(r"/documents/(\d+)(.*)", re.DOTALL)
 
 
+def with_ids(documents: Iterable[NewDocument]) -> Iterator[NewDocument]:
+    if isinstance(documents, str | Mapping):  # it would be stored letter by letter, or key by key
+        raise TypeError("documents must be an iterable of documents, not a single one")
+    return map(with_id, documents)
+
+
 def with_id(document: NewDocument) -> NewDocument:
     """Gives an id to a document that has none. Left to the service, a retry would store it twice."""
     if isinstance(document, str):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, Self, Unpack, cast
 from urllib.parse import quote
 
-from .batches import BATCH_BYTES, BATCH_DOCUMENTS, batches, renumber, request_body, with_id
+from .batches import BATCH_BYTES, BATCH_DOCUMENTS, batches, renumber, request_body, with_ids
 from .errors import ClientError, ConflictError, NotFoundError, ServiceError
 from .settings import check_settings
 from .transport import LOCAL_KEY, LocalKey, Transport
@@ -31,6 +31,7 @@ from .types import (
     Selection,
     Settings,
     SparseVector,
+    StoredPart,
     StudyOptions,
     Token,
     Tuning,
@@ -113,9 +114,21 @@ class Client:
     # Documents. Ids travel in bodies, because a path cannot carry an id such as "..".
 
     def add_documents(
-        self, corpus: str, documents: Iterable[NewDocument], on_duplicate: OnDuplicate = "replace"
+        self,
+        corpus: str,
+        documents: Iterable[NewDocument],
+        on_duplicate: OnDuplicate = "replace",
+        *,
+        replace: Filter | None = None,
     ) -> Written:
-        """Write any number of documents with `add_in_batches`, and sum up its answers."""
+        """Write any number of documents with `add_in_batches`, and sum up its answers.
+
+        With `replace`, they go in one request, whose commit also deletes all others that pass that filter.
+        """
+        if replace is not None:
+            body = {"documents": list(with_ids(documents)), "on_duplicate": on_duplicate, "replace": replace}
+            path = _path(corpus, "documents")
+            return cast(Written, self._call("POST", path, body, repeatable=on_duplicate != "fail"))
         total = Written(ids=[], added=0, replaced=0, skipped=0)
         for written in self.add_in_batches(corpus, documents, on_duplicate):
             total["ids"] += written["ids"]
@@ -138,12 +151,10 @@ class Client:
         A batch is all or nothing, and those before a failed one stay. The pointers of an error count
         from the start of `documents`.
         """
-        if isinstance(documents, str | Mapping):  # it would be stored letter by letter, or key by key
-            raise TypeError("documents must be an iterable of documents, not a single one")
         repeatable = on_duplicate != "fail"  # or a second attempt would collide with the first
         accepted = 0
         try:
-            for batch in batches(map(with_id, documents), max_documents, max_bytes):
+            for batch in batches(with_ids(documents), max_documents, max_bytes):
                 body = request_body(batch, on_duplicate)
                 yield self._call("POST", _path(corpus, "documents"), body, repeatable=repeatable)
                 accepted += len(batch)
@@ -167,9 +178,10 @@ class Client:
         filter: Filter | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        include: Sequence[StoredPart] | None = None,
     ) -> Page:
         """One page of documents, in write order."""
-        body = {"ids": ids, "filter": filter, "limit": limit, "cursor": cursor}
+        body = {"ids": ids, "filter": filter, "limit": limit, "cursor": cursor, "include": include}
         return cast(Page, self._call("POST", _path(corpus, "fetch"), body))
 
     def iter_documents(
@@ -178,12 +190,13 @@ class Client:
         *,
         ids: Sequence[Id] | None = None,
         filter: Filter | None = None,
+        include: Sequence[StoredPart] | None = None,
         page_size: int = PAGE_SIZE,
     ) -> Iterator[Document]:
         """The documents of every page."""
         cursor = None
         while True:
-            page = self.fetch(corpus, ids=ids, filter=filter, limit=page_size, cursor=cursor)
+            page = self.fetch(corpus, ids=ids, filter=filter, limit=page_size, cursor=cursor, include=include)
             yield from page["documents"]
             if (cursor := page["cursor"]) is None:
                 return

@@ -12,6 +12,7 @@ Formula = Literal["bm25", "bm25+", "bm25l", "tfidf", "tf"]
 Operator = Literal["or", "and", "and_cross"]
 StatisticsSource = Literal["corpus", "filter"]
 Fusion = Literal["relative_score", "rrf"]
+StoredPart = Literal["text", "fields", "metadata"]
 NewDocument = str | Mapping[str, Any]  # a bare text, or {"id"?, "text", "fields"?, "metadata"?}
 
 
@@ -41,6 +42,8 @@ class Corpus(CorpusSummary):
 
 
 class Document(TypedDict):
+    """Where `include` is given, a document has only its id and those parts."""
+
     id: str
     text: str
     fields: NotRequired[dict[str, str]]
@@ -52,6 +55,7 @@ class Written(TypedDict):
     added: int
     replaced: int
     skipped: int
+    deleted: NotRequired[int]  # with `replace`
 
 
 class Page(TypedDict):

@@ -10,11 +10,10 @@ from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.folders import SegmentFolder
 from bm25_service.corpora.settings import decode_settings
-from bm25_service.documents import Json, Row
+from bm25_service.documents import STORED_PARTS, Json, Row
 from bm25_service.errors import DocumentNotFoundError, invalid
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.search.matching.filters import passing
-from bm25_service.search.query.options import DEFAULT_INCLUDE
 from bm25_service.search.results.hits import stored_columns
 from bm25_service.search.scoring.explanation import stored_values
 from bm25_service.search.scoring.hits import hit_for
@@ -24,9 +23,9 @@ from bm25_service.store.transaction import LOG_RANGE, CorpusRecord, Transaction
 
 class Fetched(Struct):
     id: str
-    text: str
+    text: str | UnsetType
     fields: Raw | UnsetType
-    metadata: Raw
+    metadata: Raw | UnsetType
 
 
 class Snapshot:
@@ -59,7 +58,12 @@ class Snapshot:
         return self._present(list(self.searcher.read_rows(seqs)))[0]
 
     def fetch(
-        self, limit: int, cursor: int = 0, ids: Sequence[str] | None = None, filter: Json | None = None
+        self,
+        limit: int,
+        cursor: int = 0,
+        ids: Sequence[str] | None = None,
+        filter: Json | None = None,
+        include: Sequence[str] = STORED_PARTS,
     ) -> Json:
         """A page of documents in write order. The cursor is a write order, so writes cannot shift it."""
         if cursor and not 0 < cursor - self.corpus.origin < LOG_RANGE:
@@ -74,11 +78,11 @@ class Snapshot:
         fitting = int(self.index.row_sizes(seqs).cumsum().searchsorted(most_characters, side="right"))
         rows = list(self.searcher.read_rows(seqs[: min(limit, fitting + 1)]))
         return {
-            "documents": self._present(rows),
+            "documents": self._present(rows, include),
             "total": bitmaps.size(selected),
             "cursor": str(rows[-1].write_order) if len(seqs) > len(rows) else None,
         }
 
-    def _present(self, rows: list[Row]) -> list[Fetched]:
-        columns = stored_columns(rows, DEFAULT_INCLUDE, self.settings.layout)
+    def _present(self, rows: list[Row], include: Sequence[str] = STORED_PARTS) -> list[Fetched]:
+        columns = stored_columns(rows, include, self.settings.layout)
         return list(map(Fetched, [row.id for row in rows], *columns))

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from bm25_service.api.bodies import is_json_lines, read_json, read_json_lines
+from bm25_service.api.bodies import is_json_lines, read_json, read_json_lines, read_json_parameter
 from bm25_service.api.context import catalog, limits, writer
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import (
@@ -22,7 +22,7 @@ from bm25_service.api.schemas.documents import (
 )
 from bm25_service.corpora.snapshot import Fetched
 from bm25_service.corpora.waiting import then
-from bm25_service.documents import Json
+from bm25_service.documents import STORED_PARTS, Json
 from bm25_service.errors import DocumentNotFoundError
 
 blueprint = Blueprint("documents", __name__, url_prefix="/v1/corpora/<name>")
@@ -35,7 +35,7 @@ _DOCUMENTS = [
 
 
 def _read_documents() -> Any:
-    """JSON Lines has no place for `on_duplicate`, so it can also be a parameter of the URL."""
+    """JSON Lines has no place for `on_duplicate` and `replace`, so they can also be parameters of the URL."""
     body: Any
     if is_json_lines(request):
         body = {"documents": read_json_lines(request, limits())}
@@ -43,6 +43,8 @@ def _read_documents() -> Any:
         body = read_json(request, limits())
     if "on_duplicate" in request.args and isinstance(body, dict):
         body.setdefault("on_duplicate", request.args["on_duplicate"])
+    if "replace" in request.args and isinstance(body, dict):
+        body.setdefault("replace", read_json_parameter(request, "replace", limits()))
     return body
 
 
@@ -60,8 +62,10 @@ def add_documents(name: str, body: Json) -> Json:
 
     Send JSON, or JSON Lines with one document a line, and `Content-Encoding: gzip` if you like. The request
     is all or nothing. Once it is answered, the documents are on disk and every query sees them.
+
+    With JSON Lines, give `replace` as a parameter of the URL that holds the filter as JSON.
     """
-    return writer().add(name, body["documents"], body["on_duplicate"])
+    return writer().add(name, body["documents"], body["on_duplicate"], body.get("replace"))
 
 
 @blueprint.get("/documents/<any_text:id>")
@@ -90,8 +94,9 @@ def fetch_documents(name: str, body: Json) -> Json:
     """Read documents in write order, by id, by filter, or all of them page by page."""
     ids = body.get("ids")
     limit = body.get("limit", len(ids) if ids else _DEFAULT_PAGE_SIZE)
+    include = body.get("include", STORED_PARTS)
     with catalog().snapshot(name) as snapshot:
-        return snapshot.fetch(limit, int(body.get("cursor") or 0), ids, body.get("filter"))
+        return snapshot.fetch(limit, int(body.get("cursor") or 0), ids, body.get("filter"), include)
 
 
 @blueprint.post("/delete")

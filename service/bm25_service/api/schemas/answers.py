@@ -39,8 +39,15 @@ class DocumentSchema(Schema):
     metadata = f.Dict(required=True)
 
 
+class FetchedDocumentSchema(DocumentSchema):
+    """A document, with the parts that `include` names."""
+
+    text = f.String()
+    metadata = f.Dict()
+
+
 class PageSchema(Schema):
-    documents = _many(DocumentSchema, metadata=about("In write order."))
+    documents = _many(FetchedDocumentSchema, metadata=about("In write order."))
     total = f.Integer(required=True, metadata=about("On all pages together."))
     cursor = f.String(required=True, allow_none=True, metadata=about("For the next page. Null on the last."))
 
@@ -50,6 +57,7 @@ class AddedSchema(Schema):
     added = f.Integer(required=True)
     replaced = f.Integer(required=True)
     skipped = f.Integer(required=True)
+    deleted = f.Integer(metadata=about("How many `replace` deleted. Absent without it."))
 
 
 class DeletedSchema(Schema):

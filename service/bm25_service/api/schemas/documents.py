@@ -22,7 +22,8 @@ from bm25_service.api.schemas.base import (
 )
 from bm25_service.api.schemas.filters import FILLED_REFERENCE, Filter, holds_empty
 from bm25_service.config import Limits
-from bm25_service.documents import TEXT, Document, Json
+from bm25_service.documents import STORED_PARTS, TEXT, Document, Json
+from bm25_service.search.query.conditions import compile_filter
 from bm25_service.search.query.options import FIELD_NAME
 
 _FIELD_NAME = re.compile(FIELD_NAME)
@@ -140,6 +141,20 @@ class AddRequestSchema(Schema):
         validate=validate.OneOf(ON_DUPLICATE),
         metadata=about("What to do with an id that is taken. With `fail`, nothing is written."),
     )
+    replace = Filter(
+        metadata=about("In the same commit, delete the documents that pass this filter and were not sent.")
+    )
+    rule: ClassVar[Json] = {
+        "if": {"required": ["replace"]},
+        "then": {"properties": {"replace": FILLED_REFERENCE}},
+    }
+
+    @validates_schema
+    def _check_replace(self, data: Json, **_: Any) -> None:
+        if holds_empty(data.get("replace")):
+            raise ValidationError("Must not be or hold an empty filter, which all documents pass.", "replace")
+        if "replace" in data:
+            compile_filter(data["replace"], where=("replace",))  # so that a fault points at this key
 
 
 class _SelectionSchema(Schema):
@@ -156,6 +171,11 @@ class FetchRequestSchema(_SelectionSchema):
         allow_none=True,
         validate=validate.Regexp(r"^[0-9]{1,19}$", error="Must be the cursor of an earlier page."),
         metadata=about("From the previous page."),
+    )
+    include = List(
+        fields.String(validate=validate.OneOf(STORED_PARTS)),
+        "max_query_terms",
+        metadata=about("What documents carry besides their id. Default: all."),
     )
 
     @validates_schema

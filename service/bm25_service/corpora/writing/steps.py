@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
 
 from bm25_service.corpora import log
 from bm25_service.corpora.catalog import Catalog
@@ -56,6 +57,7 @@ class Deletion(Steps):
         self._rows_listed_at_once = catalog.config.performance.step_rows * _LISTING_FACTOR
         self._selection = selection
         self._remaining: Seqs | None = None
+        self.answer = {"deleted": 0}
 
     def prepare(self) -> None:
         if self._remaining is None:
@@ -68,15 +70,42 @@ class Deletion(Steps):
         seqs = transaction.live_among(corpus, self._remaining[: self._rows_listed_at_once].tolist())
         self._remaining = self._remaining[self._rows_listed_at_once :]
         self.is_done = not len(self._remaining)
-        # All steps share one seq. A delete thus hardly lengthens the tail, and seldom needs the indexer.
-        at = corpus.head + 1
+        if seqs:
+            self._delete(transaction, corpus, seqs)
+
+    def _delete(self, transaction: Transaction, corpus: CorpusRecord, seqs: Sequence[int]) -> None:
+        # All steps share the last seq that the write takes. A delete thus hardly lengthens the tail, and
+        # seldom needs the indexer.
+        seqs_taken = max(1, self.progress.seqs)
+        at = corpus.head + seqs_taken
         if len(seqs) <= self._size.rows and transaction.size_of(seqs) <= self._size.bytes:
             transaction.mark_deleted(seqs, at)
         else:
             transaction.list_deleted(seqs, at)
-        deleted = self.progress.deleted + len(seqs)
-        self.progress = log.Progress(seqs=1 if deleted else 0, deleted=deleted)
-        self.answer = {"deleted": deleted}
+        self.progress = self.progress._replace(seqs=seqs_taken, deleted=self.progress.deleted + len(seqs))
+        self.answer["deleted"] += len(seqs)
+
+
+class Replacement(Deletion):
+    """An addition, and the deletion of the selected documents that it does not name.
+
+    The addition is staged first, so that a refused document stops the write before any row is listed.
+    """
+
+    def __init__(self, catalog: Catalog, selection: Selection, addition: Addition) -> None:
+        super().__init__(catalog, selection)
+        self._addition = addition
+
+    def take(self, transaction: Transaction, corpus: CorpusRecord) -> None:
+        if self._remaining is None:
+            selected = self._selection.finish(transaction, corpus)
+            self._addition.take(transaction, corpus)
+            self.progress = self._addition.progress
+            self.answer = self._addition.answer | self.answer
+            # The rows that the addition replaced are no longer live. Those that it skipped must stay.
+            skipped = transaction.seqs_by_id(corpus, self.answer["ids"]) if self.answer["skipped"] else {}
+            self._remaining = selected[~np.isin(selected, list(skipped.values()))]
+        super().take(transaction, corpus)
 
 
 class MetadataUpdate(Steps):

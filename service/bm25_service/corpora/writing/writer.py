@@ -9,7 +9,7 @@ from bm25_service.corpora.waiting import Job, finish
 from bm25_service.corpora.writing import staging
 from bm25_service.corpora.writing.selection import Selection, StaleSearchError
 from bm25_service.corpora.writing.sizes import check_document_sizes, check_patch_size
-from bm25_service.corpora.writing.steps import Addition, Deletion, MetadataUpdate, Steps
+from bm25_service.corpora.writing.steps import Addition, Deletion, MetadataUpdate, Replacement, Steps
 from bm25_service.documents import Document, Json
 from bm25_service.errors import StorageFullError
 from bm25_service.store.transaction import CorpusRecord, Transaction
@@ -19,9 +19,16 @@ class Writer:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
 
-    def add(self, name: str, documents: Sequence[Document], on_duplicate: str) -> Json:
+    def add(
+        self, name: str, documents: Sequence[Document], on_duplicate: str, replace: Json | None = None
+    ) -> Json:
+        """Add documents. The same commit deletes all others that pass the filter `replace`."""
         check_document_sizes(documents, self._catalog.config.limits)
-        return self._write(name, Addition(documents, on_duplicate))
+        addition = Addition(documents, on_duplicate)
+        if replace is None:
+            return self._write(name, addition)
+        selection = Selection(self._catalog, name, None, replace)
+        return self._write(name, Replacement(self._catalog, selection, addition))
 
     def delete(self, name: str, ids: Sequence[str] | None = None, filter: Json | None = None) -> Json:
         return self._write(name, Deletion(self._catalog, Selection(self._catalog, name, ids, filter)))
