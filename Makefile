@@ -20,7 +20,7 @@ test: $(VENV)/.has-test
 
 # Kernels that check their indexes are compiled apart, so that they never serve a real query.
 test-bounds: $(VENV)/.has-test
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(VENV)/checked-kernels $(BIN)/pytest tests/search/test_pruning.py tests/search/test_identifiers.py
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(VENV)/checked-kernels $(BIN)/pytest tests/index tests/search/test_pruning.py tests/search/test_identifiers.py
 
 # mypy reads the types of the optional packages that the tests bring.
 lint: $(VENV)/.has-test $(VENV)/.has-lint

@@ -23,6 +23,10 @@ _MIN_SPARE_BYTES = 128 << 20
 _SPARE_BYTES_PER_WORKER = 256 << 20
 _MAX_DEFAULT_WORKERS = 8
 
+# A segment holds at most 2^20 documents, each of which counts as 128 bytes or more, and has 32-bit offsets. A
+# setting that could take it past either counts as this much.
+_LARGEST_SIZES = {"tail_bytes": 128 << 20, "seal_bytes": 128 << 20, "segment_bytes": 2 << 30}
+
 
 def _sized(default: int, spare_bytes_each: int) -> int:
     """A field whose default is lowered until each unit of it has so many bytes of spare memory."""
@@ -87,8 +91,9 @@ class Performance(_Numbers):
     # The most text that is indexed in one go. The share leaves room for a merge beside it. If unusual text
     # needs more all the same, the indexer dies, and the next one takes smaller steps.
     seal_bytes: int = _sized(16 << 20, spare_bytes_each=64)
-    # Where merging stops. A merge takes a little more memory than the segment that it makes.
-    segment_bytes: int = _sized(1 << 30, spare_bytes_each=3)
+    # Where merging stops. A merge takes about half the memory of the segment that it makes, and several times
+    # that if nearly all words differ.
+    segment_bytes: int = _sized(384 << 20, spare_bytes_each=3)
     # What each process keeps of corpora that are open.
     cache_bytes: int = _sized(128 << 20, spare_bytes_each=32)
     database_connections: int = 40  # to PostgreSQL, for all of a replica's workers together
@@ -98,6 +103,10 @@ class Performance(_Numbers):
     window_blocks: int = field(default=512, metadata={"variable": "BM25_WINDOW_WORDS"})
     # How long a request waits for the indexer.
     indexer_wait_seconds: int = field(default=120, metadata={"variable": "BM25_PATIENCE_SECONDS"})
+
+    def __post_init__(self) -> None:
+        for name, most in _LARGEST_SIZES.items():
+            object.__setattr__(self, name, min(getattr(self, name), most))
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def scanner(data):
         segment = build_segment(
             [Row(0, 0, "", part, "{}", "{}") for part in text.split("|")], Layout(analyzer=analyzer)
         )
-        assert sorted(segment.by_term.dictionary.strings()) == sorted({term.encode() for term in terms})
+        stems = {stem.encode() for term in terms for stem in term.split("\t")}
+        assert set(segment.text.vocabulary.terms.strings.table.strings()) == stems
 
 
 def filters(data):

@@ -54,5 +54,6 @@ def test_metadata_that_is_split_unparsed_gives_the_keys_of_its_parsed_form(objec
 def test_a_merge_forgets_the_words_of_deleted_documents():
     part = LiveSegment.whole(segment_of(["kept", "secret"], lambda seq: {"n": seq})).without(np.array([1]))
     merged = merge_segments([(part.segment, part.live)], Layout())
-    assert merged.by_term.dictionary.strings() == [b"kept"]
+    vocabulary = merged.text.vocabulary
+    assert vocabulary.forms.strings() == vocabulary.terms.strings.table.strings() == [b"kept"]
     assert merged.metadata.keys.table.size == 1

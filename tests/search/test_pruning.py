@@ -16,7 +16,6 @@ from bm25_service.documents import Row
 from bm25_service.features.batch import search_all
 from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
-from bm25_service.index.postings.dense import SPARSE
 from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.matching.phrases import NO_PHRASES
@@ -117,8 +116,9 @@ def test_filters_equal_the_oracle(sample, random):
 
 def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
     index = sample.index
-    rows = index.segments[0].segment.by_term.dense.rows
-    assert 0.1 < np.mean(rows == SPARSE) < 0.9
+    postings = index.segments[0].segment.text.postings
+    dense, sparse = len(postings.dense.held), np.count_nonzero(np.diff(postings.sparse.starts))
+    assert 0.1 < sparse / (dense + sparse) < 0.9
 
     query = Query.resolve({"query": "the of cat w90 w40"}, {}, LAYOUT)
     pipeline = Pipeline(index, LAYOUT, query, Config(Path()), Budget(Limits()))
@@ -132,6 +132,6 @@ def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
         window_size=64,
         deadline=Budget(Limits()).deadline,
     )
-    _, scored = collect(index.segment_readers(False), plan.weighting.scorer, index.live, NO_PHRASES, goal)
+    _, scored = collect(index.segment_readers, plan.weighting.scorer, index.live, NO_PHRASES, goal)
     assert scored < total / 10
     assert total > bitmaps.size(index.live) / 2

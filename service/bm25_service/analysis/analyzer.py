@@ -14,7 +14,7 @@ import numpy as np
 
 from bm25_service.analysis import folding, stemming
 from bm25_service.analysis.characters import CJK, CLASSES
-from bm25_service.analysis.identifiers import is_identifier, is_suffixed, with_identifiers
+from bm25_service.analysis.identifiers import is_identifier, with_identifiers
 from bm25_service.analysis.scanner import Pieces, find_words, split_runs
 from bm25_service.arrays.string_rows import StringRows, expanded, starts_of
 from bm25_service.jit import Array
@@ -37,11 +37,12 @@ class Tokens(NamedTuple):
     counts: Array  # how many tokens each text has
 
 
-class Phrase(NamedTuple):
-    """What a phrase asks for. Identifiers count as their parts, so `path.join` is found in `os.path.join`."""
+class Edge(NamedTuple):
+    """A term of a phrase, and the positions that it covers."""
 
-    words: list[str]  # they must stand side by side
-    suffixed: list[str]  # terms such as `c++`, which must be in the same field
+    start: int
+    end: int
+    term: str
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,14 @@ class Analyzer:
             forms = _split_in_place(forms, texts)
         return forms.lines.decode(), forms.spans, forms.counts
 
-    def phrase(self, text: str, case_sensitive: bool) -> Phrase:
-        terms = self.terms(text, case_sensitive)
-        if not self.identifiers:
-            return Phrase(terms, [])
+    def phrase(self, text: str, case_sensitive: bool) -> list[Edge]:
         words = replace(self, identifiers=False).terms(text, case_sensitive)
-        return Phrase(words, list(filter(is_suffixed, terms[len(words) :])))
+        return [Edge(position, position + 1, word) for position, word in enumerate(words)]
+
+    def unstemmed(self, forms: str) -> str:
+        """Return each form with its case and accents folded, as lines."""
+        lines = folding.fold_case(forms, self.language)
+        return folding.fold_accents(lines, self.language) if self.fold_accents else lines
 
     def stream(self, texts: Sequence[str]) -> StringRows:
         """Make a row of forms for each text. For speed, only distinct words are normalised and split."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from bm25_service.jit import Array, byte_array, kernel, step
 
-NEWLINE = 10
+TAB, NEWLINE = 9, 10
 # UTF-8 never uses these two bytes, so they cannot be mistaken for text.
 _ESCAPED = b"\xfe"  # stands for a newline within a string
 SEPARATOR = b"\xff"  # ends a text that may hold newlines

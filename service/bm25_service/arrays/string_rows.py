@@ -41,7 +41,7 @@ def renumber(rows: StringRows, order: Array) -> StringRows:
     new_ids = np.empty(rows.table.size, np.uint32)
     new_ids[order] = np.arange(len(order))
     _translate(rows.ids, new_ids)
-    return StringRows(reordered(rows.table, order, new_ids), frozen(rows.ids), rows.starts)
+    return StringRows(reordered(rows.table, order), frozen(rows.ids), rows.starts)
 
 
 def concatenate(parts: Sequence[tuple[StringRows, Array]]) -> StringRows:

@@ -54,7 +54,7 @@ class Snapshot:
         (doc_id,) = self.index.doc_ids_of([id])
         if doc_id == ABSENT:
             raise DocumentNotFoundError(id)
-        seqs, *_ = stored_values(self.index.segment_readers(False), hit_for(doc_id)).tolist()
+        seqs, *_ = stored_values(self.index.segment_readers, hit_for(doc_id)).tolist()
         return self._present(list(self.searcher.read_rows(seqs)))[0]
 
     def fetch(

@@ -8,7 +8,7 @@ from bm25_service.config import Config
 from bm25_service.documents import TEXT, Json
 from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
-from bm25_service.index.segment import build_for_terms
+from bm25_service.index.segment import build_for_texts
 from bm25_service.search.pipeline import Eligible, Pipeline
 from bm25_service.search.query.clauses import parse_texts
 from bm25_service.search.query.options import BASELINES, Query
@@ -27,7 +27,7 @@ def rerank(
     query = Query.resolve(overrides, defaults, layout)
     parsed = parse_texts([text], query, layout.analyzer, config.limits)
 
-    segment = build_for_terms(texts, list(parsed[0].weights), layout.analyzer, query.case_sensitive)
+    segment = build_for_texts(texts, layout.analyzer)
     index = IndexReader([LiveSegment.whole(segment)])
     has_statistics = corpus is not None and corpus.index.statistics.average_lengths[0] > 0
     statistics_from = corpus.pipeline(overrides) if corpus and has_statistics else None

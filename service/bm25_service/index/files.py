@@ -1,4 +1,4 @@
-"""A segment as one file: a checksum, a JSON table of its arrays, then the arrays themselves."""
+"""A segment as one file: a checksum, a line of JSON that names its version and arrays, then the arrays."""
 
 import logging
 import math
@@ -22,6 +22,8 @@ from bm25_service.private_files import open_for_writing
 # size are therefore read into memory, where each process pays at most 1 MiB for its copy of one.
 SMALL_FILE = 1 << 20
 
+VERSION = 2  # of the format. There is no reader for any other: such a file is built again from the store.
+
 _PREFIX = struct.Struct("<IQ")  # the CRC-32 of all that follows the prefix, and the file's size
 _ALIGNMENT = 64  # every array starts on a cache line
 
@@ -33,15 +35,15 @@ _UNTOUCHED = (10**18, 10**18)
 
 def write_segment(segment: Segment, path: Path) -> None:
     """Write a draft, sync it and rename it, so that after a crash the file is either whole or absent."""
-    arrays = list(_flatten(segment))
-    distinct = {id(array): array for array in arrays}  # the table of forms occurs twice, but is written once
+    arrays = dict(_named_arrays(segment))
+    distinct = {id(array): array for array in arrays.values()}  # an array with two names is written once
     offsets = {}
     size = 0
     for identity, array in distinct.items():
         offsets[identity] = size
         size = _aligned(size + array.nbytes)
-    entries = [(array.dtype.str, array.shape, offsets[id(array)]) for array in arrays]
-    table = msgspec.json.encode(entries) + b"\n"
+    entries = {name: (array.dtype.str, array.shape, offsets[id(array)]) for name, array in arrays.items()}
+    table = msgspec.json.encode({"version": VERSION, "arrays": entries}) + b"\n"
 
     draft = path.with_suffix(".draft")
     try:
@@ -80,19 +82,27 @@ class SegmentFile(NamedTuple):
 
 
 def read_segment(path: Path) -> tuple[Segment, SegmentFile]:
-    """Open a segment. Raise FileNotFoundError if its file is gone, or was damaged and is now removed."""
+    """Open a segment. Raise FileNotFoundError if its file is gone, or was unusable and is now removed."""
     check_if_touched(path)
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
         data = file.read() if status.st_size < SMALL_FILE else map_file(file.fileno(), status.st_size)
         file.seek(_PREFIX.size)
         table = file.readline()
+    header = msgspec.json.decode(table)
+    if "version" not in header or header["version"] != VERSION:
+        path.unlink(missing_ok=True)
+        raise FileNotFoundError(path)
     start = _aligned(_PREFIX.size + len(table))
-    arrays = (
-        np.frombuffer(data, dtype, math.prod(shape), start + offset).reshape(shape)
-        for dtype, shape, offset in msgspec.json.decode(table)
-    )
-    return _unflatten(Segment, arrays), SegmentFile(str(path), status.st_ino)
+
+    @cache  # two names for one array stay one array
+    def array_at(dtype: str, offset: int, *shape: int) -> Array:
+        return np.frombuffer(data, dtype, math.prod(shape), start + offset).reshape(shape)
+
+    arrays = {
+        name: array_at(dtype, offset, *shape) for name, (dtype, shape, offset) in header["arrays"].items()
+    }
+    return _from_named_arrays(Segment, arrays), SegmentFile(str(path), status.st_ino)
 
 
 def check_if_touched(path: Path) -> None:
@@ -116,26 +126,34 @@ def check(path: Path) -> None:
 
 
 def byte_size(segment: Segment) -> int:
-    return sum(array.nbytes for array in _flatten(segment))
+    return sum({id(array): array.nbytes for _, array in _named_arrays(segment)}.values())
 
 
 def _aligned(size: int) -> int:
     return size + -size % _ALIGNMENT
 
 
-def _flatten(tree: tuple[Any, ...]) -> Iterator[Array]:
-    """Yield the arrays of nested named tuples, in the order of their fields."""
-    for branch in tree:
-        yield from _flatten(branch) if isinstance(branch, tuple) else [branch]
+def _named_arrays(tree: Any, prefix: str = "") -> Iterator[tuple[str, Array]]:
+    """Yield the arrays of nested named tuples, with names such as `text.tokens.codes`."""
+    for name, branch in zip(tree._fields, tree, strict=True):
+        if isinstance(branch, tuple):
+            yield from _named_arrays(branch, f"{prefix}{name}.")
+        else:
+            yield prefix + name, branch
 
 
-def _unflatten(kind: Any, arrays: Iterator[Array]) -> Any:
-    """Undo `_flatten`, by following the annotations of the named tuple `kind`."""
-    if not hasattr(kind, "_fields"):
-        return next(arrays)
-    return kind(*[_unflatten(branch, arrays) for branch in _branches(kind)])
+def _from_named_arrays(kind: Any, arrays: dict[str, Array], prefix: str = "") -> Any:
+    """Undo `_named_arrays`, by following the annotations of the named tuple `kind`."""
+    return kind(
+        *[
+            _from_named_arrays(branch, arrays, f"{prefix}{name}.")
+            if hasattr(branch, "_fields")
+            else arrays[prefix + name]
+            for name, branch in _branches(kind).items()
+        ]
+    )
 
 
 @cache
-def _branches(kind: Any) -> tuple[Any, ...]:
-    return tuple(get_type_hints(kind).values())
+def _branches(kind: Any) -> dict[str, Any]:
+    return get_type_hints(kind)

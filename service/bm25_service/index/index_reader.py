@@ -10,21 +10,26 @@ from functools import cached_property
 
 import numpy as np
 
+from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.lines import escaped_lines, texts_of_lines
+from bm25_service.arrays.string_lookup import StringLookup
 from bm25_service.arrays.string_table import ABSENT, select
 from bm25_service.config import Limits
 from bm25_service.errors import invalid
 from bm25_service.index.doc_ids import DocIds
-from bm25_service.index.ids import IdIndex, find_doc_ids, id_lines
+from bm25_service.index.ids import find_doc_ids, id_lines
 from bm25_service.index.lengths import Statistics, length_totals
 from bm25_service.index.metadata.lists import MetadataIndex
 from bm25_service.index.metadata.reader import KeyRange, find_in_ranges
-from bm25_service.index.segment import Segment, term_ids_in
+from bm25_service.index.segment import Segment, form_ids_in
 from bm25_service.index.segment_reader import SegmentReader, summed_length_totals
+from bm25_service.index.vocabulary import Vocabulary
 from bm25_service.jit import Array, byte_array, kernel
 from bm25_service.jit.typed_lists import typed_list
+
+_FORMS_AT_ONCE = 1 << 14  # so that documents with too many terms are refused before all are read
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class LiveSegment:
 
     @cached_property
     def length_totals(self) -> Array:
-        return length_totals(self.segment.lengths, self.live)
+        return length_totals(self.segment.text.lengths, self.live)
 
     @property
     def deleted_share(self) -> float:
@@ -89,21 +94,25 @@ class IndexReader:
         self._doc_bases = 64 * np.cumsum(
             [0, *(len(each.live) for each in segments)]
         )  # and the last one's end
-        self._segment_readers: dict[bool, Sequence[SegmentReader]] = {}
 
-    def segment_readers(self, case_sensitive: bool) -> Sequence[SegmentReader]:
-        if case_sensitive not in self._segment_readers:
-            readers = [
-                SegmentReader.of(each.segment, case_sensitive, doc_base)
-                for each, doc_base in zip(self.segments, self._doc_bases.tolist(), strict=False)
+    @cached_property
+    def segment_readers(self) -> Sequence[SegmentReader]:
+        doc_bases = self._doc_bases.tolist()
+        return typed_list(
+            [
+                SegmentReader.of(each.segment, number, doc_bases[number])
+                for number, each in enumerate(self.segments)
             ]
-            self._segment_readers[case_sensitive] = typed_list(readers)
-        return self._segment_readers[case_sensitive]
+        )
+
+    @cached_property
+    def vocabularies(self) -> Sequence[Vocabulary]:
+        return typed_list([each.segment.text.vocabulary for each in self.segments])
 
     def statistics_of(self, documents: Bitmap) -> Statistics:
         if documents is self.live:
             return self.statistics
-        return Statistics.of(summed_length_totals(self.segment_readers(False), documents))
+        return Statistics.of(summed_length_totals(self.segment_readers, documents))
 
     def doc_ids_of(self, ids: Sequence[str]) -> DocIds:
         """ABSENT for an id that no live document has."""
@@ -121,22 +130,20 @@ class IndexReader:
         return find_in_ranges(self._metadata, self._doc_bases, ranges, needle)
 
     def terms_of(
-        self, doc_ids: DocIds, case_sensitive: bool, fields: Sequence[int], limits: Limits
+        self, doc_ids: DocIds, analyzer: Analyzer, case_sensitive: bool, fields: Sequence[int], limits: Limits
     ) -> list[str]:
         """The distinct terms in some fields of some documents, sorted, so that segments leave no trace."""
         segment_numbers = np.searchsorted(self._doc_bases, doc_ids, side="right") - 1
         terms: set[str] = set()
         for number in set(segment_numbers.tolist()):
-            segment = self.segments[number].segment
-            postings = segment.by_form if case_sensitive else segment.by_term
-            docs = doc_ids[segment_numbers == number] - self._doc_bases[number]
-            # One over the limit is enough to refuse them.
-            term_ids = term_ids_in(segment, postings, docs, fields)[: limits.max_document_terms + 1]
-            terms.update(select(postings.dictionary, term_ids).decode().split("\n")[:-1])
-            if len(terms) > limits.max_document_terms:
-                raise invalid(
-                    f"The documents hold more distinct terms than {limits.describe('max_document_terms')}."
-                )
+            text = self.segments[number].segment.text
+            form_ids = form_ids_in(text, doc_ids[segment_numbers == number] - self._doc_bases[number], fields)
+            for first in range(0, len(form_ids), _FORMS_AT_ONCE):
+                forms = select(text.vocabulary.forms, form_ids[first : first + _FORMS_AT_ONCE])
+                terms.update(analyzer.terms_of(forms.decode(), case_sensitive))
+                if len(terms) > limits.max_document_terms:
+                    limit = limits.describe("max_document_terms")
+                    raise invalid(f"The documents hold more distinct terms than {limit}.")
         return sorted(terms)
 
     def row_sizes(self, seqs: Sequence[int]) -> Array:
@@ -160,7 +167,7 @@ class IndexReader:
         return list(np.concatenate(seqs)[order].tolist())
 
     @cached_property
-    def _ids(self) -> Sequence[IdIndex]:
+    def _ids(self) -> Sequence[StringLookup]:
         return typed_list([each.segment.ids for each in self.segments])
 
     @cached_property

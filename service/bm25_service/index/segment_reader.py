@@ -9,24 +9,19 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.index.lengths import length_totals
-from bm25_service.index.postings.reader import (
-    PostingsReader,
-    count_docs,
-    count_docs_among,
-    find_docs,
-    find_terms,
-)
+from bm25_service.index.positions import PositionsReader
+from bm25_service.index.postings.reader import PostingsReader, count_docs, find_docs
 from bm25_service.index.segment import Segment
-from bm25_service.jit import Array, byte_array, inline_step, kernel, step
+from bm25_service.index.term_lists import TermLists, ids_of
+from bm25_service.jit import Array, inline_step, kernel, step
 from bm25_service.jit.deadline import Deadline, has_passed
 
 _TERMS_PER_CLOCK = 16  # a short query never reads the clock for its dfs
 
-TermIds = Array  # [term, segment]: the term's id in each segment, or ABSENT
-
 
 class SegmentReader(NamedTuple):
-    postings: PostingsReader  # by term, or by form for a case-sensitive query
+    postings: PostingsReader
+    positions: PositionsReader
     lengths: Array  # [field, doc]
     length_codes: Array
     seqs: Array
@@ -35,13 +30,13 @@ class SegmentReader(NamedTuple):
     doc_base: int  # the doc_id of its first document, a multiple of 64
 
     @classmethod
-    def of(cls, segment: Segment, case_sensitive: bool, doc_base: int) -> "SegmentReader":
-        lists = segment.by_form if case_sensitive else segment.by_term
-        postings = PostingsReader(lists, segment.forms.ids, segment.forms.starts, len(segment.lengths))
+    def of(cls, segment: Segment, number: int, doc_base: int) -> "SegmentReader":
+        vocabulary, tokens, postings, lengths, length_codes = segment.text
         return cls(
-            postings,
-            segment.lengths,
-            segment.length_codes,
+            PostingsReader(postings, vocabulary.is_term, vocabulary.forms.size),
+            PositionsReader(tokens, vocabulary.is_term, vocabulary.spans, len(lengths), number),
+            lengths,
+            length_codes,
             segment.seqs,
             segment.write_order,
             segment.row_sizes,
@@ -63,47 +58,44 @@ def doc_of(segment: SegmentReader, doc_id: int) -> int:
     return doc if 0 <= doc < len(segment.seqs) else ABSENT
 
 
-def look_up(segments: Sequence[SegmentReader], terms: Sequence[str]) -> TermIds:
-    return look_up_lines(segments, term_lines(terms), len(terms))
-
-
-def term_lines(terms: Sequence[str]) -> Array:
-    return byte_array("\n".join([*terms, ""]).encode())
-
-
-@kernel
-def look_up_lines(segments: Sequence[SegmentReader], lines: Array, count: int) -> TermIds:
-    term_ids = np.empty((count, len(segments)), np.int64)
-    for number, segment in enumerate(segments):
-        find_terms(segment.postings, lines, term_ids[:, number])
-    return term_ids
-
-
 @kernel
 def document_frequencies(
-    segments: Sequence[SegmentReader], term_ids: TermIds, fields: Array, counted: Bitmap, deadline: Deadline
+    segments: Sequence[SegmentReader], lists: TermLists, fields: Array, counted: Bitmap, deadline: Deadline
 ) -> Array:
     """For each term, how many of the `counted` documents hold it in any of the fields."""
-    dfs = np.zeros(len(term_ids), np.int64)
-    scratch = np.empty(len(counted) if len(fields) > 1 else 0, np.int64)
+    dfs = np.zeros(len(lists.starts) - 1, np.int64)
+    needs_unions = len(fields) > 1 or len(lists.ids) > len(dfs)
+    scratch = np.empty((2, len(counted) if needs_unions else 0), np.int64)
     for number, segment in enumerate(segments):
-        counted_docs = within(segment, counted)
-        all_are_counted = len(segment.seqs) == bitmaps.count_members(counted_docs)
-        for term in range(len(term_ids)):
-            if (term + 1) % _TERMS_PER_CLOCK == 0 and has_passed(deadline):
-                return dfs
-            term_id = term_ids[term, number]
-            if term_id == ABSENT:
-                continue
-            if len(fields) > 1:
-                holders = within(segment, scratch)
-                find_docs(segment.postings, term_id, fields, holders)
-                dfs[term] += bitmaps.count_common(holders, counted_docs)
-            elif all_are_counted:
-                dfs[term] += count_docs(segment.postings, term_id, fields[0])
-            else:
-                dfs[term] += count_docs_among(segment.postings, term_id, fields[0], counted_docs)
+        _add_document_frequencies(segment, number, lists, fields, counted, deadline, scratch, dfs)
     return dfs
+
+
+@step
+def _add_document_frequencies(
+    segment: SegmentReader,
+    segment_number: int,
+    lists: TermLists,
+    fields: Array,
+    counted: Bitmap,
+    deadline: Deadline,
+    scratch: Array,
+    dfs: Array,
+) -> None:
+    counted_docs = within(segment, counted)
+    all_are_counted = len(segment.seqs) == bitmaps.count_members(counted_docs)
+    for term in range(len(dfs)):
+        if (term + 1) % _TERMS_PER_CLOCK == 0 and has_passed(deadline):
+            return
+        ids = ids_of(lists, term, segment_number)
+        if ids[0] == ABSENT:
+            continue
+        if len(fields) == 1 and (len(ids) == 1 or ids[1] == ABSENT):
+            dfs[term] += count_docs(segment.postings, ids[0], fields[0], counted_docs, all_are_counted)
+        else:
+            holders = within(segment, scratch[0])
+            find_docs(segment.postings, ids, fields, holders, within(segment, scratch[1]))
+            dfs[term] += bitmaps.count_common(holders, counted_docs)
 
 
 @kernel

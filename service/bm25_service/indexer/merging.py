@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from bm25_service.arrays import bitmaps
 from bm25_service.corpora.catalog import Catalog
 from bm25_service.corpora.folders import Coverage
 from bm25_service.corpora.settings import layout_of
 from bm25_service.corpora.views import OpenSegment
 from bm25_service.index.files import byte_size
-from bm25_service.index.segment import merge_segments
+from bm25_service.index.segment import MAX_DOCS, merge_segments
 from bm25_service.store.transaction import CorpusRecord
 
 # Merging a small segment into a large one rewrites much and gains little. So a merge must give a segment this
@@ -35,7 +36,8 @@ def merge_once(catalog: Catalog, name: str, quiet: bool, halvings: int = 0) -> b
     deleted_shares = [each.live.deleted_share for each in files]
     sizes = [live_bytes(each) for each in files]
     largest = min(catalog.config.performance.segment_bytes >> halvings, max_merge_bytes(catalog))
-    run = files[choose_run(sizes, deleted_shares, largest, quiet)]
+    documents = [bitmaps.size(each.live.live) for each in files]
+    run = files[choose_run(sizes, documents, deleted_shares, largest, quiet)]
     if run:
         merge(catalog, corpus, run)
     return bool(run)
@@ -44,7 +46,9 @@ def merge_once(catalog: Catalog, name: str, quiet: bool, halvings: int = 0) -> b
 def merge(catalog: Catalog, corpus: CorpusRecord, run: Sequence[OpenSegment]) -> None:
     """Replace neighbouring files of the corpus's view with one that has only their live documents."""
     folder = catalog.folder(corpus)
-    merged = merge_segments([(each.live.segment, each.live.live) for each in run], layout_of(corpus))
+    merged = merge_segments(
+        [(each.live.segment, each.live.live) for each in run], layout_of(corpus), folder.path
+    )
     # If an input was damaged meanwhile, writing the result would give the damage a valid checksum.
     if _are_unchanged(run):
         folder.write(merged, Coverage(run[0].coverage.after, run[-1].coverage.upto, corpus.visible))
@@ -57,26 +61,36 @@ def live_bytes(segment: OpenSegment) -> float:
 
 
 def max_merge_bytes(catalog: Catalog) -> int:
-    """The most that a merge may write: half of the free disk space, leaving the rest for writes."""
-    return catalog.disk.free_bytes() // 2
+    """The largest segment that a merge may make.
+
+    Most of it is written twice, to spool files and to its own. A third of the free disk space thus leaves
+    more than a third for writes.
+    """
+    return catalog.disk.free_bytes() // 3
 
 
 def choose_run(
-    sizes: Sequence[float], deleted_shares: Sequence[float], largest_size: int, quiet: bool
+    sizes: Sequence[float],
+    documents: Sequence[int],
+    deleted_shares: Sequence[float],
+    largest_size: int,
+    quiet: bool,
 ) -> slice:
     """Choose the segments to merge next. The slice is empty if no merge is worth its cost.
 
-    The first choice is the earliest run of neighbours that grows enough, taken as long as `largest_size`
-    allows. The second is a single segment with too many deleted documents.
+    The first choice is the earliest run of neighbours that grows enough, taken as long as `largest_size` and
+    MAX_DOCS allow. The second is a single segment with too many deleted documents.
     """
     growth = GROWTH_WHILE_QUIET if quiet else GROWTH_WHILE_BUSY
     for start in range(len(sizes)):
         total = largest = sizes[start]
+        total_documents = documents[start]
         chosen = None
         for last in range(start + 1, len(sizes)):
             total += sizes[last]
             largest = max(largest, sizes[last])
-            if total > largest_size:
+            total_documents += documents[last]
+            if total > largest_size or total_documents > MAX_DOCS:
                 break
             if total >= growth * largest:
                 chosen = slice(start, last + 1)

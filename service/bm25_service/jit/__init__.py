@@ -18,6 +18,6 @@ Only this folder may import numba or llvmlite. It uses their private parts, so p
 version, and tests/jit checks what is assumed of them.
 """
 
-from bm25_service.jit.compiling import Array, Record, byte_array, frozen, inline_step, kernel, step
+from bm25_service.jit.compiling import Array, Record, byte_array, frozen, inline_step, kernel, signed, step
 
-__all__ = ["Array", "Record", "byte_array", "frozen", "inline_step", "kernel", "step"]
+__all__ = ["Array", "Record", "byte_array", "frozen", "inline_step", "kernel", "signed", "step"]

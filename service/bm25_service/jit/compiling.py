@@ -17,6 +17,9 @@ Array = NDArray[Any]
 Record = Any  # one element of a structured array; kernels read its columns as attributes
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Widens a number from a narrow or unsigned array. In compiled code `int` would leave its type as it is.
+signed = cast(Callable[[Any], int], np.int64)
+
 
 def _cache_folder() -> str:
     """Choose a separate cache folder for each version of the source that kernels are built from.

@@ -43,10 +43,26 @@ def _eight_bytes(_typing: Any, array: Any, _at: Any) -> Any:
     """Read eight bytes, which must all lie within the array, as one little-endian number."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        start = element_address(context, builder, array, *arguments)
-        return builder.load(builder.bitcast(start, ir.IntType(64).as_pointer()), align=1)
+        return builder.load(_address_of_eight(context, builder, array, *arguments), align=1)
 
     return numba.int64(array, numba.int64), emit
+
+
+def _set_eight_bytes(_typing: Any, array: Any, _at: Any, _number: Any) -> Any:
+    """Write a number as eight little-endian bytes, which must all lie within the array."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address_of_eight(context, builder, array, *arguments[:2]), align=1)
+
+    return numba.void(array, numba.int64, numba.int64), emit
+
+
+def _address_of_eight(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    if context.enable_boundscheck:
+        size = context.make_array(kind)(context, builder, array).nitems
+        for checked in (index, builder.add(index, index.type(7))):
+            cgutils.do_boundscheck(context, builder, checked, size, 0)
+    return builder.bitcast(element_address(context, builder, kind, array, index), ir.IntType(64).as_pointer())
 
 
 def _prefetch(_typing: Any, array: Any, _at: Any) -> Any:
@@ -89,4 +105,5 @@ eight_bytes: Callable[[Array, int], int] = intrinsic(_eight_bytes)
 monotonic: Callable[[], float] = intrinsic(_monotonic)
 popcount: Callable[[int], int] = intrinsic(_popcount)
 prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
+set_eight_bytes: Callable[[Array, int, int], None] = intrinsic(_set_eight_bytes)
 trailing_zeros: Callable[[int], int] = intrinsic(_trailing_zeros)

@@ -20,7 +20,7 @@ from bm25_service.config import Config
 from bm25_service.documents import Json
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.layout import Layout
-from bm25_service.index.segment_reader import look_up
+from bm25_service.index.term_lists import TermFinder
 from bm25_service.search.matching.filters import passing
 from bm25_service.search.matching.operators import ClauseTable, apply_operator, satisfying_at_least
 from bm25_service.search.matching.phrases import NO_PHRASES, Phrases, apply_phrases
@@ -78,11 +78,12 @@ class Pipeline:
         self.layout = layout
         self.query = query
         self.budget = budget
-        self.segments = index.segment_readers(query.case_sensitive)
+        self.segments = index.segment_readers
+        self.finder = TermFinder(index.vocabularies, layout.analyzer, query.case_sensitive)
         self.fields = query.searched_fields(layout)
         self.passing = passing(index, query.filter, budget)
         counted = self.passing if query.statistics == "filter" else index.live
-        self.weigher = Weigher(index, query, self.fields, counted, budget)
+        self.weigher = Weigher(index, self.finder, query, self.fields, counted, budget)
         self._config = config
         self._statistics_from = statistics_from
 
@@ -108,7 +109,7 @@ class Pipeline:
 
         allowed = self.passing if ignored is None else self.passing & ~ignored
         allowed = apply_operator(
-            allowed, query, texts[0], self.segments, self.weigher.field_numbers, self.budget
+            allowed, query, texts[0], self.finder, self.segments, self.weigher.field_numbers, self.budget
         )
         matching = eligible = self.restrict(allowed)
 
@@ -124,9 +125,7 @@ class Pipeline:
     def restrict(self, allowed: Bitmap) -> Eligible:
         """Apply the options that bind both legs of a hybrid query: `phrases` and `exclude`."""
         fields = self.weigher.field_numbers
-        return Eligible(
-            *apply_phrases(allowed, self.query, self.layout.analyzer, self.segments, fields, self.budget)
-        )
+        return Eligible(*apply_phrases(allowed, self.query, self.finder, self.segments, fields, self.budget))
 
     def with_k1_and_b(self, plan: Plan, k1: float, b: float) -> Plan:
         weighting = self.weigher.with_k1_and_b(plan.weighting, k1, b)
@@ -137,7 +136,9 @@ class Pipeline:
     def terms_of(self, hits: Hits) -> list[str]:
         """The distinct terms that the hits hold in the searched fields."""
         fields = self.weigher.field_numbers.tolist()
-        return self.index.terms_of(hits["doc_id"], self.query.case_sensitive, fields, self._config.limits)
+        return self.index.terms_of(
+            hits["doc_id"], self.layout.analyzer, self.query.case_sensitive, fields, self._config.limits
+        )
 
     def top(self, plan: Plan, top_k: int) -> Hits:
         """The best hits of each of the plan's texts, best first."""
@@ -151,7 +152,7 @@ class Pipeline:
         if unmatched_too:
             return bitmaps.size(allowed)
         scorer = plan.weighting.scorer
-        terms = ClauseTable.of_terms(scorer.term_ids)
+        terms = ClauseTable.of_terms(scorer.lists)
         return bitmaps.size(
             allowed & satisfying_at_least(self.segments, terms, scorer.fields, 1, len(allowed), self.budget)
         )
@@ -169,7 +170,7 @@ class Pipeline:
         if self._statistics_from is None:
             return self.weigher.weigh(*queries)
         borrowed = self._statistics_from.weigher.weigh(*queries)
-        scorer = borrowed.scorer._replace(term_ids=look_up(self.segments, borrowed.terms))
+        scorer = borrowed.scorer._replace(lists=self.finder.find(borrowed.terms))
         return borrowed._replace(scorer=scorer)
 
     def _collect(

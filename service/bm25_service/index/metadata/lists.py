@@ -13,8 +13,8 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.json_text import split_members
 from bm25_service.arrays.lines import NEWLINE
+from bm25_service.arrays.string_order import sorted_ids
 from bm25_service.arrays.string_rows import StringRows, expanded, invert, renumber
-from bm25_service.arrays.string_table import without_hash_table
 from bm25_service.index.doc_ids import Docs
 from bm25_service.index.metadata.keys import KeyWriter
 from bm25_service.jit import Array, byte_array, frozen, kernel, step
@@ -46,11 +46,8 @@ def _keys_of_members(members: bytes) -> tuple[bytes, Array]:
 
 
 def build_metadata_index(keys: StringRows) -> MetadataIndex:
-    strings = keys.table.strings()
-    keys = renumber(keys, np.array(sorted(range(len(strings)), key=strings.__getitem__), np.int64))
-    # Keys are found by binary search, so their hash table can go.
-    keys = keys._replace(table=without_hash_table(keys.table))
-    starts, docs = invert(keys, np.arange(len(strings), dtype=np.uint32), len(strings), 1)
+    keys = renumber(keys, sorted_ids(keys.table))
+    starts, docs = invert(keys, np.arange(keys.table.size, dtype=np.uint32), keys.table.size, 1)
     chunks = _chunk_bitmaps(docs, bitmaps.block_count(len(keys.starts) - 1))
     return MetadataIndex(keys, frozen(starts), frozen(docs), frozen(chunks))
 

@@ -7,6 +7,7 @@ import numpy as np
 from bm25_service.arrays import kmp
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.lines import NEWLINE
+from bm25_service.arrays.string_order import is_less
 from bm25_service.arrays.string_table import StringTable
 from bm25_service.index.metadata.keys import VALUE_OFFSET
 from bm25_service.index.metadata.lists import MetadataIndex, mark_keys
@@ -56,16 +57,8 @@ def _first_key_from(keys: StringTable, lines: Array, start: int) -> tuple[int, i
     low, high = 0, len(keys.starts) - 1
     while low < high:
         middle = (low + high) >> 1
-        if _is_less(keys.lines[keys.starts[middle] : keys.starts[middle + 1] - 1], lines[start:end]):
+        if is_less(keys.lines[keys.starts[middle] : keys.starts[middle + 1] - 1], lines[start:end]):
             low = middle + 1
         else:
             high = middle
     return low, end + 1
-
-
-@step
-def _is_less(left: Array, right: Array) -> bool:
-    for offset in range(min(len(left), len(right))):
-        if left[offset] != right[offset]:
-            return bool(left[offset] < right[offset])
-    return len(left) < len(right)

@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.index.doc_ids import Docs
-from bm25_service.jit import Array, frozen, kernel, step
+from bm25_service.index.lengths import CODED_LENGTHS
+from bm25_service.jit import Array, Record, signed, step
 from bm25_service.jit.intrinsics import popcount
 
-SPARSE = -1  # the row of a list that is not dense
+MAX_TF = 255  # it means "at least this many": the true tf is then among the large ones
 
-# A list is dense if it holds more than one document in this many. It then has a posting in the average
-# block of 64, so that handling a whole block at once is less work than handling its postings one by one.
-_DENSE_SHARE = 64
+# A list is dense if it holds more than one document in this many. A block of 64 then has two of its postings
+# on average, and handling a whole block at once is less work than handling them one by one. That would hold
+# for one posting too. But a block takes 20 bytes and a sparse posting 3, and the index would be 12% larger.
+_DENSE_SHARE = 32
 
 # A short document scores high even with tf 1, so a single very short one would raise the bound of every
 # plain posting. Calling the shortest documents strong lowers that bound, but each strong posting is assumed
@@ -25,25 +27,24 @@ _DENSE_SHARE = 64
 # timing queries, and no result depends on it.
 _SHORT_SHARE = 6
 
+# The columns of a list's summary. No plain posting has a smaller length code than PLAIN_LENGTH_CODE.
+LIST_NUMBER, SIZE, PLAIN_LENGTH_CODE, MAX_IMPACT_TF, MAX_IMPACT_LENGTH = range(5)
+SUMMARY_COLUMNS = 5
+
 
 class DenseLists(NamedTuple):
-    rows: Array  # for each list, its row in the arrays below, or SPARSE
-    sizes: Array  # [row]: how many documents the list has
-    held: Array  # [row, block]: a bitmap of those documents
+    """Each list has a row, in the order of the lists' numbers."""
+
+    summaries: Array  # [row, column]
+    held: Array  # [row, block]: a bitmap of the list's documents
     strong: Array  # [row, block]: a bitmap of those whose posting is strong
     ranks: Array  # [row, block]: the index in `tfs` of the first strong posting in or after that block
-    tfs: Array  # of the strong postings, row after row
-    plain_length_codes: Array  # [row]: no plain posting has a smaller length code
+    tfs: Array  # of the strong postings, row after row, and a last 0
 
 
-def build_dense_lists(starts: Array, docs: Docs, tfs: Array, length_codes: Array, blocks: int) -> DenseLists:
-    """Make bitmaps of those lists that are long enough. `starts` says where each list starts in the rest."""
-    sizes = np.diff(starts)
-    dense_lists = np.flatnonzero(sizes > 64 * blocks // _DENSE_SHARE)
-    rows = np.full(len(sizes), SPARSE, np.int32)
-    rows[dense_lists] = np.arange(len(dense_lists))
-    arrays = _fill_rows(dense_lists, starts, docs, tfs, length_codes, blocks)
-    return DenseLists(*map(frozen, (rows, sizes[dense_lists], *arrays)))
+def most_sparse_postings(blocks: int) -> int:
+    """A list with more postings is dense, in a segment whose bitmaps have this many blocks."""
+    return 64 * blocks // _DENSE_SHARE
 
 
 @step
@@ -65,50 +66,53 @@ def dense_posting(dense: DenseLists, row: int, doc: int) -> tuple[int, int]:
     return is_held + is_strong * (dense.tfs[posting] - 1), is_strong
 
 
-@kernel
-def _fill_rows(
-    dense_lists: Array, starts: Array, docs: Docs, tfs: Array, length_codes: Array, blocks: int
-) -> tuple[Array, Array, Array, Array, Array]:
-    """The last five arrays of DenseLists."""
-    shape = (len(dense_lists), blocks)
-    held = np.zeros(shape, np.int64)
-    strong = np.zeros(shape, np.int64)
-    ranks = np.empty(shape, np.uint32)
-    plain_length_codes = np.empty(len(dense_lists), np.uint8)
-    strong_tfs = np.empty(len(tfs) + 1, np.uint8)
-    strong_count = 0
-    histogram = np.empty(256, np.int64)
-    for row, list_id in enumerate(dense_lists):
-        first, end = starts[list_id], starts[list_id + 1]
-        rank = strong_count
-        shortest_plain = _shortest_plain_code(length_codes[first:end], histogram)
-        plain_length_codes[row] = shortest_plain
-        for posting in range(np.uint64(first), np.uint64(end)):
-            block = np.uint64(docs[posting] >> 6)
-            bit = docs[posting] & 63
-            is_strong = int((tfs[posting] > 1) | (length_codes[posting] < shortest_plain))
-            held[row, block] |= 1 << bit
-            strong[row, block] |= is_strong << bit
-            strong_tfs[np.uint64(strong_count)] = tfs[
-                posting
-            ]  # the next one overwrites it, unless it is strong
-            strong_count += is_strong
-        for ranked_block in range(blocks):
-            ranks[row, ranked_block] = rank
-            rank += popcount(strong[row, ranked_block])
-    strong_tfs[strong_count] = 0  # so that `dense_posting` always has a first tf to read
-    return held, strong, ranks, strong_tfs[: strong_count + 1].copy(), plain_length_codes
+@step
+def summarize(summary: Record, docs: Docs, tfs: Array, length_codes: Array, histogram: Array) -> None:
+    """Find a list's max impact, and which of its documents count as short. `histogram` is scratch space.
+
+    A score rises with tf / (1 - b + b x length/avgdl), which is 1 / ((1 - b)/tf + b/avgdl x length/tf).
+    So it rises with tf, and falls with length/tf. The max impact has the list's largest tf and its smallest
+    length/tf, and therefore bounds the list for every b and avgdl.
+    """
+    histogram[:] = 0
+    max_tf = 0
+    min_length_per_tf = 2.0**32
+    for posting in range(len(docs)):
+        code = length_codes[docs[posting]]
+        histogram[code] += 1
+        max_tf = max(max_tf, signed(tfs[posting]))
+        if CODED_LENGTHS[code] < min_length_per_tf * tfs[posting]:
+            min_length_per_tf = CODED_LENGTHS[code] / tfs[posting]
+    summary[MAX_IMPACT_TF] = max_tf
+    summary[MAX_IMPACT_LENGTH] = min(max_tf * min_length_per_tf, 2.0**31)
+
+    plain_code = 0
+    up_to_code = histogram[0]
+    while up_to_code * _SHORT_SHARE <= len(docs):
+        plain_code += 1
+        up_to_code += histogram[plain_code]
+    summary[PLAIN_LENGTH_CODE] = plain_code
 
 
 @step
-def _shortest_plain_code(length_codes: Array, histogram: Array) -> int:
-    """The largest length code that at most one in _SHORT_SHARE of these codes is under."""
-    histogram[:] = 0
-    for length_code in length_codes:
-        histogram[length_code] += 1
-    code = 0
-    up_to_code = histogram[0]
-    while up_to_code * _SHORT_SHARE <= len(length_codes):
-        code += 1
-        up_to_code += histogram[code]
-    return code
+def write_row(
+    dense: DenseLists, row: int, docs: Docs, tfs: Array, length_codes: Array, tfs_written: int
+) -> int:
+    """Fill a row whose summary is known. Return how many of `dense.tfs` are then written."""
+    held, strong = dense.held[row], dense.strong[row]
+    held[:] = 0
+    strong[:] = 0
+    plain_code = dense.summaries[row, PLAIN_LENGTH_CODE]
+    rank = tfs_written
+    for posting in range(len(docs)):
+        doc, tf = docs[posting], tfs[posting]
+        block = np.uint64(doc >> 6)
+        is_strong = int((tf > 1) | (length_codes[doc] < plain_code))
+        held[block] |= 1 << (doc & 63)
+        strong[block] |= is_strong << (doc & 63)
+        dense.tfs[np.uint64(tfs_written)] = min(tf, MAX_TF)  # the next one overwrites it, unless it is strong
+        tfs_written += is_strong
+    for ranked_block in range(len(strong)):
+        dense.ranks[row, ranked_block] = rank
+        rank += popcount(strong[ranked_block])
+    return tfs_written

@@ -1,7 +1,10 @@
-"""All that a query may ask of one segment's posting lists.
+"""All that a query may ask of one segment's posting lists. A list is named by a vocabulary id and a field.
 
 A *cursor* is a place in one list. A query opens it, and moves it on a window of documents at a time. A list
-is read in one of two ways: a sparse one as arrays of postings, and a dense one as bitmaps.
+is read in one of two ways: a sparse one posting by posting, and a dense one as bitmaps.
+
+The cursor of a main form reads its term's list, whose bounds hold for the form too. Only `term_frequency`
+then applies the exceptions.
 """
 
 from typing import NamedTuple
@@ -10,40 +13,45 @@ import numpy as np
 
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
-from bm25_service.arrays.string_table import ABSENT, find_all
-from bm25_service.index.doc_ids import Docs
-from bm25_service.index.postings.dense import SPARSE, dense_posting
-from bm25_service.index.postings.lists import MAX_STORED_TF, Postings
-from bm25_service.jit import Array, Record, inline_step, step
-from bm25_service.jit.intrinsics import choose, prefetch
+from bm25_service.arrays.string_table import ABSENT
+from bm25_service.index.postings import dense, sparse
+from bm25_service.index.postings.lists import KEY, KEY_SHIFT, TF, Postings
+from bm25_service.index.vocabulary import is_main_form
+from bm25_service.jit import Array, Record, inline_step, signed, step
+from bm25_service.jit.intrinsics import popcount, prefetch
 
 _CACHE_LINE = 64  # bytes
 _PREFETCHED_TFS = 16 * _CACHE_LINE  # more would push the window's sums out of the cache
+_LACKS_MAIN_FORM = 1  # as an exception's stored tf
 
 # A cursor is a record with these columns. A query adds columns of its own, and reads only the first three.
 CURSOR_COLUMNS = [
     ("field", np.int64),
     ("max_impact_tf", np.int64),  # no document of the list outscores one of this tf and length
     ("max_impact_length", np.int64),
-    ("term_id", np.int64),
-    ("dense_row", np.int64),
+    ("list_number", np.int64),
+    ("dense_row", np.int64),  # or ABSENT
     ("window_start", np.int64),  # a sparse list's postings in the current window
     ("window_end", np.int64),
     ("list_end", np.int64),
+    ("has_exceptions", np.int64),  # They are the next list.
+    ("exceptions_row", np.int64),
 ]
 
 
 class PostingsReader(NamedTuple):
     lists: Postings
-    tokens: Array  # the forms in each field of each document, in order
-    token_starts: Array
-    fields: int
+    is_term: Bitmap
+    ids: int  # how many the vocabulary has
 
 
-class SparsePostings(NamedTuple):
-    docs: Docs
-    tfs: Array  # as stored; see `tf_bound`
-    length_codes: Array
+class _List(NamedTuple):
+    """Where a list is stored."""
+
+    number: int
+    dense_row: int  # or ABSENT
+    start: int  # of its sparse postings
+    end: int
 
 
 class DenseWindow(NamedTuple):
@@ -59,72 +67,130 @@ class DenseWindow(NamedTuple):
 
 
 @step
-def find_terms(reader: PostingsReader, lines: Array, term_ids: Array) -> None:
-    """Write the term_id of each line, or ABSENT, to `term_ids`."""
-    find_all(reader.lists.dictionary, lines, term_ids)
+def count_docs(reader: PostingsReader, id: int, field: int, among: Bitmap, is_everything: bool) -> int:
+    """How many of some documents a list holds. It is quicker if they are known to be all that there are."""
+    has_exceptions = is_main_form(reader.is_term, id)
+    number = field * reader.ids + id - has_exceptions
+    stored = _locate(reader, number)
+    if stored.dense_row == ABSENT:
+        count = stored.end - stored.start
+        if not is_everything:
+            count = 0
+            for index in range(stored.start, stored.end):
+                count += bitmaps.has(among, sparse.read_posting(reader.lists.sparse.postings, index)[0])
+    elif is_everything:
+        count = reader.lists.dense.summaries[stored.dense_row, dense.SIZE]
+    else:
+        count = bitmaps.count_common(among, reader.lists.dense.held[stored.dense_row])
+    return count - _count_lacking(reader, _locate(reader, number + 1), among) if has_exceptions else count
 
 
 @step
-def count_docs(reader: PostingsReader, term_id: int, field: int) -> int:
-    """The length of a list, deleted documents included."""
-    list_id = term_id * reader.fields + field
-    row = reader.lists.dense.rows[list_id]
-    if row != SPARSE:
-        return int(reader.lists.dense.sizes[row])
-    return len(_sparse_docs(reader, list_id))
+def find_docs(reader: PostingsReader, ids: Array, fields: Array, found: Bitmap, scratch: Bitmap) -> None:
+    """Overwrite `found` with the documents that hold any of the ids, which may be ABSENT, in some fields."""
+    found[:] = 0
+    for id in ids:
+        if id == ABSENT:
+            continue
+        has_exceptions = is_main_form(reader.is_term, id)
+        for field in fields:
+            number = field * reader.ids + id - has_exceptions
+            if has_exceptions:
+                scratch[:] = 0
+            _add_docs(reader, _locate(reader, number), scratch if has_exceptions else found)
+            if has_exceptions:
+                _remove_lacking(reader, _locate(reader, number + 1), scratch)
+                bitmaps.unite(found, scratch)
 
 
 @step
-def count_docs_among(reader: PostingsReader, term_id: int, field: int, among: Bitmap) -> int:
-    list_id = term_id * reader.fields + field
-    row = reader.lists.dense.rows[list_id]
-    if row != SPARSE:
-        return bitmaps.count_common(among, reader.lists.dense.held[row])
+def _locate(reader: PostingsReader, number: int) -> _List:
+    starts, summaries = reader.lists.sparse.starts, reader.lists.dense.summaries
+    start, end = signed(starts[number]), signed(starts[number + 1])
+    row = _find_row(summaries, dense.LIST_NUMBER, number) if start == end else ABSENT
+    return _List(number, row, start, end)
+
+
+@step
+def _find_row(table: Array, column: int, value: int) -> int:
+    """The row with this value in a sorted column, or ABSENT."""
+    low, high = 0, len(table)
+    while low < high:
+        middle = (low + high) >> 1
+        if table[middle, column] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < len(table) and table[low, column] == value else ABSENT
+
+
+@step
+def _add_docs(reader: PostingsReader, stored: _List, docs: Bitmap) -> None:
+    if stored.dense_row != ABSENT:
+        bitmaps.unite(docs, reader.lists.dense.held[stored.dense_row])
+    for index in range(stored.start, stored.end):
+        doc = sparse.read_posting(reader.lists.sparse.postings, index)[0]
+        docs[doc >> 6] |= 1 << (doc & 63)
+
+
+@step
+def _count_lacking(reader: PostingsReader, exceptions: _List, among: Bitmap) -> int:
+    """How many of some documents hold the term, but not its main form."""
     count = 0
-    for doc in _sparse_docs(reader, list_id):
-        count += bitmaps.has(among, doc)
+    if exceptions.dense_row != ABSENT:
+        held, strong = (
+            reader.lists.dense.held[exceptions.dense_row],
+            reader.lists.dense.strong[exceptions.dense_row],
+        )
+        for block in range(len(among)):
+            count += popcount(among[block] & held[block] & ~strong[block])
+    for index in range(exceptions.start, exceptions.end):
+        doc, tf = sparse.read_posting(reader.lists.sparse.postings, index)
+        count += bitmaps.has(among, doc) & (tf == _LACKS_MAIN_FORM)
     return count
 
 
 @step
-def find_docs(reader: PostingsReader, term_id: int, fields: Array, found: Bitmap) -> None:
-    """Overwrite `found` with the documents that hold a term, which may be ABSENT, in any of the fields."""
-    found[:] = 0
-    if term_id == ABSENT:
-        return
-    for field in fields:
-        list_id = term_id * reader.fields + field
-        row = reader.lists.dense.rows[list_id]
-        if row == SPARSE:
-            bitmaps.add_all(found, _sparse_docs(reader, list_id))
-        else:
-            bitmaps.unite(found, reader.lists.dense.held[row])
-
-
-@inline_step
-def _sparse_docs(reader: PostingsReader, list_id: int) -> Docs:
-    return reader.lists.docs[reader.lists.starts[list_id] : reader.lists.starts[list_id + 1]]
+def _remove_lacking(reader: PostingsReader, exceptions: _List, docs: Bitmap) -> None:
+    if exceptions.dense_row != ABSENT:
+        held, strong = (
+            reader.lists.dense.held[exceptions.dense_row],
+            reader.lists.dense.strong[exceptions.dense_row],
+        )
+        for block in range(len(docs)):
+            docs[block] &= ~held[block] | strong[block]
+    for index in range(exceptions.start, exceptions.end):
+        doc, tf = sparse.read_posting(reader.lists.sparse.postings, index)
+        docs[doc >> 6] &= ~(int(tf == _LACKS_MAIN_FORM) << (doc & 63))
 
 
 # Cursors
 
 
 @step
-def open_cursor(reader: PostingsReader, cursor: Record, term_id: int, field: int) -> None:
-    """Its window is the whole list at first. An ABSENT term gives an empty list."""
-    cursor.term_id = term_id
+def open_cursor(reader: PostingsReader, cursor: Record, id: int, field: int) -> None:
+    """Its window is the whole list at first. ABSENT gives an empty list."""
     cursor.field = field
-    if term_id == ABSENT:
-        cursor.window_start = cursor.window_end = cursor.list_end = cursor.max_impact_tf = 0
-        cursor.dense_row = SPARSE
+    cursor.window_start = cursor.window_end = cursor.list_end = cursor.max_impact_tf = (
+        cursor.has_exceptions
+    ) = 0
+    cursor.dense_row = ABSENT
+    if id == ABSENT:
         return
-    lists = reader.lists
-    list_id = term_id * reader.fields + field
-    cursor.window_start = lists.starts[list_id]
-    cursor.window_end = cursor.list_end = lists.starts[list_id + 1]
-    cursor.dense_row = lists.dense.rows[list_id]
-    cursor.max_impact_tf = lists.max_impacts[list_id, 0]
-    cursor.max_impact_length = lists.max_impacts[list_id, 1]
+    cursor.has_exceptions = is_main_form(reader.is_term, id)
+    stored = _locate(reader, field * reader.ids + id - cursor.has_exceptions)
+    cursor.list_number = stored.number
+    cursor.dense_row = stored.dense_row
+    cursor.window_start = stored.start
+    cursor.window_end = cursor.list_end = stored.end
+    if cursor.has_exceptions:
+        cursor.exceptions_row = _locate(reader, stored.number + 1).dense_row
+    if is_dense(cursor):
+        cursor.max_impact_tf = reader.lists.dense.summaries[stored.dense_row, dense.MAX_IMPACT_TF]
+        cursor.max_impact_length = reader.lists.dense.summaries[stored.dense_row, dense.MAX_IMPACT_LENGTH]
+    elif stored.start < stored.end:  # Each posting is bounded by itself, so a rough max impact will do.
+        cursor.max_impact_tf = reader.lists.largest_sparse_tf[0]
+        cursor.max_impact_length = 1
 
 
 @step
@@ -134,19 +200,19 @@ def is_empty(cursor: Record) -> bool:
 
 @step
 def is_dense(cursor: Record) -> bool:
-    return bool(cursor.dense_row != SPARSE)
+    return bool(cursor.dense_row != ABSENT)
 
 
 @step
 def end_window_before(reader: PostingsReader, cursor: Record, doc: int) -> None:
-    if not is_dense(cursor):
-        cursor.window_end = _first_at_or_after(reader.lists.docs, cursor.window_start, cursor.list_end, doc)
+    postings = reader.lists.sparse.postings
+    cursor.window_end = sparse.first_at_or_after(postings, cursor.window_start, cursor.list_end, doc)
 
 
 @step
-def end_window_after(cursor: Record, postings: int) -> None:
-    """For a caller that has read `sparse_postings`, and so knows how many of them lie in the window."""
-    cursor.window_end = cursor.window_start + np.int64(postings)
+def end_window_at(cursor: Record, posting: int) -> None:
+    """For a caller that has read through `sparse_range`, and so knows the first posting beyond the window."""
+    cursor.window_end = posting
 
 
 @step
@@ -154,24 +220,29 @@ def next_window(cursor: Record) -> None:
     cursor.window_start = cursor.window_end
 
 
-@inline_step
-def sparse_postings(reader: PostingsReader, cursor: Record) -> SparsePostings:
-    """From the start of the cursor's window to the end of its list."""
-    lists = reader.lists
-    start, end = cursor.window_start, cursor.list_end
-    return SparsePostings(lists.docs[start:end], lists.tfs[start:end], lists.length_codes[start:end])
+@step
+def sparse_range(cursor: Record) -> tuple[int, int]:
+    """The postings from the start of the cursor's window to the end of its list."""
+    return cursor.window_start, cursor.list_end
+
+
+@step
+def sparse_posting(reader: PostingsReader, posting: int, max_impact_tf: int) -> tuple[int, int]:
+    """The doc, and the most that its tf can be. Only a large tf is not exact."""
+    doc, tf = sparse.read_posting(reader.lists.sparse.postings, posting)
+    return doc, max_impact_tf if tf == sparse.MAX_TF else tf
 
 
 @inline_step
 def dense_window(reader: PostingsReader, cursor: Record, first_doc: int) -> DenseWindow:
-    dense = reader.lists.dense
+    lists = reader.lists.dense
     row = cursor.dense_row
     block = first_doc >> 6
     return DenseWindow(
-        dense.held[row, block:],
-        dense.strong[row, block:],
-        dense.plain_length_codes[row],
-        dense.ranks[row, block:],
+        lists.held[row, block:],
+        lists.strong[row, block:],
+        lists.summaries[row, dense.PLAIN_LENGTH_CODE],
+        lists.ranks[row, block:],
     )
 
 
@@ -198,90 +269,35 @@ def dense_list(cursor: Record) -> int:
 
 
 @step
-def dense_tf(reader: PostingsReader, dense_list: int, doc: int) -> tuple[int, int]:
-    """The document's stored tf in a dense list, or 0, and whether its posting is strong."""
-    return dense_posting(reader.lists.dense, dense_list, doc)
-
-
-@step
-def tf_bound(stored_tf: int, max_impact_tf: int) -> int:
-    """The most that a stored tf can stand for. Only a very large one is not exact."""
-    return max_impact_tf if stored_tf == MAX_STORED_TF else stored_tf
+def dense_tf(reader: PostingsReader, dense_list: int, doc: int, max_impact_tf: int) -> tuple[int, int]:
+    """The most that the document's tf in a dense list can be, and whether its posting is strong."""
+    tf, is_strong = dense.dense_posting(reader.lists.dense, dense_list, doc)
+    return max_impact_tf if tf == dense.MAX_TF else tf, is_strong
 
 
 @step
 def term_frequency(reader: PostingsReader, cursor: Record, doc: int) -> int:
     """The exact tf, or 0, of a document in the cursor's window."""
-    lists = reader.lists
-    if is_dense(cursor):
-        tf = dense_tf(reader, cursor.dense_row, doc)[0]
-    else:
-        start, end = cursor.window_start, cursor.window_end
-        posting = np.uint64(min(_first_at_or_after(lists.docs, start, end, doc), end - 1))
-        tf = lists.tfs[posting] if start < end and lists.docs[posting] == doc else 0
-    if tf == MAX_STORED_TF:
-        key = (cursor.term_id * reader.fields + cursor.field) << 32 | doc
-        tf = lists.large_tfs[_first_at_or_after(lists.large_keys, 0, len(lists.large_keys), key)]
+    tf = _exact_tf(
+        reader, _List(cursor.list_number, cursor.dense_row, cursor.window_start, cursor.window_end), doc
+    )
+    if cursor.has_exceptions and tf:
+        number, starts = cursor.list_number + 1, reader.lists.sparse.starts
+        exceptions = _List(number, cursor.exceptions_row, signed(starts[number]), signed(starts[number + 1]))
+        stored = _exact_tf(reader, exceptions, doc)
+        return stored - 1 if stored else tf
     return tf
 
 
 @step
-def _first_at_or_after(values: Array, start: int, end: int, value: int) -> int:
-    """A binary search without branches, which the CPU would guess wrong half the time."""
-    count = end - start
-    while count > 1:
-        half = count >> 1
-        start = choose(values[np.uint64(start + half - 1)] < value, start + half, start)
-        count -= half
-    return choose(values[np.uint64(start)] < value, start + 1, start) if count else start
-
-
-# Positions
-
-
-@step
-def holds_phrase(reader: PostingsReader, doc: int, field: int, term_ids: Array, borders: Array) -> bool:
-    """Whether two or more terms stand side by side in a field. The time is linear; see `arrays.kmp`."""
+def _exact_tf(reader: PostingsReader, stored: _List, doc: int) -> int:
     lists = reader.lists
-    tokens = _field_tokens(reader, doc, field)
-    if len(tokens) < len(term_ids):
-        return False
-    for term_id in term_ids:
-        if term_id == ABSENT:
-            return False
-    # Most documents lack even the first two terms in a row, and this loop compiles to vector code.
-    has_opening = False
-    for start in range(len(tokens) - len(term_ids) + 1):
-        is_first = _is_term(lists, term_ids[0], tokens[start])
-        has_opening |= is_first & _is_term(lists, term_ids[1], tokens[start + 1])
-    if has_opening:
-        matched = 0
-        for token in tokens:
-            while matched and not _is_term(lists, term_ids[matched], token):
-                matched = borders[matched - 1]
-            matched += _is_term(lists, term_ids[matched], token)
-            if matched == len(term_ids):
-                return True
-    return False
-
-
-@step
-def holds_term(reader: PostingsReader, doc: int, field: int, term_id: int) -> bool:
-    is_held = False
-    if term_id != ABSENT:
-        for token in _field_tokens(reader, doc, field):
-            is_held |= _is_term(reader.lists, term_id, token)
-    return is_held
-
-
-@inline_step
-def _field_tokens(reader: PostingsReader, doc: int, field: int) -> Array:
-    row = doc * reader.fields + field
-    return reader.tokens[reader.token_starts[row] : reader.token_starts[row + 1]]
-
-
-@step
-def _is_term(lists: Postings, term_id: int, form: int) -> bool:
-    """A term's forms are numbered side by side, so this is one check of a range."""
-    first = lists.first_forms[term_id]
-    return bool(np.uint32(form - first) < np.uint32(lists.first_forms[term_id + 1] - first))
+    if stored.dense_row == ABSENT:
+        tf = sparse.stored_tf(lists.sparse.postings, stored.start, stored.end, doc)
+        is_large = tf == sparse.MAX_TF
+    else:
+        tf = dense.dense_posting(lists.dense, stored.dense_row, doc)[0]
+        is_large = tf == dense.MAX_TF
+    if is_large:
+        return int(lists.large_tfs[_find_row(lists.large_tfs, KEY, stored.number << KEY_SHIFT | doc), TF])
+    return tf

@@ -11,7 +11,8 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget
 from bm25_service.index.postings.reader import find_docs
-from bm25_service.index.segment_reader import SegmentReader, TermIds, look_up, within
+from bm25_service.index.segment_reader import SegmentReader, within
+from bm25_service.index.term_lists import TermFinder, TermLists, ids_of
 from bm25_service.jit import Array, kernel, step
 from bm25_service.jit.deadline import Deadline, has_passed
 from bm25_service.search.query.clauses import Clause, ParsedText
@@ -23,30 +24,31 @@ _CLAUSES_PER_CLOCK = 16  # a short query never reads the clock here
 class ClauseTable(NamedTuple):
     """Clauses as kernels take them. Each array of starts also says where its last entry ends."""
 
-    term_ids: TermIds  # alternative after alternative
-    alternative_starts: Array  # in `term_ids`
+    lists: TermLists  # alternative after alternative
+    alternative_starts: Array  # among the terms of `lists`
     clause_starts: Array  # in `alternative_starts`
 
     @classmethod
-    def of(cls, clauses: Sequence[Clause], segments: Sequence[SegmentReader]) -> "ClauseTable":
+    def of(cls, clauses: Sequence[Clause], finder: TermFinder) -> "ClauseTable":
         alternatives = list(chain.from_iterable(clauses))
         return cls(
-            look_up(segments, list(chain.from_iterable(alternatives))),
+            finder.find(list(chain.from_iterable(alternatives))),
             np.array([0, *accumulate(map(len, alternatives))]),
             np.array([0, *accumulate(map(len, clauses))]),
         )
 
     @classmethod
-    def of_terms(cls, term_ids: TermIds) -> "ClauseTable":
+    def of_terms(cls, lists: TermLists) -> "ClauseTable":
         """A clause for each term."""
-        starts = np.arange(len(term_ids) + 1)
-        return cls(term_ids, starts, starts)
+        starts = np.arange(len(lists.starts))
+        return cls(lists, starts, starts)
 
 
 def apply_operator(
     allowed: Bitmap,
     query: Query,
     text: ParsedText,
+    finder: TermFinder,
     segments: Sequence[SegmentReader],
     fields: Array,
     budget: Budget,
@@ -54,7 +56,7 @@ def apply_operator(
     if query.operator == "or" and query.minimum_match == 1:
         return allowed  # the collector takes only documents that hold a term
     clauses = text.clauses
-    table = ClauseTable.of(clauses, segments)
+    table = ClauseTable.of(clauses, finder)
     if query.operator == "and":
         satisfying = satisfying_all_in_one_field(segments, table, fields, len(allowed), budget)
     elif query.operator == "and_cross":
@@ -110,7 +112,7 @@ def _satisfying_at_least(
     for digit in range(digits):
         counters[digit] = -(((1 << digits) - least) >> digit & 1)
     enough = np.zeros(blocks, np.int64)
-    scratch = np.empty((3, blocks), np.int64)
+    scratch = np.empty((4, blocks), np.int64)
     for number, segment in enumerate(segments):
         carry = within(segment, scratch[0])
         for clause in range(len(table.clause_starts) - 1):
@@ -129,7 +131,7 @@ def _satisfying_all(
 ) -> Bitmap:
     """The documents that satisfy every clause, by terms in any of the fields."""
     common = np.full(blocks, -1, np.int64)
-    scratch = np.empty((3, blocks), np.int64)
+    scratch = np.empty((4, blocks), np.int64)
     for number, segment in enumerate(segments):
         for clause in range(len(table.clause_starts) - 1):
             if (clause + 1) % _CLAUSES_PER_CLOCK == 0 and has_passed(deadline):
@@ -149,7 +151,7 @@ def _find_satisfying(
     fields: Array,
     scratch: Array,
 ) -> None:
-    """Leave the documents that satisfy a clause in the first of the three bitmaps of `scratch`."""
+    """Leave the documents that satisfy a clause in the first of the four bitmaps of `scratch`."""
     satisfying = within(segment, scratch[0])
     holding_term = within(segment, scratch[2])
     first = table.clause_starts[clause]
@@ -157,10 +159,12 @@ def _find_satisfying(
         # Nearly every clause is a single term, whose documents then go straight into the result.
         holding_all = within(segment, scratch[0 if alternative == first else 1])
         start, end = table.alternative_starts[alternative], table.alternative_starts[alternative + 1]
-        find_docs(segment.postings, table.term_ids[start, segment_number], fields, holding_all)
-        for term in range(start + 1, end):
-            find_docs(segment.postings, table.term_ids[term, segment_number], fields, holding_term)
-            bitmaps.intersect(holding_all, holding_term)
+        for term in range(start, end):
+            holders = holding_all if term == start else holding_term
+            ids = ids_of(table.lists, term, segment_number)
+            find_docs(segment.postings, ids, fields, holders, within(segment, scratch[3]))
+            if term != start:
+                bitmaps.intersect(holding_all, holding_term)
         if alternative != first:
             bitmaps.unite(satisfying, holding_all)
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.analysis.analyzer import Edge
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.kmp import borders_of
 from bm25_service.budget import Budget
-from bm25_service.index.postings.reader import holds_phrase, holds_term
-from bm25_service.index.segment_reader import SegmentReader, TermIds, look_up, within
-from bm25_service.jit import Array, step
+from bm25_service.index.positions import BORDER, END, START, TERM, count_chain, count_paths
+from bm25_service.index.segment_reader import SegmentReader, within
+from bm25_service.index.term_lists import TermFinder, TermLists
+from bm25_service.jit import Array, Record, step
 from bm25_service.jit.deadline import Deadline, has_passed
 from bm25_service.search.matching.operators import ClauseTable, satisfying_all_in_one_field
 from bm25_service.search.query.options import Query
@@ -27,9 +28,9 @@ _TOKENS_PER_CLOCK = 4096
 
 _PHRASE = np.dtype(
     [
-        ("start", np.int64),  # in `term_ids` and `borders`
-        ("words_end", np.int64),  # its suffixed terms follow its words
+        ("start", np.int64),  # in `edges`
         ("end", np.int64),
+        ("positions", np.int64),
         ("is_required", np.int64),  # whether a hit must hold the phrase, or must not
     ]
 )
@@ -39,20 +40,22 @@ class Phrases(NamedTuple):
     """The phrases that need the second phase, which are those of two words or more."""
 
     entries: Array  # of _PHRASE, the required ones first
-    term_ids: TermIds
-    borders: Array
+    edges: Array  # as `index.positions` defines them
+    lists: TermLists
+    are_chains: bool  # whether `count_chain` may be used
+    states: Array  # for `count_paths`
     exclusion_suspects: Bitmap  # those of all the excluded phrases together
 
 
-NO_PHRASES = Phrases(
-    np.empty(0, _PHRASE), np.empty((0, 0), np.int64), np.empty(0, np.int64), np.empty(0, np.int64)
-)
+_NONE = np.empty(0, np.int64)
+_NO_ROWS = np.empty((0, 0), np.int64)
+NO_PHRASES = Phrases(np.empty(0, _PHRASE), _NO_ROWS, TermLists(_NO_ROWS, _NONE), True, _NONE, _NONE)
 
 
 def apply_phrases(
     allowed: Bitmap,
     query: Query,
-    analyzer: Analyzer,
+    finder: TermFinder,
     segments: Sequence[SegmentReader],
     fields: Array,
     budget: Budget,
@@ -61,58 +64,83 @@ def apply_phrases(
     if not (query.phrases or query.exclude):
         return allowed, NO_PHRASES
     exclusion_suspects = np.zeros_like(allowed)
-    entries, all_term_ids, all_borders = [], [], []
-    start = 0
+    unsettled = []
     for texts, is_required in ((query.phrases, True), (query.exclude, False)):
         for text in texts:
-            phrase = analyzer.phrase(text, query.case_sensitive)
-            if not phrase.words:
+            edges = finder.analyzer.phrase(text, query.case_sensitive)
+            if not edges:
                 continue
-            terms = phrase.words + phrase.suffixed
-            distinct_terms = ClauseTable.of_terms(look_up(segments, list(dict.fromkeys(terms))))
-            suspects = satisfying_all_in_one_field(segments, distinct_terms, fields, len(allowed), budget)
+            suspects = suspects_of(edges, finder, segments, fields, len(allowed), budget)
             if is_required:
                 allowed = allowed & suspects
-            elif len(phrase.words) == 1:
+            elif len(edges) == 1:
                 allowed = allowed & ~suspects
             else:
                 exclusion_suspects |= suspects
-            if len(phrase.words) > 1:
-                entries.append((start, start + len(phrase.words), start + len(terms), is_required))
-                numbers = _numbered(terms)
-                all_term_ids.append(distinct_terms.term_ids[numbers])
-                all_borders.append(borders_of(numbers))
-                start += len(terms)
-    if not entries:
-        return allowed, NO_PHRASES
-    arrays = np.array(entries, _PHRASE), np.concatenate(all_term_ids), np.concatenate(all_borders)
-    return allowed, Phrases(*arrays, exclusion_suspects)
+            if len(edges) > 1:
+                unsettled.append((edges, is_required))
+    return allowed, phrases_of(unsettled, finder, exclusion_suspects) if unsettled else NO_PHRASES
 
 
-def _numbered(terms: list[str]) -> Array:
-    """For each term, its number among the distinct ones."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(term, len(numbers)) for term in terms])
+def suspects_of(
+    edges: Sequence[Edge],
+    finder: TermFinder,
+    segments: Sequence[SegmentReader],
+    fields: Array,
+    blocks: int,
+    budget: Budget,
+) -> Bitmap:
+    """The documents with a field that holds, for each position of a phrase, a term that covers it."""
+    covering: dict[int, str] = {}
+    for start, end, term in edges:
+        for position in range(start, end):
+            covering[position] = f"{covering[position]}\t{term}" if position in covering else term
+    table = ClauseTable.of_terms(finder.find(list(dict.fromkeys(covering.values()))))
+    return satisfying_all_in_one_field(segments, table, fields, blocks, budget)
+
+
+def phrases_of(
+    phrases: Sequence[tuple[Sequence[Edge], bool]], finder: TermFinder, exclusion_suspects: Bitmap
+) -> Phrases:
+    """Each phrase comes with whether it is required."""
+    term_numbers: dict[str, int] = {}
+    entries, tables = [], []
+    start = longest = 0
+    for edges, is_required in phrases:
+        table = np.empty((len(edges), 4), np.int64)
+        table[:, START], table[:, END], terms = zip(*edges, strict=True)
+        numbers = np.array([term_numbers.setdefault(term, len(term_numbers)) for term in terms])
+        table[:, TERM] = numbers
+        table[:, BORDER] = borders_of(numbers)
+        positions = max(edge.end for edge in edges)
+        entries.append((start, start + len(edges), positions, is_required))
+        tables.append(table)
+        start += len(edges)
+        longest = max(longest, positions)
+    analyzer = finder.analyzer
+    has_two_stems = analyzer.fold_accents and analyzer.language and not finder.case_sensitive
+    return Phrases(
+        np.array(entries, _PHRASE),
+        np.concatenate(tables),
+        finder.find(list(term_numbers)),
+        not (analyzer.identifiers or has_two_stems),
+        np.zeros(longest + 1, np.int64),
+        exclusion_suspects,
+    )
 
 
 @step
 def satisfies_phrases(
-    phrases: Phrases, segment: SegmentReader, segment_number: int, fields: Array, doc: int, deadline: Deadline
+    phrases: Phrases, segment: SegmentReader, fields: Array, doc: int, deadline: Deadline
 ) -> bool:
     """The second phase, for one document that the first has allowed."""
     tokens_read = 0
     for phrase in phrases.entries:
         if not phrase.is_required and not bitmaps.has(within(segment, phrases.exclusion_suspects), doc):
             break
-        words = phrases.term_ids[phrase.start : phrase.words_end, segment_number]
-        borders = phrases.borders[phrase.start : phrase.words_end]
         is_held = False
         for field in fields:
-            is_held = holds_phrase(segment.postings, doc, field, words, borders)
-            for term in range(phrase.words_end, phrase.end):
-                is_held = is_held and holds_term(
-                    segment.postings, doc, field, phrases.term_ids[term, segment_number]
-                )
+            is_held = count_phrase(phrases, phrase, segment, doc, field, 1, deadline) > 0
             tokens_read += segment.lengths[field, doc]
             if is_held:
                 break
@@ -123,3 +151,21 @@ def satisfies_phrases(
             if has_passed(deadline):
                 return False
     return True
+
+
+@step
+def count_phrase(
+    phrases: Phrases,
+    phrase: Record,
+    segment: SegmentReader,
+    doc: int,
+    field: int,
+    enough: int,
+    deadline: Deadline,
+) -> int:
+    """How often one of the phrases stands in a field, up to `enough`."""
+    edges = phrases.edges[phrase.start : phrase.end]
+    if phrases.are_chains:
+        return count_chain(segment.positions, doc, field, edges, phrases.lists, enough)
+    states = phrases.states[: phrase.positions + 1]
+    return count_paths(segment.positions, doc, field, edges, phrases.lists, enough, states, deadline)

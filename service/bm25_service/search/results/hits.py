@@ -139,7 +139,9 @@ def _highlights(
 ) -> list[Json]:
     """For each row, the highlights of its fields under the terms of its own query."""
     analyzer, case_sensitive = pipeline.layout.analyzer, pipeline.query.case_sensitive
-    phrases = [analyzer.phrase(text, case_sensitive).words for text in pipeline.query.phrases]
+    phrases = [
+        [edge.term for edge in analyzer.phrase(text, case_sensitive)] for text in pipeline.query.phrases
+    ]
     highlighter = Highlighter(phrases, analyzer, case_sensitive, pipeline.budget)
     coefficients = weighting.scorer.coefficients.clip(0).tolist()
     by_row: list[Json] = []

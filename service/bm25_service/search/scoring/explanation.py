@@ -21,6 +21,10 @@ from bm25_service.search.scoring.scorer import (
 # The rows of an explanation's counts. A row for the tf in each searched field follows them.
 HIT_ROW, TERM_ROW, TF_ROW, FIRST_FIELD_ROW = range(4)
 
+# Hits of a long query hold few of its terms, so a column for every hit and term could waste gigabytes. If
+# this many are too few, the hits are explained again, with their count known.
+_FIRST_CAPACITY = 1 << 18
+
 
 class _Columns(NamedTuple):
     counts: Array
@@ -40,15 +44,16 @@ def stored_values(segments: Sequence[SegmentReader], hits: Hits) -> Array:
 def explain(segments: Sequence[SegmentReader], scorer: Scorer, hits: Hits) -> tuple[Array, Array]:
     """A column of counts, and a tf_weight, for each term that each hit holds, segment by segment."""
     state = new_state(scorer)
-    capacity = 0
-    for segment in segments:
-        capacity += _most_columns(segment, hits, len(state.tf_weights))
-    counts = np.zeros((FIRST_FIELD_ROW + len(scorer.fields), capacity), np.int64)
-    tf_weights = np.empty(capacity)
-    size = 0
-    for number, segment in enumerate(segments):
-        size = _explain_segment(segment, number, scorer, state, hits, _Columns(counts, tf_weights), size)
-    return counts[:, :size], tf_weights[:size]
+    capacity = min(len(hits) * len(state.tf_weights), _FIRST_CAPACITY)
+    while True:
+        counts = np.empty((FIRST_FIELD_ROW + len(scorer.fields), capacity), np.int64)
+        columns = _Columns(counts, np.empty(capacity))
+        size = 0
+        for number, segment in enumerate(segments):
+            size = _explain_segment(segment, number, scorer, state, hits, columns, size)
+        if size <= capacity:
+            return counts[:, :size], columns.tf_weights[:size]
+        capacity = size
 
 
 @step
@@ -62,18 +67,6 @@ def _fill_stored_values(segment: SegmentReader, hits: Hits, table: Array) -> Non
 
 
 @step
-def _most_columns(segment: SegmentReader, hits: Hits, terms: int) -> int:
-    """A field cannot hold more of the query's terms than it has tokens."""
-    most = 0
-    for hit in hits:
-        doc = doc_of(segment, hit.doc_id)
-        if doc != ABSENT:
-            for field in range(len(segment.lengths)):
-                most += min(terms, segment.lengths[field, doc])
-    return most
-
-
-@step
 def _explain_segment(
     segment: SegmentReader,
     segment_number: int,
@@ -83,7 +76,7 @@ def _explain_segment(
     columns: _Columns,
     size: int,
 ) -> int:
-    """Add the columns of this segment's hits after the first `size`, and return the new size."""
+    """Add this segment's columns after the first `size`, as far as they fit. Return the new size."""
     counts = columns.counts
     fields = len(all_queries.fields)
     open_query = ABSENT
@@ -97,13 +90,14 @@ def _explain_segment(
             open_query = hits[hit].query
         score_document(segment, scorer, state, doc)
         for term in range(len(scorer.coefficients)):
-            if state.tf_weights[term]:
+            if state.tf_weights[term] and size < len(columns.tf_weights):
                 counts[HIT_ROW, size] = hit
                 counts[TERM_ROW, size] = scorer.query_starts[0] + term
+                counts[TF_ROW, size] = 0
                 for field in range(fields):
-                    tf = state.cursors[term * fields + field].tf
+                    tf = state.tfs[term, field]
                     counts[FIRST_FIELD_ROW + field, size] = tf
                     counts[TF_ROW, size] += tf
                 columns.tf_weights[size] = state.tf_weights[term]
-                size += 1
+            size += state.tf_weights[term] != 0
     return size

@@ -6,7 +6,8 @@ import numpy as np
 
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.index.postings.reader import CURSOR_COLUMNS, open_cursor, term_frequency
-from bm25_service.index.segment_reader import SegmentReader, TermIds
+from bm25_service.index.segment_reader import SegmentReader
+from bm25_service.index.term_lists import TermLists, ids_of
 from bm25_service.jit import Array, inline_step, kernel, step
 from bm25_service.search.scoring.formulas import Saturation, length_norm, tf_weight
 
@@ -18,7 +19,7 @@ class Scorer(NamedTuple):
 
     saturation: Saturation
     query_starts: Array  # where each query starts in the next two arrays, and where the last one ends
-    term_ids: TermIds
+    lists: TermLists
     coefficients: Array  # weight x idf, for each term
     fields: Array  # the numbers of the searched fields
     field_settings: Array  # [searched field, WEIGHT or B or AVERAGE_LENGTH]
@@ -34,7 +35,6 @@ CURSOR = np.dtype(
         ("coefficient_bound", np.float64),  # the term's coefficient, or 0 if that is negative
         ("plain_units", np.int64),  # what pruning assumed of a dense list's postings in the current window
         ("strong_units", np.int64),
-        ("tf", np.int64),  # in the document that was scored last
     ]
 )
 
@@ -42,7 +42,8 @@ CURSOR = np.dtype(
 class ScorerState(NamedTuple):
     """What changes while one query is scored in one segment."""
 
-    cursors: Array  # one for each term and searched field, in that order
+    cursors: Array  # one for each term, searched field and list of the term, in that order
+    tfs: Array  # [term, searched field], in the document that was scored last
     tf_weights: Array  # for each term, in the document that was scored last
 
 
@@ -53,12 +54,16 @@ def score_document(
     """The score, and whether any term matched. It leaves each term's tf and tf_weight in `state`."""
     score = 0.0
     matched = False
-    fields = len(scorer.fields)
+    index = 0
     for term in range(len(scorer.coefficients)):
         normalized_tf = 0.0
-        for index in range(term * fields, (term + 1) * fields):
-            cursor = state.cursors[index]
-            cursor.tf = tf = term_frequency(segment.postings, cursor, doc)
+        for searched_field in range(len(scorer.fields)):
+            cursor = state.cursors[np.uint64(index)]
+            tf = 0
+            for _ in range(_list_count(scorer, term)):
+                tf += term_frequency(segment.postings, state.cursors[np.uint64(index)], doc)
+                index += 1
+            state.tfs[term, searched_field] = tf
             if tf:
                 norm = length_norm(cursor.b, segment.lengths[cursor.field, doc] / cursor.average_length)
                 normalized_tf += cursor.field_weight * tf / norm
@@ -73,43 +78,68 @@ def score_document(
 @kernel
 def new_state(scorer: Scorer) -> ScorerState:
     """Large enough for any one of the scorer's queries."""
-    terms = 0
+    terms = lists = 0
     for query in range(len(scorer.query_starts) - 1):
-        terms = max(terms, scorer.query_starts[query + 1] - scorer.query_starts[query])
-    return ScorerState(np.empty(terms * len(scorer.fields), CURSOR), np.empty(terms))
+        first, end = scorer.query_starts[query], scorer.query_starts[query + 1]
+        terms = max(terms, end - first)
+        lists = max(lists, scorer.lists.starts[end] - scorer.lists.starts[first])
+    fields = len(scorer.fields)
+    return ScorerState(np.empty(lists * fields, CURSOR), np.empty((terms, fields), np.int64), np.empty(terms))
 
 
 @inline_step
 def one_query(scorer: Scorer, state: ScorerState, query: int) -> tuple[Scorer, ScorerState]:
     """The scorer of just one of the queries, and as much of the state as it needs."""
-    saturation, query_starts, term_ids, coefficients, fields, field_settings = scorer
+    saturation, query_starts, lists, coefficients, fields, field_settings = scorer
     first, end = query_starts[query], query_starts[query + 1]
-    terms = end - first
+    cursors = (lists.starts[end] - lists.starts[first]) * len(fields)
     return (
         Scorer(
             saturation,
             query_starts[query : query + 2],
-            term_ids[first:end],
+            TermLists(lists.ids, lists.starts[first : end + 1]),
             coefficients[first:end],
             fields,
             field_settings,
         ),
-        ScorerState(state.cursors[: terms * len(fields)], state.tf_weights[:terms]),
+        ScorerState(state.cursors[:cursors], state.tfs, state.tf_weights),
     )
 
 
 @step
 def open_cursors(segment: SegmentReader, segment_number: int, scorer: Scorer, state: ScorerState) -> None:
     """Point the cursors at the query's lists in this segment."""
-    for index in range(len(state.cursors)):
-        term, searched_field = divmod(index, len(scorer.fields))
-        cursor = state.cursors[index]
-        settings = scorer.field_settings[searched_field]
-        cursor.searched_field = searched_field
-        cursor.field_weight = settings[WEIGHT]
-        cursor.b = settings[B]
-        cursor.average_length = settings[AVERAGE_LENGTH]
-        cursor.coefficient_bound = max(scorer.coefficients[term], 0.0)
-        # An average of 0 means that no document which the query can see has this field.
-        term_id = scorer.term_ids[term, segment_number] if cursor.average_length else ABSENT
-        open_cursor(segment.postings, cursor, term_id, scorer.fields[searched_field])
+    index = 0
+    for term in range(len(scorer.coefficients)):
+        for searched_field, settings in enumerate(scorer.field_settings):
+            for id in ids_of(scorer.lists, term, segment_number):
+                cursor = state.cursors[index]
+                cursor.searched_field = searched_field
+                cursor.field_weight = settings[WEIGHT]
+                cursor.b = settings[B]
+                cursor.average_length = settings[AVERAGE_LENGTH]
+                cursor.coefficient_bound = max(scorer.coefficients[term], 0.0)
+                # An average of 0 means that no document which the query can see has this field.
+                seen_id = id if cursor.average_length else ABSENT
+                open_cursor(segment.postings, cursor, seen_id, scorer.fields[searched_field])
+                index += 1
+
+
+@kernel
+def heaviest_cursors_first(scorer: Scorer) -> Array:
+    """For each query in turn, the indexes of its cursors by falling coefficient."""
+    starts = scorer.lists.starts * len(scorer.fields)  # of each term's cursors
+    order = np.empty(starts[-1], np.int64)
+    size = 0
+    for query in range(len(scorer.query_starts) - 1):
+        first, end = scorer.query_starts[query], scorer.query_starts[query + 1]
+        for term in np.argsort(-scorer.coefficients[first:end]):
+            for cursor in range(starts[first + term], starts[first + term + 1]):
+                order[size] = cursor - starts[first]
+                size += 1
+    return order
+
+
+@step
+def _list_count(scorer: Scorer, term: int) -> int:
+    return int(scorer.lists.starts[np.uint64(term + 1)] - scorer.lists.starts[np.uint64(term)])

@@ -10,13 +10,9 @@ import numpy as np
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget, keep_off_event_loop
 from bm25_service.index.index_reader import IndexReader
-from bm25_service.index.segment_reader import (
-    SegmentReader,
-    TermIds,
-    document_frequencies,
-    look_up_lines,
-    term_lines,
-)
+from bm25_service.index.segment_reader import SegmentReader, document_frequencies
+from bm25_service.index.term_lists import TermFinder, TermLists, Wanted, find_lists
+from bm25_service.index.vocabulary import Vocabulary
 from bm25_service.jit import Array, kernel
 from bm25_service.jit.deadline import Deadline
 from bm25_service.search.query.options import BASELINES, Query, SearchedField
@@ -74,6 +70,7 @@ class Weigher:
     def __init__(
         self,
         index: IndexReader,
+        finder: TermFinder,
         query: Query,
         fields: Sequence[SearchedField],
         counted: Bitmap,
@@ -81,7 +78,8 @@ class Weigher:
     ) -> None:
         self.statistics = index.statistics_of(counted)
         self.field_numbers = np.array([field.number for field in fields])
-        self.segments = index.segment_readers(query.case_sensitive)
+        self.segments = index.segment_readers
+        self._finder = finder
         self._query = query
         self._fields = fields
         self._counted = counted
@@ -99,10 +97,10 @@ class Weigher:
         if len(terms) * len(self._fields) > _LISTS_ON_EVENT_LOOP:
             keep_off_event_loop()
         variant = UNIFORM if self._query.formula == "tf" else IDF_VARIANTS[self._query.idf]
-        term_ids, dfs, idfs = _term_statistics(
+        lists, dfs, idfs = _term_statistics(
             self.segments,
-            term_lines(terms),
-            len(terms),
+            self._finder.vocabularies,
+            self._finder.wanted(terms),
             self.field_numbers,
             self._counted,
             self.statistics.documents,
@@ -113,7 +111,7 @@ class Weigher:
         scorer = Scorer(
             self._saturation(self._query.k1),
             np.array(query_starts),
-            term_ids,
+            lists,
             idfs * np.array(weights),
             self.field_numbers,
             self._field_settings(self._query.b),
@@ -143,18 +141,18 @@ class Weigher:
 @kernel
 def _term_statistics(
     segments: Sequence[SegmentReader],
-    lines: Array,
-    count: int,
+    vocabularies: Sequence[Vocabulary],
+    wanted: Wanted,
     fields: Array,
     counted: Bitmap,
     documents: int,
     variant: int,
     deadline: Deadline,
-) -> tuple[TermIds, Array, Array]:
-    """Each term's ids, df and idf. It is one kernel, since every call from Python has a fixed cost."""
-    term_ids = look_up_lines(segments, lines, count)
-    dfs = document_frequencies(segments, term_ids, fields, counted, deadline)
-    idfs = np.empty(count)
-    for term in range(count):
+) -> tuple[TermLists, Array, Array]:
+    """Each term's lists, df and idf. It is one kernel, since every call from Python has a fixed cost."""
+    lists = find_lists(vocabularies, wanted)
+    dfs = document_frequencies(segments, lists, fields, counted, deadline)
+    idfs = np.empty(wanted.size)
+    for term in range(wanted.size):
         idfs[term] = idf(variant, documents, dfs[term])
-    return term_ids, dfs, idfs
+    return lists, dfs, idfs

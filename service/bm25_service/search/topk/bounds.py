@@ -17,7 +17,7 @@ from bm25_service.index.lengths import CODED_LENGTHS
 from bm25_service.index.postings import reader
 from bm25_service.index.postings.reader import PostingsReader
 from bm25_service.index.segment_reader import SegmentReader
-from bm25_service.jit import Array, Record, kernel, step
+from bm25_service.jit import Array, Record, kernel, signed, step
 from bm25_service.jit.intrinsics import choose
 from bm25_service.jit.simd import SATURATED, add_where
 from bm25_service.search.scoring.formulas import Saturation, length_norm, tf_weight
@@ -69,19 +69,20 @@ def max_units(weight: ListWeight, cursor: Record) -> float:
 
 @step
 def add_sparse(
-    postings: PostingsReader, cursor: Record, weight: ListWeight, first_doc: int, sums: Array
+    segment: SegmentReader, cursor: Record, weight: ListWeight, first_doc: int, sums: Array
 ) -> None:
     """Add a sparse list to the sums of the window that begins at `first_doc`."""
-    docs, tfs, length_codes = reader.sparse_postings(postings, cursor)
-    posting = np.uint64(0)
-    for doc in docs:
+    length_codes = segment.length_codes[cursor.field, first_doc:]
+    posting, end = reader.sparse_range(cursor)
+    while posting < end:
+        doc, tf = reader.sparse_posting(segment.postings, posting, weight.max_impact_tf)
         offset = np.uint64(doc - first_doc)
         if offset >= np.uint64(len(sums)):
             break
-        units = _posting_units(weight, tfs[posting], length_codes[posting])
+        units = _posting_units(weight, tf, length_codes[offset])
         sums[offset] = min(sums[offset] + _round_up(units), SATURATED)
-        posting += np.uint64(1)
-    reader.end_window_after(cursor, int(posting))
+        posting += 1
+    reader.end_window_at(cursor, posting)
 
 
 @step
@@ -122,7 +123,7 @@ def tighten(segment: SegmentReader, cursor: Record, weight: ListWeight, docs: Do
     kept = 0
     for candidate in range(len(docs)):
         doc = docs[candidate]
-        tf, is_strong = reader.dense_tf(segment.postings, dense_list, doc)
+        tf, is_strong = reader.dense_tf(segment.postings, dense_list, signed(doc), weight.max_impact_tf)
         assumed = choose(tf > 0, plain_units, 0) + is_strong * extra_if_strong
         bound = bounds[candidate] + (_posting_units(weight, tf, length_codes[doc]) - assumed)
         # Without a branch: the next candidate overwrites this one, unless it is kept.
@@ -133,10 +134,10 @@ def tighten(segment: SegmentReader, cursor: Record, weight: ListWeight, docs: Do
 
 
 @step
-def _posting_units(weight: ListWeight, stored_tf: int, length_code: int) -> float:
-    if stored_tf < _TABLED_TFS:
-        return float(weight.coefficient * weight.tf_weights[np.uint64(stored_tf), length_code])
-    return _units(weight, reader.tf_bound(stored_tf, weight.max_impact_tf), CODED_LENGTHS[length_code])
+def _posting_units(weight: ListWeight, tf: int, length_code: int) -> float:
+    if tf < _TABLED_TFS:
+        return float(weight.coefficient * weight.tf_weights[np.uint64(tf), length_code])
+    return _units(weight, tf, CODED_LENGTHS[length_code])
 
 
 @step

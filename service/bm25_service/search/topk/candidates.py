@@ -13,7 +13,7 @@ from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.index.doc_ids import Docs
 from bm25_service.index.postings import reader
 from bm25_service.index.segment_reader import SegmentReader
-from bm25_service.jit import Array, Record, inline_step, kernel, step
+from bm25_service.jit import Array, Record, inline_step, kernel, signed, step
 from bm25_service.jit.intrinsics import popcount, prefetch
 from bm25_service.jit.simd import SATURATED, at_least
 from bm25_service.search.scoring.formulas import Saturation
@@ -53,7 +53,7 @@ class Workspace(NamedTuple):
 @kernel
 def new_workspace(scorer: Scorer, window_size: int) -> Workspace:
     padded_sums = np.zeros(window_size + 64, np.uint8)
-    padding = -np.int64(padded_sums.ctypes.data) % 64  # so that no block of 64 straddles two cache lines
+    padding = -signed(padded_sums.ctypes.data) % 64  # so that no block of 64 straddles two cache lines
     return Workspace(
         scorer.saturation,
         tf_weight_tables(scorer),
@@ -153,7 +153,9 @@ def _sum_bounds(work: Workspace, window: Window, units_per_score: float) -> None
         if reader.is_dense(cursor):
             add_dense(postings, cursor, _list_weight(work, cursor, units_per_score), window.first_doc, sums)
         elif not reader.is_empty(cursor):
-            add_sparse(postings, cursor, _list_weight(work, cursor, units_per_score), window.first_doc, sums)
+            add_sparse(
+                window.segment, cursor, _list_weight(work, cursor, units_per_score), window.first_doc, sums
+            )
 
 
 @step

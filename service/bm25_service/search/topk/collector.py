@@ -22,6 +22,7 @@ from bm25_service.search.scoring.hits import HIT, Hits
 from bm25_service.search.scoring.scorer import (
     Scorer,
     ScorerState,
+    heaviest_cursors_first,
     new_state,
     one_query,
     open_cursors,
@@ -100,16 +101,11 @@ def collect(
 ) -> tuple[Hits, int]:
     """Each query's best of the allowed documents, best first, and how many hits were scored on the way."""
     queries = len(scorer.query_starts) - 1
-    fields = len(scorer.fields)
     heaps = np.empty((queries, goal.top_k), HIT)
-    heaviest_first = np.empty(len(scorer.coefficients) * fields, np.int64)
     for query in range(queries):
         heap.fill(heaps[query], goal.min_score, query)
-        first, end = scorer.query_starts[query], scorer.query_starts[query + 1]
-        heaviest_first[first * fields : end * fields] = np.argsort(
-            np.repeat(-scorer.coefficients[first:end], fields)
-        )
-    searches = _Searches(scorer, new_state(scorer), heaviest_first, heaps, np.zeros(queries, _PROGRESS))
+    progresses = np.zeros(queries, _PROGRESS)
+    searches = _Searches(scorer, new_state(scorer), heaviest_cursors_first(scorer), heaps, progresses)
     work = candidates.new_workspace(scorer, min(goal.window_size, 64 * len(allowed)))
     shared = _Shared(goal, phrases, bitmaps.count_members(allowed), work)
 
@@ -148,7 +144,7 @@ def _search_segment(
     for query, progress in enumerate(searches.progresses):
         if not progress.is_done:
             scorer, state = one_query(searches.scorer, searches.state, query)
-            first_cursor = scorer.query_starts[0] * len(scorer.fields)
+            first_cursor = scorer.lists.starts[0] * len(scorer.fields)
             heaviest_first = searches.heaviest_first[first_cursor:][: len(state.cursors)]
             search = _Search(scorer, state, heaviest_first, searches.heaps[query], progress)
             scored += _search_windows(shared, search, segment, segment_number, allowed)
@@ -168,14 +164,14 @@ def _search_windows(
         window = Window(
             segment, search.state.cursors, 64 * first_block, allowed[first_block : first_block + blocks]
         )
-        scored += _search_window(shared, search, window, segment_number)
+        scored += _search_window(shared, search, window)
         for cursor in search.state.cursors:
             next_window(cursor)
     return scored
 
 
 @step
-def _search_window(shared: _Shared, search: _Search, window: Window, segment_number: int) -> int:
+def _search_window(shared: _Shared, search: _Search, window: Window) -> int:
     """Choose the window's candidates and score them.
 
     Nothing can be pruned until good hits are known. So while there is no threshold, the window takes two
@@ -201,7 +197,7 @@ def _search_window(shared: _Shared, search: _Search, window: Window, segment_num
             count = candidates.seeds(work, remaining, wanted)
             allowed = work.unseeded[: len(allowed)]
             needs_second_pass = count >= wanted
-        scored += _score_candidates(shared, search, window.segment, segment_number, count)
+        scored += _score_candidates(shared, search, window.segment, count)
         if rank < goal.top_k and count:
             progress.estimate = estimate.score_at(
                 search.heap, rank, max(progress.estimate, search.heap[0].score)
@@ -220,9 +216,7 @@ def _threshold(goal: Goal, search: _Search) -> float:
 
 
 @step
-def _score_candidates(
-    shared: _Shared, search: _Search, segment: SegmentReader, segment_number: int, count: int
-) -> int:
+def _score_candidates(shared: _Shared, search: _Search, segment: SegmentReader, count: int) -> int:
     """Offer the workspace's candidates to the heap, and return how many of them are hits."""
     goal, docs, bounds = shared.goal, shared.work.docs, shared.work.bounds
     threshold = _threshold(goal, search)
@@ -243,9 +237,7 @@ def _score_candidates(
                 break
         if bounds[candidate] < threshold:  # the threshold may have risen since the candidate was chosen
             continue
-        if not satisfies_phrases(
-            shared.phrases, segment, segment_number, search.scorer.fields, doc, goal.deadline
-        ):
+        if not satisfies_phrases(shared.phrases, segment, search.scorer.fields, doc, goal.deadline):
             continue
         score, matched = score_document(segment, search.scorer, search.state, doc)
         if (matched or goal.unmatched_too) and score >= goal.min_score:
