@@ -1099,6 +1099,53 @@ paths:
           $ref: '#/components/responses/503'
         '507':
           $ref: '#/components/responses/507'
+  /v1/tokens:
+    post:
+      operationId: create_token
+      tags:
+      - tokens
+      summary: Make a token for some corpora, which is sent like a key.
+      parameters: []
+      security:
+      - key: []
+      - {}
+      description: The full key that you send signs it, and must have at least 32 bytes. Nothing is stored. With
+        a `filter`, the holder only reads, and gets just what a corpus of those documents would answer, statistics
+        included.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AccessTokenRequest'
+            example:
+              corpora:
+              - demo
+              access: read
+              filter:
+                tenant: acme
+              expires_in: 3600
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AccessToken'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /metrics:
     get:
       operationId: metrics
@@ -2575,7 +2622,8 @@ components:
           description: The average length of `text`, in terms.
         index_bytes:
           type: integer
-          description: The size of its index's files on the replica that answers. A small corpus has none.
+          description: The size of its index's files on the replica that answers. A small corpus has none. Absent
+            for a token with a filter.
       required:
       - analyzer
       - avgdl
@@ -2741,7 +2789,7 @@ components:
           type:
           - string
           - 'null'
-          pattern: ^[0-9]{1,19}$
+          pattern: ^[0-9]{1,39}$
           description: From the previous page.
         include:
           type: array
@@ -4223,6 +4271,56 @@ components:
       - note
       - verdict
       additionalProperties: false
+    AccessTokenRequest:
+      type: object
+      properties:
+        corpora:
+          type: array
+          minItems: 1
+          description: Names of corpora, in which `*` stands for any characters.
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9*][A-Za-z0-9_.*-]{0,127}$
+        access:
+          type: string
+          enum:
+          - read
+          - write
+          description: '`write` allows all that the full key does to those corpora.'
+        filter:
+          $ref: '#/components/schemas/Filter'
+        expires_in:
+          type: integer
+          minimum: 1
+          maximum: 315619200
+          description: Seconds.
+      required:
+      - access
+      - corpora
+      - expires_in
+      additionalProperties: false
+      if:
+        required:
+        - filter
+      then:
+        properties:
+          access:
+            const: read
+          filter:
+            $ref: '#/components/schemas/FilledFilter'
+    AccessToken:
+      type: object
+      properties:
+        token:
+          type: string
+          description: 'Send it as `Authorization: Bearer TOKEN`.'
+        expires_at:
+          type: string
+          description: An ISO time in UTC.
+      required:
+      - expires_at
+      - token
+      additionalProperties: false
     Status:
       type: object
       properties:
@@ -4239,13 +4337,13 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     '401':
-      description: The key is missing or wrong.
+      description: The key or token is missing, wrong or expired.
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
     '403':
-      description: The read key cannot write; or a service without a key refuses the Host, the Origin or a proxy.
+      description: The key or token does not allow it; or a keyless service refuses the Host, the Origin or a proxy.
       content:
         application/problem+json:
           schema:
@@ -4296,5 +4394,6 @@ components:
     key:
       type: http
       scheme: bearer
-      description: BM25_API_KEY, or BM25_READ_KEY for all but writes. Where none is set, the service makes one,
-        and keeps it in `api-key` in its data folder. Only `--no-auth`, and `--demo` on loopback, need none.
+      description: BM25_API_KEY, BM25_READ_KEY for all but writes, or a token from `/v1/tokens`. Where no key is
+        set, the service makes one, and keeps it in `api-key` in its data folder. Only `--no-auth`, and `--demo`
+        on loopback, need none.

@@ -103,7 +103,7 @@ def _add_benchmark(name: str) -> None:
 
 
 for _name in (
-    *("options", "indexing", "rerank", "client"),
+    *("options", "indexing", "rerank", "client", "tokens"),
     *("operations", "memory", "soak", "replicas", "distance"),
 ):
     _add_benchmark(_name)

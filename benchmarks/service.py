@@ -31,15 +31,16 @@ class Running(Protocol):
 class Connection:
     """One keep-alive connection, on the lightest client there is, since it shares the CPUs."""
 
-    def __init__(self, server: Server | int, prefix: str = "/v1/corpora") -> None:
+    def __init__(self, server: Server | int, prefix: str = "/v1/corpora", key: str | None = None) -> None:
         """`server` may be just a port, which another process can be given."""
         port = server if isinstance(server, int) else server.port
         self._http, self._prefix = http.client.HTTPConnection("127.0.0.1", port, timeout=1800), prefix
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
 
     def send(
         self, path: str, body: bytes, content_type: str = "application/json", method: str = "POST"
     ) -> bytes:
-        self._http.request(method, self._prefix + path, body, {"Content-Type": content_type})
+        self._http.request(method, self._prefix + path, body, {"Content-Type": content_type, **self._headers})
         response = self._http.getresponse()
         answer = response.read()
         if response.status >= 300:
@@ -60,12 +61,12 @@ def batches(lines: Iterable[bytes]) -> Iterator[bytes]:
         yield batch
 
 
-def posting(server: Server, path: str, requests: Sequence[Json]) -> Run:
+def posting(server: Server, path: str, requests: Sequence[Json], key: str | None = None) -> Run:
     """The work of sending the requests one by one, and a clock that shows the server's CPU time."""
     bodies = list(map(msgspec.json.encode, requests))
 
     def work() -> None:
-        connection = Connection(server, prefix="")
+        connection = Connection(server, prefix="", key=key)
         for body in bodies:
             connection.send(path, body)
 

@@ -70,6 +70,7 @@ class Limits(_Numbers):
     max_results: int = 10_000
     max_batch: int = 1000
     max_fields: int = 16
+    max_token_corpora: int = 256
     max_judgments: int = 10_000
     max_update_bytes: int = 256 << 20
     max_answer_bytes: int = 256 << 20

@@ -42,29 +42,29 @@ def configured_data_dir() -> Path:
     return Path(os.getenv("BM25_DATA_DIR") or default_data_dir())
 
 
-def read_secret(variable: str) -> str | None:
-    """Reads a key from the variable, or from the file that `<variable>_FILE` names."""
+def read_keys(variable: str) -> tuple[str, ...]:
+    """Reads keys, a line each, from the variable, or from the file that `<variable>_FILE` names."""
     value = os.getenv(variable)
     file = os.getenv(f"{variable}_FILE")
     if value and file:
         raise UnusableKeyError(f"Set {variable} or {variable}_FILE, not both.")
     if file:
         return read_key_file(Path(file))
-    return _checked(value, variable) if value else None
+    return _checked(value, variable) if value else ()
 
 
-def read_key_file(path: Path) -> str:
+def read_key_file(path: Path) -> tuple[str, ...]:
     try:
         return _checked(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
     except OSError as error:
         raise UnusableKeyError(f"Cannot read the key file {path}: {error.strerror}.") from error
 
 
-def _checked(text: str, source: str) -> str:
-    key = text.strip()
-    if not (key and key.isascii() and key.isprintable()):
-        raise UnusableKeyError(f"The key in {source} must be one line of printable ASCII.")
-    return key
+def _checked(text: str, source: str) -> tuple[str, ...]:
+    keys = tuple(line.strip() for line in text.split("\n") if line.strip())
+    if not (keys and all(key.isascii() and key.isprintable() for key in keys)):
+        raise UnusableKeyError(f"{source} must hold keys of printable ASCII, one on each line.")
+    return keys
 
 
 def local_address(host: str, port: int) -> str:
@@ -96,7 +96,7 @@ def find_local_service(url: str) -> LocalService | None:
         parts = urlsplit(url)
         address = local_address(parts.hostname or "", parts.port or 80)
         if parts.scheme == "http" and _is_locked(data_dir / ADDRESS_RECORDS / address):
-            return LocalService(f"http://{address}{parts.path}", read_key_file(data_dir / KEY_FILE))
+            return LocalService(f"http://{address}{parts.path}", read_key_file(data_dir / KEY_FILE)[0])
     return None
 
 

@@ -30,7 +30,7 @@ def test_it_is_valid_and_has_every_route():
         (path, method)
         for path, each in specification()["paths"].items()
         for method in each
-        if "requestBody" in each[method]
+        if "requestBody" in each[method] and path != "/v1/tokens"  # which needs a key: see test_access.py
     ],
 )
 def test_its_examples_work(api, corpus, path, method):

@@ -17,7 +17,7 @@ def section(title):
     return MANUAL.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
 
 
-@pytest.mark.parametrize("command", ["ingest", "query", "export", "evaluate", "tune"])
+@pytest.mark.parametrize("command", ["ingest", "query", "export", "token", "evaluate", "tune"])
 def test_the_manual_has_every_option(command):
     options = [option for option in main.commands[command].params if isinstance(option, click.Option)]
     flags = {flag for option in options for flag in option.opts + option.secondary_opts}

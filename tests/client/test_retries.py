@@ -95,6 +95,14 @@ def test_a_write_that_would_collide_with_itself_is_not_repeated(proxy, client, c
         client.add_documents(corpus.name, ["text"], "fail")
 
 
+def test_a_swap_is_not_repeated(proxy, client, api, corpus):
+    api.create(f"{corpus.name}-next").put(new="fox")
+    proxy.mishaps.append(Mishap(503, applied=True))
+    with pytest.raises(UnavailableError):
+        client.swap(corpus.name, f"{corpus.name}-next")
+    assert corpus.find("fox") == ["new"]
+
+
 def test_any_request_that_was_turned_away_is_repeated(proxy, client, name):
     proxy.mishaps.append(Mishap(429))
     assert client.create_corpus(name)["name"] == name

@@ -17,7 +17,11 @@ from tests.support.server import Server, wait_until
 
 SATURATED, READ = "full-key-123", "read-key-456"
 OPERATIONS = [
-    (method, path.format(name="c", id="d"), "507" in operation["responses"] and not path.endswith("tune"))
+    (
+        method,
+        path.format(name="c", id="d"),
+        path == "/v1/tokens" or ("507" in operation["responses"] and not path.endswith("tune")),
+    )
     for path, operations in specification()["paths"].items()
     for method, operation in operations.items()
     if path not in ("/healthz", "/readyz")
@@ -197,11 +201,11 @@ def test_all_who_start_at_once_get_the_same_key(tmp_path, monkeypatch):
 
     def start(folder):
         together.wait()
-        return Access.from_environment(Config(folder)).full_key
+        return Access.from_environment(Config(folder)).full_keys
 
     with ThreadPoolExecutor(8) as threads:
         for folder in (tmp_path / str(number) for number in range(20)):
-            assert set(threads.map(start, [folder] * 8)) == {(folder / "api-key").read_text().strip()}
+            assert set(threads.map(start, [folder] * 8)) == {((folder / "api-key").read_text().strip(),)}
 
 
 def test_no_auth_serves_any_host_name_but_no_foreign_page(tmp_path):

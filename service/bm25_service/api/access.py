@@ -1,22 +1,23 @@
-"""Decides who may call. A caller needs a key, unless the operator has chosen to do without one."""
+"""Decides who may call. A caller needs a key or a token, unless the operator does without keys."""
 
 import fcntl
 import hashlib
-import hmac
 import ipaddress
 import os
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
+from bm25_service.api.grants import Grant
+from bm25_service.api.tokens import Verifier
 from bm25_service.config import Config
 from bm25_service.corpora.opening import make_data_dir
-from bm25_service.errors import ForbiddenError, StartupError, UnauthorizedError
-from bm25_service.keys import KEY_FILE, read_key_file, read_secret
+from bm25_service.errors import ForbiddenError, StartupError
+from bm25_service.keys import KEY_FILE, read_key_file, read_keys
 from bm25_service.private_files import open_for_writing
 
 # Proxies add these headers, here spelt as WSGI does. Each stands for every header that starts with it.
@@ -29,12 +30,13 @@ _FORWARDING_HEADERS = (
     "HTTP_TRUE_CLIENT_IP",
     "HTTP_CF_CONNECTING_IP",
 )
+_UNRESTRICTED = Grant(may_write=True)
 
 
 @dataclass(frozen=True)
 class Access:
-    full_key: str | None = field(default=None, repr=False)  # None only for --no-auth and a local demo
-    read_key: str | None = field(default=None, repr=False)
+    full_keys: tuple[str, ...] = field(default=(), repr=False)  # empty only for --no-auth and a local demo
+    read_keys: tuple[str, ...] = field(default=(), repr=False)
     key_file: Path | None = None  # where the full key is kept, if the service made it
     is_local_demo: bool = False  # direct callers on this machine need no key; all others are refused
     origins: tuple[str, ...] = ()  # the web pages that may call
@@ -42,24 +44,39 @@ class Access:
     @classmethod
     def from_environment(cls, config: Config, demo_on_loopback: bool = False) -> Self:
         """Makes a key where none is set, even on loopback, since a proxy in front would publish the port."""
-        full_key = read_secret("BM25_API_KEY")
-        read_key = read_secret("BM25_READ_KEY")
+        full_keys = read_keys("BM25_API_KEY")
+        reading_keys = read_keys("BM25_READ_KEY")
         origins = tuple(os.getenv("BM25_CORS_ORIGINS", "").replace(",", " ").split())
-        if full_key and full_key == read_key:
+        if set(full_keys) & set(reading_keys):
             raise StartupError("BM25_READ_KEY must differ from BM25_API_KEY.")
-        if full_key:
-            return cls(full_key, read_key, origins=origins)
-        if not read_key and (config.no_auth or demo_on_loopback):
+        if full_keys:
+            return cls(full_keys, reading_keys, origins=origins)
+        if not reading_keys and (config.no_auth or demo_on_loopback):
             return cls(is_local_demo=not config.no_auth, origins=origins)
         make_data_dir(config)
         key_file = config.data_dir / KEY_FILE
         _make_key_once(key_file)
-        return cls(read_key_file(key_file), read_key, key_file, origins=origins)
+        return cls(read_key_file(key_file), reading_keys, key_file, origins=origins)
 
-    def check(self, environ: Mapping[str, Any], writing: bool) -> None:
-        if self.full_key:
-            self._check_key(environ.get("HTTP_AUTHORIZATION", ""), writing)
-            return
+    def grant_of(self, environ: Mapping[str, Any]) -> Grant:
+        """What the sender of a request may do. This raises if it may do nothing."""
+        if not self.full_keys:
+            self._check_keyless(environ)
+            return _UNRESTRICTED
+        scheme, _, credential = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+        sent = credential.strip() if scheme.lower() == "bearer" else ""
+        return self._grants_by_digest.get(_digest(sent)) or self._tokens.grant_of(sent)
+
+    @cached_property
+    def _grants_by_digest(self) -> dict[bytes, Grant]:
+        """Keys are looked up by their digests, so the time taken tells nothing about them."""
+        return {_digest(key): Grant(key in self.full_keys, key) for key in self.full_keys + self.read_keys}
+
+    @cached_property
+    def _tokens(self) -> Verifier:
+        return Verifier(self.full_keys)
+
+    def _check_keyless(self, environ: Mapping[str, Any]) -> None:
         host = environ.get("HTTP_HOST", "localhost")
         origin = environ.get("HTTP_ORIGIN")
         # The Host check stops a page that has pointed its own domain name at this machine.
@@ -70,16 +87,6 @@ class Access:
             )
         if origin is not None and origin.partition("://")[2] != host and origin not in self.origins:
             raise ForbiddenError("Pages of other origins may not call. See BM25_CORS_ORIGINS.")
-
-    def _check_key(self, header: str, writing: bool) -> None:
-        scheme, _, key = header.partition(" ")
-        sent = key.strip() if scheme.lower() == "bearer" else ""
-        is_full = _is_key(sent, self.full_key)
-        is_read = _is_key(sent, self.read_key)
-        if not (is_full or is_read):
-            raise UnauthorizedError("Send a valid key as `Authorization: Bearer KEY`.")
-        if writing and not is_full:
-            raise ForbiddenError("The read key cannot write.")
 
 
 def _make_key_once(path: Path) -> None:
@@ -130,10 +137,5 @@ def _names_loopback(host_header: str) -> bool:
         return False
 
 
-def _is_key(sent: str, key: str | None) -> bool:
-    """Compares digests, which have one length, so the time taken does not even tell the key's length."""
-    if key is None:
-        return False
-    sent_digest = hashlib.sha256(sent.encode()).digest()
-    key_digest = hashlib.sha256(key.encode()).digest()
-    return hmac.compare_digest(sent_digest, key_digest)
+def _digest(key: str) -> bytes:
+    return hashlib.sha256(key.encode()).digest()

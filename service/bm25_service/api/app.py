@@ -8,7 +8,7 @@ from flask import Response
 from flask_cors import CORS
 
 from bm25_service.api import reference
-from bm25_service.api.context import ARRIVED, EXTENSION, GIVEN_UP, REFUSAL, Services, current_services
+from bm25_service.api.context import ARRIVED, EXTENSION, GIVEN_UP, GRANT, REFUSAL, Services, current_services
 from bm25_service.api.lean_flask import LeanFlask, current_request
 from bm25_service.api.problems import register_problems
 from bm25_service.api.routes import routed_app
@@ -44,8 +44,13 @@ def _admit() -> None:
     environ.setdefault(ARRIVED, time.perf_counter())
     services.supervisor.ensure_started()
     # A browser sends no key with its preflight, which Flask answers without running a view.
-    if request.blueprint not in _OPEN_BLUEPRINTS and request.method != "OPTIONS":
-        services.access.check(environ, writing=False)
+    is_open = request.blueprint in _OPEN_BLUEPRINTS or request.method == "OPTIONS"
+    # A suspended request keeps its grant, so a write is answered even if its token expires while it waits.
+    if not is_open and GRANT not in environ:
+        environ[GRANT] = grant = services.access.grant_of(environ)
+        if request.view_args and "name" in request.view_args:
+            # The guards would refuse it too, but only after the body has been read and checked.
+            grant.check_covers(request.view_args["name"])
     if REFUSAL in environ:
         raise environ[REFUSAL]
 

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from bm25_service.api.access import Access
+from bm25_service.api.grants import Grant
+from bm25_service.api.guards import GuardedCatalog, GuardedWriter
 from bm25_service.api.lean_flask import current_flask, current_request
 from bm25_service.api.metrics import Metrics
 from bm25_service.config import Limits
@@ -19,6 +21,8 @@ GIVEN_UP = "bm25.given_up"  # present once the server has logged the request and
 JOB = "bm25.job"  # what is left to do of a request that was suspended
 CHECK_ROOM = "bm25.check_room"  # takes an answer's size, and raises if the server cannot hold it
 
+GRANT = "bm25.grant"  # the app keeps what the caller may do under this key
+
 
 class Services(NamedTuple):
     catalog: Catalog
@@ -33,12 +37,17 @@ def current_services() -> Services:
     return services
 
 
-def catalog() -> Catalog:
-    return current_services().catalog
+def current_grant() -> Grant:
+    grant: Grant = current_request().environ[GRANT]
+    return grant
 
 
-def writer() -> Writer:
-    return current_services().writer
+def catalog() -> GuardedCatalog:
+    return GuardedCatalog(current_services().catalog, current_grant())
+
+
+def writer() -> GuardedWriter:
+    return GuardedWriter(current_services().writer, current_grant())
 
 
 def limits() -> Limits:
@@ -46,4 +55,4 @@ def limits() -> Limits:
 
 
 def check_may_write() -> None:
-    current_services().access.check(current_request().environ, writing=True)
+    current_grant().check_may_write()

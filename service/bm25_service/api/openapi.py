@@ -35,7 +35,8 @@ _DESCRIPTION = (
     "and every hit shows what each term contributed."
 )
 _KEYS = (
-    "BM25_API_KEY, or BM25_READ_KEY for all but writes. Where none is set, the service makes one, "
+    "BM25_API_KEY, BM25_READ_KEY for all but writes, or a token from `/v1/tokens`. "
+    "Where no key is set, the service makes one, "
     "and keeps it in `api-key` in its data folder. Only `--no-auth`, and `--demo` on loopback, need none."
 )
 _PATH_PARAMETERS = {
@@ -58,8 +59,8 @@ _ON_DUPLICATE_PARAMETER = {
 }
 _PROBLEMS = {
     400: "The body is not valid JSON or gzip.",
-    401: "The key is missing or wrong.",
-    403: "The read key cannot write; or a service without a key refuses the Host, the Origin or a proxy.",
+    401: "The key or token is missing, wrong or expired.",
+    403: "The key or token does not allow it; or a keyless service refuses the Host, the Origin or a proxy.",
     404: "There is no such corpus or document.",
     409: "The name or id is taken.",
     413: "The body is over its limit.",

@@ -9,7 +9,8 @@ from flask import Response
 from werkzeug.exceptions import HTTPException
 
 from bm25_service.api.bodies import json_response, read_json
-from bm25_service.api.context import CHECK_ROOM, JOB, check_may_write, limits
+from bm25_service.api.context import CHECK_ROOM, JOB, check_may_write, current_grant, limits
+from bm25_service.api.grants import Grant
 from bm25_service.api.lean_flask import LeanFlask, current_request
 from bm25_service.api.schemas.base import Schema, load
 from bm25_service.corpora.waiting import as_job, finish
@@ -29,6 +30,7 @@ class Operation:
     example: Json | None = None
     problems: Sequence[int] = ()  # statuses besides those that a path, a body or a write implies
     kind: Kind = "read"  # a write needs the full key, and the bridge chooses a thread pool by it
+    check: Callable[[Grant], None] | None = None  # for an operation that not every reader may use
     gives_text: bool = False  # the view makes its own response
     read: Callable[[], Any] = lambda: read_json(current_request(), limits())
 
@@ -46,6 +48,8 @@ class Operation:
         def respond(**arguments: Any) -> Response:
             if self.writes:
                 check_may_write()
+            if self.check:
+                self.check(current_grant())
             environ = current_request().environ
             answer: Response = finish(environ.get(JOB) or as_job(lambda: run(arguments)))
             if self.gives_text:

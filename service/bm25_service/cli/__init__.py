@@ -9,10 +9,12 @@ from bm25_service.cli.commands.query import query
 from bm25_service.cli.commands.relevance import evaluate, tune
 from bm25_service.cli.commands.serve import serve
 from bm25_service.cli.commands.storage import backup, migrate
+from bm25_service.cli.commands.swap import swap
+from bm25_service.cli.commands.tokens import token
 
 
 @click.group(
-    commands=[serve, ingest, query, export, purge, evaluate, tune, backup, migrate],
+    commands=[serve, ingest, query, export, purge, swap, token, evaluate, tune, backup, migrate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bm25-service")

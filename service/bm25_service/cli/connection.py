@@ -18,7 +18,7 @@ from bm25_service.client import (
     UnreachableError,
 )
 from bm25_service.errors import StartupError
-from bm25_service.keys import UnusableKeyError, read_secret
+from bm25_service.keys import UnusableKeyError, read_keys
 
 _WHERE_KEYS_COME_FROM = (
     "The key comes from BM25_API_KEY or BM25_READ_KEY. For a service on this machine that made its own, "
@@ -35,7 +35,8 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(url: str, **arguments: Any) -> None:
         try:
-            key = read_secret("BM25_API_KEY") or read_secret("BM25_READ_KEY") or LOCAL_KEY
+            keys = read_keys("BM25_API_KEY") or read_keys("BM25_READ_KEY")
+            key = keys[0] if keys else LOCAL_KEY
             with Client(url if "://" in url else f"http://{url}", key) as client:
                 command(client, **arguments)
             sys.stdout.flush()

@@ -80,6 +80,9 @@ class AsyncClient:
     get_corpus = _awaitable(Client.get_corpus)
     update_corpus = _awaitable(Client.update_corpus)
     delete_corpus = _awaitable(Client.delete_corpus)
+    swap = _awaitable(Client.swap)
+
+    create_token = _awaitable(Client.create_token)
 
     add_documents = _awaitable(Client.add_documents)
     add_in_batches = _iterable(Client.add_in_batches, at_once=1)

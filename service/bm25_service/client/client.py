@@ -10,6 +10,8 @@ from .errors import ClientError, ConflictError, NotFoundError, ServiceError
 from .settings import check_settings
 from .transport import LOCAL_KEY, LocalKey, Transport
 from .types import (
+    Access,
+    AccessToken,
     Analyzer,
     Corpus,
     CorpusSummary,
@@ -110,6 +112,28 @@ class Client:
 
     def delete_corpus(self, name: str) -> None:
         self._call("DELETE", _path(name), repeatable=False)
+
+    def swap(self, name: str, other: str) -> Corpus:
+        """Exchange the names of two corpora in one step, and return the one that then has `name`."""
+        # A second attempt could swap them back.
+        return cast(Corpus, self._call("POST", _path(name, "swap"), {"with": other}, repeatable=False))
+
+    # Tokens
+
+    def create_token(
+        self,
+        corpora: Sequence[str],
+        access: Access = "read",
+        *,
+        filter: Filter | None = None,
+        expires_in: int = 3600,
+    ) -> AccessToken:
+        """A token to pass as another client's `api_key`. In a name, `*` stands for any characters.
+
+        With a `filter` it only reads, and its holder sees nothing of the other documents.
+        """
+        body = {"corpora": corpora, "access": access, "filter": filter, "expires_in": expires_in}
+        return cast(AccessToken, self._call("POST", "/v1/tokens", body))
 
     # Documents. Ids travel in bodies, because a path cannot carry an id such as "..".
 

@@ -6,6 +6,7 @@ from uuid import UUID
 
 Id = str | int | UUID  # it comes back as a string
 Filter = Mapping[str, Any]
+Access = Literal["read", "write"]
 OnDuplicate = Literal["replace", "skip", "fail"]
 Idf = Literal["lucene", "classic", "atire"]
 Formula = Literal["bm25", "bm25+", "bm25l", "tfidf", "tf"]
@@ -39,6 +40,11 @@ class CorpusSummary(TypedDict):
 class Corpus(CorpusSummary):
     avgdl: float
     index_bytes: NotRequired[int]
+
+
+class AccessToken(TypedDict):
+    token: str
+    expires_at: str  # an ISO time in UTC
 
 
 class Document(TypedDict):

@@ -10,6 +10,7 @@ from bm25_service.config import Config
 from bm25_service.corpora.disk import Disk
 from bm25_service.corpora.folders import SegmentFolder, index_root
 from bm25_service.corpora.log import size_between
+from bm25_service.corpora.narrowing import NarrowedIndexes
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
 from bm25_service.corpora.snapshot import Snapshot
 from bm25_service.corpora.views import ViewCache
@@ -30,6 +31,7 @@ class Catalog:
         self.wakeup = Wakeup(config.data_dir)
         self.disk = Disk(config, self.database)
         self.views = ViewCache(config)
+        self._narrowed = NarrowedIndexes(config)
         self._has_caught_up = False
 
     def create(self, name: str, choices: Mapping[str, Any]) -> Json:
@@ -88,8 +90,8 @@ class Catalog:
             transaction.drop_corpus(transaction.corpus(name))
 
     @contextmanager
-    def snapshot(self, name: str) -> Iterator[Snapshot]:
-        """The corpus at its visible seq.
+    def snapshot(self, name: str, filter: bytes | None = None) -> Iterator[Snapshot]:
+        """The corpus at its visible seq. With a filter in JSON, it holds only the documents that pass.
 
         If too much of the log lacks files, this waits for the indexer. The request may then start over, so it
         must not have changed anything yet.
@@ -98,7 +100,8 @@ class Catalog:
             with self.database.reading() as transaction:
                 corpus = transaction.corpus(name)
                 if view := self.views.get(transaction, corpus):
-                    yield Snapshot(transaction, corpus, view.index, self.config)
+                    index = self._narrowed.get(corpus.uid, view.index, filter) if filter else view.index
+                    yield Snapshot(transaction, corpus, index, self.config)
                     return
             keep_off_event_loop()
             rebuilding = self.until(lambda: self._is_rebuilt(name), "The corpus's index is being rebuilt.")

@@ -123,7 +123,7 @@ class Bridge:
     def _refuses_more(self, environ: Message) -> bool:
         """Whether a long body is refused. If so, the reason is left in `environ` for the app."""
         try:
-            self._services.access.check(environ, writing=False)  # only a known caller may take up memory
+            self._services.access.grant_of(environ)  # only a known caller may take up memory
             if self._free_body_bytes < 0:
                 raise OverloadedError
         except ServiceError as error:

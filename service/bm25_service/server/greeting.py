@@ -21,7 +21,7 @@ def greeting(url: str, data_dir: Path, access: Access, demo: bool) -> str:
 def _who_may_call(access: Access) -> str:
     if access.key_file:
         return f"The API key is in {access.key_file}."
-    if access.full_key:
+    if access.full_keys:
         return "The API key is the one that you set."
     if access.is_local_demo:
         return (
@@ -33,9 +33,9 @@ def _who_may_call(access: Access) -> str:
 
 def _playground_link(url: str, access: Access) -> str:
     """A browser does not send the fragment. A key that the operator set is theirs, and is never shown."""
-    return f"{url}/#{urlencode({'key': access.full_key})}" if access.key_file else f"{url}/"
+    return f"{url}/#{urlencode({'key': access.full_keys[0]})}" if access.key_file else f"{url}/"
 
 
 def _key_option(access: Access) -> str:
     key = f"$(cat {shlex.quote(str(access.key_file))})" if access.key_file else "$BM25_API_KEY"
-    return f' -H "Authorization: Bearer {key}"' if access.full_key else ""
+    return f' -H "Authorization: Bearer {key}"' if access.full_keys else ""

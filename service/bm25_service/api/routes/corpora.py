@@ -6,10 +6,8 @@ from bm25_service.api.context import catalog
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import CorpusListSchema, CorpusSchema
 from bm25_service.api.schemas.corpora import CorpusChangeSchema, NewCorpusSchema, SwapRequestSchema
-from bm25_service.corpora.swapping import swap
 from bm25_service.corpora.waiting import then
 from bm25_service.documents import Json
-from bm25_service.indexer.purging import purge
 
 blueprint = Blueprint("corpora", __name__, url_prefix="/v1/corpora")
 
@@ -34,7 +32,7 @@ def list_corpora() -> Json:
 @Operation(gives=CorpusSchema)
 def get_corpus(name: str) -> Json:
     """Read a corpus's settings and statistics."""
-    return _describe(name)
+    return catalog().describe(name)
 
 
 @blueprint.patch("/<name>")
@@ -45,7 +43,7 @@ def change_corpus(name: str, body: Json) -> Json:
     A new analyzer or list of fields reindexes the stored text. The answer comes when that is done; until
     then, queries go on under the old settings.
     """
-    return then(lambda: catalog().change(name, body), lambda _: _describe(name))
+    return then(lambda: catalog().change(name, body), lambda _: catalog().describe(name))
 
 
 @blueprint.post("/<name>/purge")
@@ -56,7 +54,7 @@ def purge_corpus(name: str) -> Json:
     The answer comes once none of it is in this node's data folder. Other replicas start the same by
     themselves. Queries and writes go on meanwhile, and no result changes.
     """
-    return then(lambda: purge(catalog(), name), lambda _: _describe(name))
+    return then(lambda: catalog().purge(name), lambda _: catalog().describe(name))
 
 
 @blueprint.post("/<name>/swap")
@@ -67,7 +65,7 @@ def swap_corpora(name: str, body: Json) -> Json:
     Both are indexed first, and no query fails or sees a mixture. The answer is the corpus that has this name
     afterwards. To repeat the request swaps them back, so do not retry it blindly.
     """
-    return swap(catalog(), name, body["other"])
+    return catalog().swap(name, body["other"])
 
 
 @blueprint.delete("/<name>")
@@ -75,8 +73,3 @@ def swap_corpora(name: str, body: Json) -> Json:
 def delete_corpus(name: str) -> None:
     """Delete a corpus and its documents."""
     catalog().drop(name)
-
-
-def _describe(name: str) -> Json:
-    with catalog().snapshot(name) as snapshot:
-        return snapshot.describe()

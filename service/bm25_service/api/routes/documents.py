@@ -5,7 +5,8 @@ from typing import Any
 from flask import Blueprint, request
 
 from bm25_service.api.bodies import is_json_lines, read_json, read_json_lines, read_json_parameter
-from bm25_service.api.context import catalog, limits, writer
+from bm25_service.api.context import catalog, current_grant, limits, writer
+from bm25_service.api.cursors import hide_cursor, read_cursor
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import (
     AddedSchema,
@@ -95,8 +96,10 @@ def fetch_documents(name: str, body: Json) -> Json:
     ids = body.get("ids")
     limit = body.get("limit", len(ids) if ids else _DEFAULT_PAGE_SIZE)
     include = body.get("include", STORED_PARTS)
+    cursor = read_cursor(body.get("cursor"), current_grant())
     with catalog().snapshot(name) as snapshot:
-        return snapshot.fetch(limit, int(body.get("cursor") or 0), ids, body.get("filter"), include)
+        page = snapshot.fetch(limit, cursor, ids, body.get("filter"), include)
+    return page | {"cursor": hide_cursor(page["cursor"], current_grant())}
 
 
 @blueprint.post("/delete")

@@ -2,7 +2,7 @@
 
 from flask import Blueprint
 
-from bm25_service.api.context import catalog
+from bm25_service.api.context import current_services
 from bm25_service.api.operations import Operation
 from bm25_service.api.schemas.answers import StatusSchema
 from bm25_service.documents import Json
@@ -23,5 +23,5 @@ def health() -> Json:
 @Operation(gives=StatusSchema, kind="readiness")
 def readiness() -> Json:
     """Whether queries can be answered: the store answers, and the index has caught up with it."""
-    catalog().check_ready()
+    current_services().catalog.check_ready()
     return {"status": "ready"}

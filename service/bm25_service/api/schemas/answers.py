@@ -24,7 +24,10 @@ class CorpusSummarySchema(Schema):
 class CorpusSchema(CorpusSummarySchema):
     avgdl = f.Float(required=True, metadata=about("The average length of `text`, in terms."))
     index_bytes = f.Integer(
-        metadata=about("The size of its index's files on the replica that answers. A small corpus has none.")
+        metadata=about(
+            "The size of its index's files on the replica that answers. A small corpus has none. "
+            "Absent for a token with a filter."
+        )
     )
 
 
@@ -66,6 +69,11 @@ class DeletedSchema(Schema):
 
 class UpdatedSchema(Schema):
     updated = f.Integer(required=True)
+
+
+class AccessTokenSchema(Schema):
+    token = f.String(required=True, metadata=about("Send it as `Authorization: Bearer TOKEN`."))
+    expires_at = f.String(required=True, metadata=about("An ISO time in UTC."))
 
 
 class TokenSchema(Schema):

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, ClassVar, cast
 
 import marshmallow
-from marshmallow import fields
+from marshmallow import fields, validate
 
 from bm25_service.api.context import limits
 from bm25_service.documents import Json
@@ -87,6 +87,22 @@ class JsonObject(fields.Dict):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Json:
         check_object(value, limits().max_depth)
         return dict(value)
+
+
+class Matches(validate.Regexp):
+    """Matches the whole value.
+
+    `$` alone also matches before a final newline, and the OpenAPI dialect has no `\\Z`.
+    """
+
+    def __init__(self, pattern: str) -> None:
+        super().__init__(f"^{pattern}$")
+        self._message = f"Must match {pattern}."
+
+    def __call__(self, value: Any) -> Any:
+        if not self.regex.fullmatch(value):
+            raise marshmallow.ValidationError(self._message)
+        return value
 
 
 def check_count(value: Any, kind: type[list[Any]] | type[Json], limit: str) -> None:

@@ -6,7 +6,7 @@ from marshmallow import ValidationError, fields, post_load, validate, validates_
 
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.analysis.stemming import LANGUAGES
-from bm25_service.api.schemas.base import Boolean, List, Schema, about, check_results
+from bm25_service.api.schemas.base import Boolean, List, Matches, Schema, about, check_results
 from bm25_service.api.schemas.documents import Documents
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema
 from bm25_service.api.schemas.rag import FusionSchema
@@ -14,22 +14,6 @@ from bm25_service.documents import TEXT, Json
 from bm25_service.search.query.options import FIELD_NAME
 
 CORPUS_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}"
-
-
-class _Matches(validate.Regexp):
-    """Matches the whole value.
-
-    `$` alone also matches before a final newline, and the OpenAPI dialect has no `\\Z`.
-    """
-
-    def __init__(self, pattern: str) -> None:
-        super().__init__(f"^{pattern}$")
-        self._message = f"Must match {pattern}."
-
-    def __call__(self, value: Any) -> Any:
-        if not self.regex.fullmatch(value):
-            raise ValidationError(self._message)
-        return value
 
 
 def _distinct_and_further(names: list[str]) -> None:
@@ -76,7 +60,7 @@ class CorpusChangeSchema(Schema):
     analyzer = fields.Nested(AnalyzerSchema)
     defaults = fields.Nested(DefaultsSchema)
     fields = List(  # type: ignore[assignment]
-        fields.String(validate=_Matches(FIELD_NAME), metadata={"not": {"const": TEXT}}),
+        fields.String(validate=Matches(FIELD_NAME), metadata={"not": {"const": TEXT}}),
         "max_fields",
         validate=_distinct_and_further,
         metadata=about("The searchable fields besides `text`.", examples=[["title"]], uniqueItems=True),
@@ -84,14 +68,14 @@ class CorpusChangeSchema(Schema):
 
 
 class NewCorpusSchema(CorpusChangeSchema):
-    name = fields.String(required=True, validate=_Matches(CORPUS_NAME))
+    name = fields.String(required=True, validate=Matches(CORPUS_NAME))
 
 
 class SwapRequestSchema(Schema):
     other = fields.String(
         data_key="with",
         required=True,
-        validate=_Matches(CORPUS_NAME),
+        validate=Matches(CORPUS_NAME),
         metadata=about("The corpus to exchange names with."),
     )
 

@@ -169,7 +169,7 @@ class FetchRequestSchema(_SelectionSchema):
     )
     cursor = fields.String(
         allow_none=True,
-        validate=validate.Regexp(r"^[0-9]{1,19}$", error="Must be the cursor of an earlier page."),
+        validate=validate.Regexp(r"^[0-9]{1,39}$", error="Must be the cursor of an earlier page."),
         metadata=about("From the previous page."),
     )
     include = List(
