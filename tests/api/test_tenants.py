@@ -140,12 +140,12 @@ def test_other_tenants_leave_no_trace_in_any_answer(tmp_path, kind, seed):
     token = alone.token(corpora=["acme-*"], **GRANTS[kind])
     others_before = [crowded.catalog.record(name) for name in ("other", "acme")]
     statuses = defaultdict(set)
-    # Writes come after reads, and the drop last, so that each route has documents to work on.
-    in_order = sorted(
-        OPERATIONS,
-        key=lambda each: ("507" in each[2]["responses"], each[2]["operationId"] == "delete_corpus"),
-    )
-    for method, template, operation in in_order:
+    own = crowded.call("POST", "/v1/corpora/acme-1/fetch", {}, token).json["documents"]
+    drop_last = sorted(OPERATIONS, key=lambda each: each[2]["operationId"] == "delete_corpus")
+    for method, template, operation in drop_last:
+        if kind == "write":  # The last route may have deleted the documents that this one needs.
+            for app in (alone, crowded):
+                assert app.call("POST", "/v1/corpora/acme-1/documents", {"documents": own}).status_code == 200
         for path, body in requests_for(random, template, operation):
             answer = seen(crowded.call(method, path, body, token))
             assert answer == seen(alone.call(method, path, body, token)), (method, path, body)
