@@ -17,23 +17,23 @@ COPY pyproject.toml README.md ./
 COPY service service
 RUN pip install --no-deps . && pip check
 
-# Making the app compiles every kernel.
-RUN NUMBA_CACHE_DIR=/kernels BM25_DATA_DIR=/tmp/data python -c "import bm25_service; bm25_service.create_app()"
+# This compiles the kernels for each common level of CPU, whichever CPU builds the image.
+RUN NUMBA_CACHE_DIR=/opt/bm25/kernels python -m bm25_service.server.precompiling
 
 
 FROM ${BASE}
+# A new volume takes the mode of /data, and must be writable under any user id. The files in it are private.
 RUN groupadd --gid 10001 bm25 \
     && useradd --no-log-init --uid 10001 --gid bm25 --home-dir /data --shell /usr/sbin/nologin bm25 \
-    && install --directory --owner bm25 --group bm25 --mode 700 /data
-COPY --from=build /opt/bm25 /opt/bm25
+    && install --directory --owner bm25 --group bm25 --mode 777 /data
 
-# numba needs its cache writable, so it lives in the volume. A new named volume starts with these kernels;
-# any other volume, or another kind of CPU, costs one compilation.
-COPY --from=build --chown=10001:10001 /kernels /data/kernels
+# Python's images come without bytecode for the standard library, and a read-only root could not keep any.
+RUN python3 -c "import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2)"
+COPY --from=build /opt/bm25 /opt/bm25
 
 ENV PATH=/opt/bm25/bin:$PATH \
     PYTHONUNBUFFERED=1 \
-    NUMBA_CACHE_DIR=/data/kernels \
+    NUMBA_CACHE_DIR=/opt/bm25/kernels \
     BM25_DATA_DIR=/data \
     BM25_HOST=0.0.0.0 \
     BM25_PORT=8000
@@ -44,7 +44,7 @@ WORKDIR /data
 VOLUME /data
 EXPOSE 8000
 
-# http.client, unlike urllib, ignores proxy variables. The start period leaves time to compile.
+# http.client, unlike urllib, ignores proxy variables. The start period leaves time to rebuild an index.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=120s CMD ["python", "-I", "-c", \
     "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', os.getenv('BM25_PORT') or 8000); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
 

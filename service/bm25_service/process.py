@@ -44,6 +44,11 @@ class JsonHandler(logging.Handler):
         write_entry(record.levelname.lower(), entry)
 
 
+def relax_garbage_collector() -> None:
+    """Call it before the large imports. Searching their objects, which all stay, is a tenth of a start."""
+    gc.set_threshold(100_000)
+
+
 def tune_garbage_collector() -> None:
     """Call it once start-up is done, and before any fork."""
     # The collector writes to each object that it visits, which would make every worker copy the pages that

@@ -26,6 +26,10 @@ def test_the_demo_answers_the_line_that_it_prints_and_survives_a_restart(tmp_pat
         assert "reset" not in Corpus(Api(server.url), "demo").find("reset password")
 
 
+def test_a_start_that_compiles_nothing_does_not_say_that_it_does(server):
+    assert "ompil" not in server.log()
+
+
 def test_the_app_also_runs_under_plain_gunicorn(tmp_path):
     with Server(tmp_path).under_plain_gunicorn() as server:
         corpus = Api(server.url).create("c")

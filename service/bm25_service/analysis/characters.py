@@ -16,10 +16,15 @@ WORD_SET = r"[\p{L}\p{N}]"
 CJK_SET = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰﾞﾟ]"
 UNSPACED_SET = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
+# Every process builds the table as it starts. Unicode's other twelve planes are empty or for private use, so
+# they hold only separators and need not be searched.
+_USED_PLANES = (0, 1, 2, 3, 14)
+
 
 def _classify_all() -> Array:
-    everything = np.arange(sys.maxunicode + 1, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    classes = np.full(len(everything), SEPARATOR, np.uint8)
+    codes = np.concatenate([np.arange(plane << 16, plane + 1 << 16, dtype="<u4") for plane in _USED_PLANES])
+    everything = codes.tobytes().decode("utf-32-le", "surrogatepass")
+    classes = np.full(sys.maxunicode + 1, SEPARATOR, np.uint8)
     for kind, members in (
         (IGNORED, IGNORED_SET),
         (MARK, r"\p{M}"),
@@ -28,7 +33,7 @@ def _classify_all() -> Array:
         (UNSPACED, f"[{WORD_SET}&&{UNSPACED_SET}]"),
     ):
         for run in regex.finditer(f"(?V1){members}+", everything):
-            classes[run.start() : run.end()] = kind
+            classes[codes[run.start() : run.end()]] = kind
     return frozen(classes)
 
 

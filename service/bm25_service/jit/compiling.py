@@ -1,17 +1,17 @@
 """The decorators that compile functions. None uses fastmath, which could reorder sums and change scores."""
 
-import os
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
+from numba.core import event
 from numpy.typing import NDArray
 
-from bm25_service.sources import source_digest
+from bm25_service.jit.cache import KernelCache, choose_folder_and_cpu
 
 Array = NDArray[Any]
 Record = Any  # one element of a structured array; kernels read its columns as attributes
@@ -20,27 +20,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Widens a number from a narrow or unsigned array. In compiled code `int` would leave its type as it is.
 signed = cast(Callable[[Any], int], np.int64)
 
+# For each kernel, by its module and name, the types of arguments that it is compiled for.
+Signatures = dict[tuple[str, str], list[Any]]
 
-def _cache_folder() -> str:
-    """Choose a separate cache folder for each version of the source that kernels are built from.
+_kernels: dict[tuple[str, str], Any] = {}
 
-    numba notices only changes to a kernel's own file. It would miss a changed step or constant in another.
-    """
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("bm25-service")
-    folder = Path(root, source_digest("jit", "arrays", "analysis", "index", "search"))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return tempfile.mkdtemp(prefix="bm25-kernels-")  # without any cache folder, numba refuses to import
-    return str(folder)
-
-
-numba.config.CACHE_DIR = _cache_folder()
+choose_folder_and_cpu()
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = KernelCache(function)
+    _kernels[function.__module__, function.__qualname__] = compiled
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:
@@ -57,6 +50,34 @@ def step(function: Function) -> Function:
 def inline_step(function: Function) -> Function:
     """Compile a step that returns a slice, which numba allows without reference counts only if inlined."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+def signatures_in_use() -> Signatures:
+    return {name: compiled.signatures for name, compiled in _kernels.items()}
+
+
+def compile_signatures(signatures: Signatures) -> None:
+    """Compile kernels without running them, which also works for a CPU other than this one."""
+    for (module, name), wanted in signatures.items():
+        import_module(module)
+        for signature in wanted:
+            _kernels[module, name].compile(signature)
+
+
+@contextmanager
+def on_first_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Call the function once if anything in the block is compiled, and not just loaded from the cache."""
+    announce_once = cache(announce)
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: event.Event) -> None:
+            announce_once()
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 def frozen(array: Array) -> Array:

@@ -13,6 +13,7 @@ from bm25_service.api.access import Access, is_loopback
 from bm25_service.api.context import EXTENSION, Services
 from bm25_service.config import Config
 from bm25_service.errors import StartupError
+from bm25_service.jit.compiling import on_first_compilation
 from bm25_service.keys import local_address, record_address
 from bm25_service.process import log_as_json, tune_garbage_collector
 from bm25_service.server.bridge import Bridge
@@ -36,10 +37,7 @@ class Server:
     def run(self, workers: int | None, demo: bool) -> None:
         listener = self._listen()
         access = Access.from_environment(self.config, demo and is_loopback(self.host))
-        print(
-            "Starting. The first start compiles the search kernels, which takes up to a minute.", flush=True
-        )
-        with answering_meanwhile(listener):
+        with answering_meanwhile(listener), on_first_compilation(_announce_compiling):
             app = start_app(self.config, access, self.port)
             services: Services = app.extensions[EXTENSION]
             if demo:
@@ -104,6 +102,10 @@ class Server:
             raise StartupError(
                 f"Cannot listen on {self._address}: {reason}. See --host and --port."
             ) from error
+
+
+def _announce_compiling() -> None:
+    print("Compiling the search kernels, which takes about a minute. Later starts reuse them.", flush=True)
 
 
 def _shared_listener(host: str, port: int, family: int) -> socket.socket:

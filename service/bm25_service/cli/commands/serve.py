@@ -7,6 +7,7 @@ import click
 from bm25_service.config import Config
 from bm25_service.errors import StartupError
 from bm25_service.keys import UnusableKeyError, default_data_dir
+from bm25_service.process import relax_garbage_collector
 
 
 def _default_data_dir() -> Path:
@@ -78,6 +79,7 @@ def serve(
     no_auth: bool,
 ) -> None:
     """Run the service."""
+    relax_garbage_collector()
     from bm25_service.server.runner import Server  # late, so that the other commands start fast
 
     try:
