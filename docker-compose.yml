@@ -1,3 +1,5 @@
+# This needs Compose 2.23.1 or later, for the proxy's configuration within the file.
+#
 # docker compose up                     the service
 # docker compose --profile hybrid up    the service, and Qdrant for the vector leg
 # docker compose up proxy               the `replicas` profile: PostgreSQL and two replicas behind port 8080.
@@ -8,7 +10,7 @@ x-service: &service
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  init: true  # as process 1, Python would ignore a stop while the kernels compile
+  init: true  # as process 1, Python would ignore a stop while it starts
   stop_grace_period: 40s  # gunicorn gives the requests in flight 30 s
   restart: unless-stopped
 
@@ -21,6 +23,7 @@ x-replica: &replica
     BM25_API_KEY: ${BM25_API_KEY:-}
     BM25_READ_KEY: ${BM25_READ_KEY:-}
     BM25_DATABASE_URL: postgresql://bm25@postgres/bm25
+    BM25_INDEX_BYTES: ${BM25_INDEX_BYTES:-}
     PGPASSWORD: ${POSTGRES_PASSWORD:-}
   depends_on:
     postgres: {condition: service_healthy}
@@ -80,7 +83,13 @@ services:
 configs:
   proxy:
     content: |
+      map $$uri $$corpus {
+        ~^/v1/corpora/([^/]+) $$1;
+      }
       upstream replicas {
+        # A corpus's requests go to one replica, so with BM25_INDEX_BYTES only that one indexes it.
+        # Without this line, or if the path names no corpus, the replicas take turns.
+        hash $$corpus consistent;
         # By default nginx shuns a replica for 10 s after a failure, so a rolling restart could leave it none.
         server replica-1:8000 fail_timeout=1s;
         server replica-2:8000 fail_timeout=1s;
@@ -94,7 +103,7 @@ configs:
         proxy_set_header Connection "";
         proxy_connect_timeout 2s;
         proxy_read_timeout 11m;
-        # If a replica fails, a request goes on to the other, unless it is a POST or PATCH that was sent.
+        # If a replica fails, a request goes on to another, unless it is a POST or PATCH that was sent.
         location / {
           proxy_pass http://replicas;
         }

@@ -91,6 +91,19 @@ def isolation(
     run(Inputs(passages, queries, most_passages, work), cases or tuple(CASES))
 
 
+@main.command()
+@_passages
+@_queries
+@_work
+@click.option("--size", type=click.IntRange(1), required=True, help="Passages, repeated as often as needed.")
+def restart(passages: Path, queries: Path, work: Path, size: int) -> None:
+    """Time restarts. The data folder stays in --work, so only the first run at a size loads it."""
+    from benchmarks.restart import run
+
+    work.mkdir(parents=True, exist_ok=True)
+    run(Inputs(passages, queries, None, work), size)
+
+
 def _add_benchmark(name: str) -> None:
     @main.command(name)
     @_passages
@@ -105,6 +118,7 @@ def _add_benchmark(name: str) -> None:
 for _name in (
     *("options", "indexing", "rerank", "client", "tokens"),
     *("operations", "memory", "soak", "replicas", "distance"),
+    *("placement", "cold"),
 ):
     _add_benchmark(_name)
 main()

@@ -97,6 +97,7 @@ class Performance(_Numbers):
     segment_bytes: int = _sized(384 << 20, spare_bytes_each=3)
     # What each process keeps of corpora that are open.
     cache_bytes: int = _sized(128 << 20, spare_bytes_each=32)
+    index_bytes: int | None = None  # how much index this replica keeps; None for that of every corpus
     database_connections: int = 40  # to PostgreSQL, for all of a replica's workers together
     step_rows: int = 4000  # the most rows that one transaction of a large change handles
     lease_seconds: int = 10  # how long a large change may go without a step before it is undone

@@ -168,6 +168,7 @@ def test_a_hundred_swaps_under_queries_and_writes_give_no_error_and_no_mixture(t
 
     with ExitStack() as stack, ThreadPoolExecutor(4) as threads:
         settings = {"database_url": url, "tail_bytes": 8000, "workers": 1 if url else 2}
+        settings["index_bytes"] = 1 if url else None  # The replicas keep only what is in use.
         starting = [Server(tmp_path / name, **settings) for name in ("ab" if url else "a")]
         servers = list(threads.map(stack.enter_context, starting))
         for name, version in (("live", "old"), ("next", "new")):

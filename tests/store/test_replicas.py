@@ -2,20 +2,24 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import cycle, takewhile
 
 import psycopg
-import yaml
 
 from bm25_service.client import Client
+from bm25_service.documents import Row
+from bm25_service.index.files import byte_size
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment
 from tests.support import load
-from tests.support.api import ROOT, Api, Corpus
-from tests.support.nginx import nginx_with
+from tests.support.api import Api, Corpus
+from tests.support.cluster import behind_proxy, held_bytes, held_count
 from tests.support.postgres import PASSWORD, Postgres, program
 from tests.support.server import Server, command, free_port, wait_until
 
 
-def replica(folder, url):
-    return Server(folder, workers=1, database_url=url, tail_bytes=8000)
+def replica(folder, url, **settings):
+    return Server(folder, workers=1, database_url=url, tail_bytes=8000, **settings)
 
 
 def keep_writing(writers, count=30):
@@ -49,41 +53,45 @@ def test_three_replicas_lose_nothing_when_one_is_killed_and_the_database_crashes
         assert all(PASSWORD not in each.log() for each in replicas)
 
 
-def test_stopping_a_replica_behind_the_compose_files_nginx_fails_no_repeatable_call(tmp_path, postgres):
-    url = postgres.new_database()
+def test_replicas_behind_the_compose_files_nginx_share_the_corpora_and_take_over(tmp_path, postgres):
+    url, names = postgres.new_database(), [f"c{number}" for number in range(24)]
+    texts = [f"fox w{number} " * 5 for number in range(70)]  # too many for a tail
+    size = byte_size(build_segment([Row(1, 1, "", text, "{}", "{}") for text in texts], Layout()))
+    budget = size * len(names) // 2
+    replicas = [replica(tmp_path / name, url, index_bytes=budget) for name in "abc"]
     written, has_ended = [], threading.Event()
 
     def keep_writing_through(proxy):
         with Client(proxy) as client:
-            while not has_ended.is_set():
-                written.extend(client.add_documents("c", ["fox"])["ids"])
+            for name in takewhile(lambda _: not has_ended.is_set(), cycle(names)):
+                written.extend(client.add_documents(name, ["owl"])["ids"])
 
     def keep_querying_through(proxy):
         with Client(proxy, retries=0) as client:  # nginx itself passes a query on
-            while not has_ended.is_set():
-                client.query("c", "fox")
+            for name in takewhile(lambda _: not has_ended.is_set(), cycle(names)):
+                assert client.query(name, "fox", count=True)["total"] == len(texts)
 
-    with ExitStack() as stack, ThreadPoolExecutor(4) as threads:
-        first, second = threads.map(stack.enter_context, [replica(tmp_path / name, url) for name in "ab"])
-        Api(first.url).create("c")
-        configuration = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["configs"]["proxy"][
-            "content"
-        ]
-        configuration = configuration.replace("$$", "$")
-        configuration = configuration.replace("replica-1:8000", f"127.0.0.1:{first.port}")
-        configuration = configuration.replace("replica-2:8000", f"127.0.0.1:{second.port}")
-        proxy = stack.enter_context(nginx_with(configuration))
-        callers = [threads.submit(call, proxy) for call in [keep_writing_through, keep_querying_through] * 2]
+    with behind_proxy(replicas) as proxy, Client(proxy) as client, ThreadPoolExecutor() as threads:
+        for name in names:
+            client.create_corpus(name)
+            client.add_documents(name, texts)
+            assert client.query(name, "fox")["hits"] == client.query(name, "fox")["hits"]
+        counts = [held_count(each.data_dir) for each in replicas]
+        assert max(counts) < sum(counts) <= len(names), "each corpus should be on one replica"
+        stopped = replicas[counts.index(max(counts))]
+        callers = [threads.submit(call, proxy) for call in (keep_writing_through, keep_querying_through)]
         try:
-            wait_until(lambda: len(written) > 10)
-            first.kill()
+            wait_until(lambda: len(written) > 5)
+            stopped.kill()
             count = len(written)
-            wait_until(lambda: len(written) > count + 10)
+            wait_until(lambda: len(written) > count + len(names))
         finally:
             has_ended.set()
         for caller in callers:
             caller.result()
-        assert Corpus(Api(proxy), "c").info()["documents"] == len(written)
+        assert sum(client.query(name, "owl", count=True)["total"] for name in names) == len(written)
+        running = [each for each in replicas if each is not stopped]
+        wait_until(lambda: all(held_bytes(each.data_dir) <= budget for each in running))
 
 
 def test_it_works_behind_pgbouncer_in_transaction_mode(tmp_path, postgres):

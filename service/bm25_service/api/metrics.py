@@ -32,7 +32,11 @@ class Metrics:
         yield GaugeMetricFamily(
             "bm25_documents", "Documents in all corpora.", sum(each.documents for each in corpora)
         )
-        behind = sum(each.visible < each.head or each.next_settings is not None for each in corpora)
+        held = self._catalog.held(corpora)
+        yield GaugeMetricFamily(
+            "bm25_corpora_held", "Corpora that this replica keeps an index of.", len(held)
+        )
+        behind = sum(each.visible < each.head or each.next_settings is not None for each in held)
         yield GaugeMetricFamily(
             "bm25_corpora_indexing", "Corpora with a write or change that awaits the indexer.", behind
         )

@@ -1,14 +1,16 @@
 """The corpora of one data folder: create, change and drop them, and take snapshots of them."""
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from bm25_service.budget import keep_off_event_loop
 from bm25_service.config import Config
 from bm25_service.corpora.disk import Disk
+from bm25_service.corpora.eviction import Evictor
 from bm25_service.corpora.folders import SegmentFolder, index_root
+from bm25_service.corpora.holds import Holds
 from bm25_service.corpora.log import size_between
 from bm25_service.corpora.narrowing import NarrowedIndexes
 from bm25_service.corpora.settings import Settings, decode_settings, layout_of
@@ -30,7 +32,9 @@ class Catalog:
         )
         self.wakeup = Wakeup(config.data_dir)
         self.disk = Disk(config, self.database)
-        self.views = ViewCache(config)
+        self.holds = Holds(config)
+        self.evictor = Evictor(self.holds, config.performance.index_bytes, self.folders)
+        self.views = ViewCache(config, self.holds)
         self._narrowed = NarrowedIndexes(config)
         self._has_caught_up = False
 
@@ -81,7 +85,7 @@ class Catalog:
                 return
             transaction.save(corpus._replace(next_settings=settings.encode()))
         reason = "The corpus is still being reindexed. Repeat the request to go on waiting."
-        finish(self.until(lambda: self.current(corpus).next_settings is None, reason))
+        finish(self.until(lambda: self.hold(self.current(corpus)).next_settings is None, reason))
 
     def drop(self, name: str) -> None:
         """Make the corpus vanish in one small commit. The indexer removes its rows and files."""
@@ -101,11 +105,28 @@ class Catalog:
                 corpus = transaction.corpus(name)
                 if view := self.views.get(transaction, corpus):
                     index = self._narrowed.get(corpus.uid, view.index, filter) if filter else view.index
-                    yield Snapshot(transaction, corpus, index, self.config)
+                    with self.holds.using(corpus.uid, view.tail_bytes):
+                        yield Snapshot(transaction, corpus, index, self.config)
                     return
             keep_off_event_loop()
-            rebuilding = self.until(lambda: self._is_rebuilt(name), "The corpus's index is being rebuilt.")
-            finish(rebuilding, starts_over=True)
+            self.await_index(name)
+
+    def await_index(self, *names: str) -> None:
+        """Wait until this replica can search all of the corpora. The request may then start over."""
+
+        def are_rebuilt() -> bool:
+            answers = [self._is_rebuilt(name) for name in names]  # Each is asked for, so none is evicted.
+            return all(answers)
+
+        finish(self.until(are_rebuilt, "The corpus's index is being rebuilt."), starts_over=True)
+
+    def hold(self, corpus: CorpusRecord) -> CorpusRecord:
+        """Have this replica index the corpus, and return it. Do so at each poll, or it may be evicted."""
+        self.holds.take(corpus.uid)
+        return corpus
+
+    def held(self, corpora: Iterable[CorpusRecord]) -> list[CorpusRecord]:
+        return [corpus for corpus in corpora if self.holds.has(corpus.uid)]
 
     def folder(self, corpus: CorpusRecord) -> SegmentFolder:
         return SegmentFolder(self.config.data_dir, corpus)
@@ -116,10 +137,14 @@ class Catalog:
         return [self.folder(corpus._replace(settings=settings)) for settings in stored]
 
     def discard_unused_folders(self) -> None:
-        """Discard the segment folders of dropped corpora and of former settings."""
-        # Folders are listed first: one that is made after the corpora were read must not look unused.
+        """Discard what is left of dropped and evicted corpora, and the segment folders of former settings."""
+        # These are listed first: one that is made after the corpora were read must not look unused.
         paths = set(index_root(self.config.data_dir).glob("*"))
-        used = {folder.path for corpus in self.records() for folder in self.folders(corpus)}
+        held_uids = {hold.uid for hold in self.holds.all()}
+        corpora = self.records()
+        for uid in held_uids.difference(corpus.uid for corpus in corpora):
+            self.holds.release(uid)
+        used = {folder.path for corpus in self.held(corpora) for folder in self.folders(corpus)}
         for path in paths - used:
             shutil.rmtree(path, ignore_errors=True)
 
@@ -129,7 +154,7 @@ class Catalog:
         return tail_bytes <= self.config.performance.tail_bytes
 
     def check_ready(self) -> None:
-        """Raise unless the store answers and every corpus has been indexed.
+        """Raise unless the store answers and every corpus that is held has been indexed.
 
         The corpora are only checked until they first pass. After that, one slow corpus must not take every
         replica out of service.
@@ -139,7 +164,7 @@ class Catalog:
                 transaction.ping()
                 return
             corpora = transaction.corpora()
-        for corpus in corpora:
+        for corpus in self.held(corpora):
             if not self.is_indexed(corpus._replace(head=corpus.visible)):
                 raise UnavailableError("The index is still being built from the store.")
         self._has_caught_up = True
@@ -152,9 +177,11 @@ class Catalog:
     def _is_rebuilt(self, name: str) -> bool:
         with self.database.reading() as transaction:
             try:
-                return self.views.get(transaction, transaction.corpus(name)) is not None
+                corpus = self.hold(transaction.corpus(name))
             except CorpusNotFoundError:
                 return True  # the request learns of the drop when it starts over
+            self.wakeup.send(name)
+            return self.views.get(transaction, corpus) is not None
 
 
 def _summary(corpus: CorpusRecord) -> Json:

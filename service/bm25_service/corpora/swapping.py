@@ -24,7 +24,8 @@ def _swapping(catalog: Catalog, name: str, other: str) -> Job[Json]:
     asked = [catalog.record(name), catalog.record(other)]
 
     def have_caught_up() -> bool:
-        return all(catalog.current(corpus).visible >= corpus.head for corpus in asked)
+        current = [catalog.hold(catalog.current(corpus)) for corpus in asked]
+        return all(now.visible >= before.head for now, before in zip(current, asked, strict=True))
 
     yield from catalog.until(have_caught_up, "The corpora are still being indexed. Nothing was swapped.")
     return (yield from as_job(lambda: _exchange(catalog, name, other)))
@@ -36,6 +37,7 @@ def _exchange(catalog: Catalog, name: str, other: str) -> Json:
         # A large change finds its corpus by name at each step, so it must end first.
         staging.await_turn(catalog, name)
         staging.await_turn(catalog, other)
+        catalog.await_index(name, other)  # One at a time, each could evict the other for ever.
         outgoing, _ = _indexed(catalog, name)
         incoming, description = _indexed(catalog, other)
         with catalog.database.writing(name, other) as transaction:

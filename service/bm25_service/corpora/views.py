@@ -16,6 +16,7 @@ from cachetools import LRUCache
 from bm25_service.budget import keep_off_event_loop, on_event_loop
 from bm25_service.config import Config
 from bm25_service.corpora.folders import Coverage, SegmentFolder, contiguous, covered_upto
+from bm25_service.corpora.holds import Holds
 from bm25_service.corpora.log import size_between
 from bm25_service.corpora.removals import removed_docs
 from bm25_service.corpora.settings import layout_of
@@ -66,6 +67,11 @@ class IndexView:
     def index(self) -> IndexReader:
         return IndexReader([each.live for each in self.segments])
 
+    @cached_property
+    def tail_bytes(self) -> int:
+        """The size of the segments that are only in memory."""
+        return sum(byte_size(each.live.segment) for each in self.segments if not each.file)
+
     def files_are_unchanged(self) -> bool:
         return all(map(SegmentFile.is_unchanged, self._files))
 
@@ -73,8 +79,9 @@ class IndexView:
 class ViewCache:
     """The latest view of each recently used corpus."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, holds: Holds) -> None:
         self._config = config
+        self._holds = holds
         self._lock = threading.Lock()
         self._latest: LRUCache[tuple[str, str], IndexView] = LRUCache(
             config.performance.cache_bytes, self._cost
@@ -98,11 +105,15 @@ class ViewCache:
         return view
 
     def release_stale_files(self) -> None:
-        """Forget the views whose files are gone or changed, since a mapped file keeps its disk space."""
+        """Forget the views of evicted corpora, and those whose files are gone or changed.
+
+        A mapped file keeps its disk space, and a tail its memory.
+        """
         with self._lock:
             views = list(self._latest.items())
         for key, view in views:
-            if not view.files_are_unchanged():
+            uid, _ = key
+            if not (view.files_are_unchanged() and self._holds.has(uid)):
                 with self._lock:
                     if self._latest.get(key) is view:
                         del self._latest[key]

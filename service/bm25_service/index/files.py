@@ -1,14 +1,16 @@
 """A segment as one file: a checksum, a line of JSON that names its version and arrays, then the arrays."""
 
+import fcntl
 import logging
 import math
 import os
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, BinaryIO, NamedTuple, get_type_hints
 
 import msgspec
 import numpy as np
@@ -28,8 +30,8 @@ _PREFIX = struct.Struct("<IQ")  # the CRC-32 of all that follows the prefix, and
 _ALIGNMENT = 64  # every array starts on a cache line
 
 # Verifying a checksum reads the whole file, which is too slow to do at each use. So a file that is known to
-# be whole gets these access and modification times, an arbitrary moment in 2001. Any write replaces them, and
-# one `stat` then shows that the file needs checking.
+# be whole gets these access and modification times, an arbitrary moment in 2001. Any write replaces them, as
+# does each start of the service, and one `stat` then shows that the file needs checking.
 _UNTOUCHED = (10**18, 10**18)
 
 
@@ -72,18 +74,19 @@ def write_segment(segment: Segment, path: Path) -> None:
 class SegmentFile(NamedTuple):
     path: str
     inode: int
+    modified: int  # the file's time when it was found whole
 
     def is_unchanged(self) -> bool:
         try:
             status = os.stat(self.path)  # noqa: PTH116 (every query does this, and Path doubles its cost)
         except FileNotFoundError:
             return False
-        return status.st_ino == self.inode and status.st_mtime_ns == _UNTOUCHED[1]
+        return status.st_ino == self.inode and status.st_mtime_ns == self.modified
 
 
 def read_segment(path: Path) -> tuple[Segment, SegmentFile]:
     """Open a segment. Raise FileNotFoundError if its file is gone, or was unusable and is now removed."""
-    check_if_touched(path)
+    checked = check_if_touched(path)
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
         data = file.read() if status.st_size < SMALL_FILE else map_file(file.fileno(), status.st_size)
@@ -102,27 +105,42 @@ def read_segment(path: Path) -> tuple[Segment, SegmentFile]:
     arrays = {
         name: array_at(dtype, offset, *shape) for name, (dtype, shape, offset) in header["arrays"].items()
     }
-    return _from_named_arrays(Segment, arrays), SegmentFile(str(path), status.st_ino)
+    return _from_named_arrays(Segment, arrays), checked
 
 
-def check_if_touched(path: Path) -> None:
-    if path.stat().st_mtime_ns != _UNTOUCHED[1]:
-        check(path)
+def check_if_touched(path: Path) -> SegmentFile:
+    """Kernels trust their arrays and must never see damage, so this comes before any use of a file.
 
-
-def check(path: Path) -> None:
-    """Remove the file unless its checksum holds. Kernels trust their arrays and must never see damage."""
+    Raise FileNotFoundError if the file is gone, or was damaged and is now removed.
+    """
     with path.open("rb") as file:
-        prefix = file.read(_PREFIX.size)
-        checksum = 0
-        while part := file.read(1 << 20):
-            checksum = zlib.crc32(part, checksum)
-        intact = len(prefix) == _PREFIX.size and _PREFIX.unpack(prefix) == (checksum, file.tell())
-    if intact:
-        os.utime(path, ns=_UNTOUCHED)
-    else:
+        fcntl.flock(file, fcntl.LOCK_EX)  # If several want the file at once, one checks it for all.
+        status = os.fstat(file.fileno())
+        modified = status.st_mtime_ns
+        if modified != _UNTOUCHED[1]:
+            _check(path, file)
+            # Only its owner may set a file's times. Under another user id, each process checks for itself.
+            with suppress(PermissionError):
+                os.utime(file.fileno(), ns=_UNTOUCHED)
+                modified = _UNTOUCHED[1]
+    return SegmentFile(str(path), status.st_ino, modified)
+
+
+def require_check(path: Path) -> None:
+    """Have the file checked before its next use. A failing disk can damage it and leave its times alone."""
+    os.utime(path)
+
+
+def _check(path: Path, file: BinaryIO) -> None:
+    """Remove the file and raise, unless its checksum holds."""
+    prefix = file.read(_PREFIX.size)
+    checksum = 0
+    while part := file.read(1 << 18):
+        checksum = zlib.crc32(part, checksum)
+    if len(prefix) < _PREFIX.size or _PREFIX.unpack(prefix) != (checksum, file.tell()):
+        path.unlink()
         logging.getLogger(__name__).warning("%s is damaged and will be rebuilt from the store", path)
-        path.unlink(missing_ok=True)
+        raise FileNotFoundError(path)
 
 
 def byte_size(segment: Segment) -> int:

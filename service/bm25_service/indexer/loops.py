@@ -37,6 +37,11 @@ _BUSY_SECONDS = 1.0
 _BUSY_POLL_SECONDS = 0.002
 _IDLE_POLL_SECONDS = 1.0
 
+# A large write becomes visible once a replica that holds its corpus has sealed it. If that replica has died,
+# perhaps no other holds the corpus, and the rows that the write deleted would stay in the store. So after
+# this long, which is far more than a seal takes, any replica makes it visible.
+_OVERDUE_SECONDS = 20.0
+
 # Each round of erasing may hold writers back for a moment, so rounds are not made more often than is needed
 # to have several tries within the minute that is promised. Once half of it has gone by in vain, writers are
 # held back for longer.
@@ -59,6 +64,7 @@ class Indexer:
         self._catalog = catalog
         self._last_writes: dict[str, _LastWrite] = {}  # by uid
         self._settled: dict[str, object] = {}  # by uid: the state that needed no more work
+        self._behind_since: dict[tuple[str, int], float] = {}  # by uid and visible seq
         self._sealing = Turns("sealing", partial(sealing.seal, catalog), setbacks, report)
         self._maintenance = Turns("maintaining", self._maintain, setbacks, report)
         self._next_sealing_sweep = 0.0
@@ -79,20 +85,36 @@ class Indexer:
         """Seal a step of each corpus that has waiting writes or is due, and return whether there was any."""
         with self._catalog.database.reading() as transaction:
             behind = transaction.corpora_behind()
-        for corpus in behind:
+        for corpus in self._catalog.held(behind) + self._overdue(behind):
             self._sealing.add(corpus)
+        for name in self._catalog.wakeup.take_names():
+            with tolerating_failure():
+                self._seal_if_due(self._catalog.record(name))
         if time.monotonic() >= self._next_sealing_sweep:
             self._sweep_for_long_tails()
         return self._sealing.go_round()
 
+    def _overdue(self, behind: list[CorpusRecord]) -> list[CorpusRecord]:
+        """Those of the corpora whose visible seq has not moved for `_OVERDUE_SECONDS`."""
+        now = time.monotonic()
+        states = [(corpus.uid, corpus.visible) for corpus in behind]
+        self._behind_since = {state: self._behind_since.get(state, now) for state in states}
+        return [
+            each for each in behind if now - self._behind_since[each.uid, each.visible] > _OVERDUE_SECONDS
+        ]
+
     def _sweep_for_long_tails(self) -> None:
-        """Queue the corpora whose tails are due, which also rebuilds lost files."""
+        """Evict what is over the budget, and queue the tails that are due, which also rebuilds lost files."""
         corpora = self._catalog.records()
         self._next_sealing_sweep = time.monotonic() + _pause_seconds(corpora)
-        for corpus in corpora:
+        self._catalog.evictor.take_stock(corpora)
+        for corpus in self._catalog.held(corpora):
             with tolerating_failure():
-                if sealing.is_due(self._catalog, corpus):
-                    self._sealing.add(corpus)
+                self._seal_if_due(corpus)
+
+    def _seal_if_due(self, corpus: CorpusRecord) -> None:
+        if sealing.is_due(self._catalog, corpus):
+            self._sealing.add(corpus)
 
     def maintain_forever(self) -> None:
         while True:
@@ -109,7 +131,7 @@ class Indexer:
     def _sweep_for_maintenance(self) -> None:
         """Queue the corpora that have changed since they were settled, and give unused space back."""
         corpora = self._catalog.records()
-        for corpus in corpora:
+        for corpus in self._catalog.held(corpora):
             with tolerating_failure():
                 if self._settled.get(corpus.uid) != self._state(corpus):
                     self._maintenance.add(corpus)

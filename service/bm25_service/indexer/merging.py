@@ -46,9 +46,11 @@ def merge_once(catalog: Catalog, name: str, quiet: bool, halvings: int = 0) -> b
 def merge(catalog: Catalog, corpus: CorpusRecord, run: Sequence[OpenSegment]) -> None:
     """Replace neighbouring files of the corpus's view with one that has only their live documents."""
     folder = catalog.folder(corpus)
-    merged = merge_segments(
-        [(each.live.segment, each.live.live) for each in run], layout_of(corpus), folder.path
-    )
+    inputs = [(each.live.segment, each.live.live) for each in run]
+    try:
+        merged = merge_segments(inputs, layout_of(corpus), folder.path)
+    except FileNotFoundError:  # The corpus was evicted or dropped, and its folder is gone.
+        return
     # If an input was damaged meanwhile, writing the result would give the damage a valid checksum.
     if _are_unchanged(run):
         folder.write(merged, Coverage(run[0].coverage.after, run[-1].coverage.upto, corpus.visible))

@@ -67,7 +67,7 @@ def _await_index(catalog: Catalog, asked: CorpusRecord) -> Job[None]:
     """Wait until no file of the index, finished or not, holds a document that the purge applies to."""
 
     def has_caught_up() -> bool:
-        corpus = catalog.current(asked)
+        corpus = catalog.hold(catalog.current(asked))
         return corpus.visible >= asked.purge_upto and not corpus.next_settings
 
     yield from catalog.until(has_caught_up, _STILL_PURGING)
@@ -81,7 +81,7 @@ def _await_index(catalog: Catalog, asked: CorpusRecord) -> Job[None]:
 
 def _is_index_purged(catalog: Catalog, asked: CorpusRecord) -> bool:
     with catalog.database.reading() as transaction:
-        corpus = transaction.current(asked)
+        corpus = catalog.hold(transaction.current(asked))
         view = catalog.views.get(transaction, corpus)
     if view is None:
         return False

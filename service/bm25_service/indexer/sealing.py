@@ -25,7 +25,7 @@ def is_due(catalog: Catalog, corpus: CorpusRecord) -> bool:
 def seal(catalog: Catalog, corpus: CorpusRecord, halvings: int = 0) -> bool:
     """Take one step towards covering the log up to the given head, and return whether another is needed.
 
-    The last step makes that head visible.
+    The last step makes that head visible. For a corpus that this replica does not hold, it is the only one.
     """
     if _cover_gap(catalog, corpus, halvings):
         return True
@@ -64,7 +64,7 @@ def _cover_gap(catalog: Catalog, corpus: CorpusRecord, halvings: int) -> bool:
     """
     folder = catalog.folder(corpus)
     gap = folder.first_gap(corpus.head)
-    if gap is None:
+    if gap is None or not catalog.holds.has(corpus.uid):
         return False
     after, upto = gap
     rows = []
@@ -82,6 +82,7 @@ def _cover_gap(catalog: Catalog, corpus: CorpusRecord, halvings: int) -> bool:
                     upto = row.seq
                     break
         segment = build_segment(rows, layout_of(corpus))
+        catalog.evictor.make_room(byte_size(segment))
         catalog.disk.admit_segment(byte_size(segment), is_awaited=current.visible < current.head)
         folder.write(segment, Coverage(after, upto, as_of))
     return folder.sealed() < corpus.head

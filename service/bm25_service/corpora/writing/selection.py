@@ -46,13 +46,13 @@ class Selection:
         if self._ids is not None:
             return
         staging.await_turn(self._catalog, self._name)  # or all of that change would be left to check
-        if self._filter:
+        corpus = self._catalog.record(self._name)
+        if self._filter and self._catalog.holds.has(corpus.uid):
             with self._catalog.snapshot(self._name) as snapshot:
                 matches = passing(snapshot.index, self._filter, snapshot.searcher.budget)
                 self._found = _seqs_of(snapshot.index, matches)
                 self._uid, self._searched_upto = snapshot.corpus.uid, snapshot.corpus.visible
-        else:  # This needs no index, so it works while that is missing or cannot be built.
-            corpus = self._catalog.record(self._name)
+        else:  # This needs no index, so it works while that is missing or cannot be built, and builds none.
             self._found = _NO_SEQS
             self._uid, self._searched_upto = corpus.uid, corpus.origin
         with self._catalog.database.reading() as transaction:

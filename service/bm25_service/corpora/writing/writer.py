@@ -72,7 +72,9 @@ class Writer:
         corpus = log.advanced(before, steps.progress)
         # A write that leaves a long tail stays invisible until the indexer has sealed it. That slows
         # a bulk load to the indexer's pace, while queries go on at the last visible seq.
-        if before.visible == before.head and self._catalog.is_indexed(corpus):
+        # A replica that does not hold the corpus has no index to wait for.
+        is_held = self._catalog.holds.renew(corpus.uid)
+        if not is_held or (before.visible == before.head and self._catalog.is_indexed(corpus)):
             corpus = corpus._replace(visible=corpus.head)
         if steps.progress.written:
             self._catalog.disk.admit(
@@ -92,6 +94,7 @@ class Writer:
     def _is_visible(self, written: CorpusRecord) -> bool:
         if self._catalog.current(written).visible >= written.head:
             return True
+        self._catalog.hold(written)
         if self._catalog.disk.is_full():
             raise StorageFullError(
                 "The write is stored, but will only show once the disk has room to index it."
