@@ -1,0 +1,23 @@
+import re
+
+import yaml
+
+from tests.support.api import ROOT
+from tests.support.cluster import proxy_configuration
+
+
+def directives(configuration):
+    """Its lines without comments, and with one that stands for all the replicas."""
+    lines = re.sub(r"#.*|(replica|bm25)-\d", "", configuration).splitlines()
+    return list(dict.fromkeys(filter(None, map(str.strip, lines))))
+
+
+def test_the_kubernetes_proxy_is_that_of_the_compose_file_and_knows_every_replica():
+    manifest = yaml.safe_load_all((ROOT / "examples/kubernetes/replicas.yaml").read_text())
+    objects = {(each["kind"], each["metadata"]["name"]): each for each in manifest}
+    configuration = objects["ConfigMap", "bm25-proxy"]["data"]["default.conf"]
+    assert directives(configuration) == directives(proxy_configuration())
+    pods = [f"bm25-{number}" for number in range(objects["StatefulSet", "bm25"]["spec"]["replicas"])]
+    assert re.findall(r"server (\S+):8000", configuration) == pods
+    for pod in pods:
+        assert list(objects["Service", pod]["spec"]["selector"].values()) == [pod]
