@@ -41,7 +41,7 @@ def compiled_after_start(folder):
             for _ in range(40):
                 request = generators.request(random, ids, share=0.4) | {"include": INCLUDES}
                 searcher.search(request | {"feedback": {"documents": 2, "terms": 2, "weight": 0.5}})
-                hybrid(searcher, request, VectorHits(ids, np.ones(len(ids)), False), 0.5, "rrf")
+                hybrid(searcher, request | {"fusion": "rrf"}, VectorHits(ids, np.ones(len(ids))))
             document_vectors(searcher, {}, ids)
             rerank("the 北京", ["the cat", "北京"][:turn], 2, searcher, catalog.config)
             tune(Study(searcher, {}, [{"query": "cat", "relevant": dict.fromkeys(ids, 1)}]))
