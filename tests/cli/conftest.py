@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
-from bm25_service.cli.readers import ReadOptions, find_sources, read
+from bm25_service.cli import main
+from bm25_service.cli.readers import ROW_FORMATS, ReadOptions, find_sources, read_prose, read_rows
 from tests.support.server import clean_environment
 
 COMMAND = [sys.executable, "-m", "bm25_service.cli"]
@@ -42,10 +45,26 @@ def cli(server):
     return run
 
 
-def documents_in(*paths, format=None, **read_options):
-    sources = find_sources(paths, format)
+@pytest.fixture
+def ingest(server, name):
+    """Run `ingest` in this process, which is far quicker than `cli`."""
+
+    def run(*arguments, status=0, corpus=name):
+        unset = dict.fromkeys(variable for variable in os.environ if variable.startswith("BM25_"))
+        command = ["ingest", corpus, *arguments, "--url", server.url]
+        done = CliRunner().invoke(main, command, env=unset, catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    return run
+
+
+def documents_in(*paths, format=None, include=(), exclude=(), **read_options):
+    sources = find_sources(paths, format, include=include, exclude=exclude)
     return [
         record.document
         for source in sources
-        for record in read(source, ReadOptions(**read_options), lambda _: None)
+        for record in (read_rows if source.format in ROW_FORMATS else read_prose)(
+            source, ReadOptions(**read_options)
+        )
     ]

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from bm25_service.cli.readers.json_files import parse_json
+from bm25_service.cli.readers.rows.json_files import parse_json
 from bm25_service.client.types import Formula, Idf, Operator, StatisticsSource
 
 _OFF = "off"  # stands for null, since None means that an option was left out

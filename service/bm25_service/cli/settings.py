@@ -56,8 +56,12 @@ def declare_fields(client: Client, name: str, fields: Iterable[str]) -> None:
     _change(client, client.get_corpus(name), Settings(fields=list(fields)))
 
 
+def changes_to(corpus: Corpus, wanted: Settings) -> dict[str, object]:
+    return {key: value for key, value in combined(corpus, wanted).items() if value != corpus.get(key)}
+
+
 def _change(client: Client, corpus: Corpus, wanted: Settings) -> Corpus:
-    changes = {key: value for key, value in combined(corpus, wanted).items() if value != corpus.get(key)}
+    changes = changes_to(corpus, wanted)
     if not changes:
         return corpus
     changed = client.update_corpus(corpus["name"], **cast(Settings, changes))

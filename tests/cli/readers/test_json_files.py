@@ -63,6 +63,28 @@ def test_other_keys_can_hold_the_id_and_the_text(write):
     ]
 
 
+@pytest.mark.parametrize(
+    ("row", "read_options", "expected"),
+    [
+        ({"id": None, "page_content": "t"}, {"text_column": "page_content"}, {}),
+        ({"_id": {"$oid": "65f"}, "text": "t", "title": "T"}, {}, {"id": "65f", "metadata": {"title": "T"}}),
+        (
+            {"_index": "i", "_id": "e", "_source": {"text": "t", "n": 1}},
+            {},
+            {"id": "e", "metadata": {"n": 1}},
+        ),
+        (
+            {"a": {"body": "t", "key": 3, "name": "N"}},
+            {"text_column": "a.body", "id_column": "a.key", "fields": ("a.name",)},
+            {"id": 3, "fields": {"a.name": "N"}, "metadata": {"a": {"key": 3}}},
+        ),
+    ],
+    ids=["langchain", "mongodb", "elasticsearch", "dotted"],
+)
+def test_the_dumps_of_other_tools_are_read(write, row, read_options, expected):
+    assert documents_in(write("d.jsonl", json.dumps(row)), **read_options) == [{"text": "t", **expected}]
+
+
 def test_a_huge_integer_is_not_rounded(write):
     [document] = documents_in(write("d.jsonl", f'{{"id": {2**70 + 1}, "text": "t"}}'))
     assert document["id"] == 2**70 + 1

@@ -12,7 +12,12 @@ def ids_in(*paths, **options):
 
 def test_a_text_file_is_a_document_that_remembers_its_source(write):
     assert documents_in(write("notes/a.md", "\ufeff# A\r\nb\r\n")) == [
-        {"id": "notes/a.md", "text": "# A\nb\n", "metadata": {"source": "notes/a.md", "position": 0}}
+        {
+            "id": "notes/a.md",
+            "text": "# A\nb\n",
+            "fields": {"title": "a.md > A"},
+            "metadata": {"source": "notes/a.md", "position": 0, "line": 1},
+        }
     ]
 
 
@@ -36,9 +41,45 @@ def test_what_a_folder_leaves_out_is_reported(write, capsys):
 
 def test_a_folder_of_shards_is_read_when_their_format_is_named(write):
     write("d/1.jsonl", '{"id": "a", "text": "t"}')
-    with pytest.raises(ReadError, match="holds no text files; --format"):
+    with pytest.raises(ReadError, match=r"holds no files to read.*--include '\*\.jsonl'"):
         documents_in("d")
     assert ids_in("d", format="jsonl") == ["a"]
+
+
+TREE = "a.md a.py build/b.md build/b.py d/c.md d/draft.md d/keep.log.md d/x.log.md local.py node_modules/n.md"
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "expected"),
+    [
+        (".", {}, "a.md d/c.md d/keep.log.md"),
+        ("d", {}, "d/c.md d/keep.log.md"),
+        (".", {"include": ["*.py"]}, "a.py"),
+        (".", {"include": ["*.py"], "format": "text"}, "a.py"),
+        (".", {"include": ["*"], "exclude": ["d/"]}, "a.md a.py"),
+        ("d", {"exclude": ["d/c.*"]}, "d/keep.log.md"),
+        (
+            ".",
+            {"include": ["build/*.md", "local.py", "*.log.md"]},
+            "build/b.md d/keep.log.md d/x.log.md local.py",
+        ),
+        (".", {"include": ["node_modules/"]}, "node_modules/n.md"),
+        ("build", {}, "build/b.md"),
+    ],
+)
+def test_ignored_and_vendored_files_are_read_only_if_they_are_named(write, path, options, expected):
+    for file in TREE.split():
+        write(file, "x")
+    write("logo.png", b"\x89PNG\0")
+    write(".gitignore", "\ufeffbuild/\r\n# a comment\r\n!\r\n*.log.md\r\n/local.py\r\n")
+    write("d/.gitignore", "draft.md\n!keep.log.md\n")
+    assert ids_in(path, **options) == expected.split()
+
+
+def test_only_a_glob_with_their_suffix_asks_for_rows(write):
+    write("d/a.json", '[{"id": "row", "text": "t"}]')
+    assert ids_in("d", include=["*.json"]) == ["row"]
+    assert ids_in("d", include=["d/**"]) == ids_in("d", include=["*.json"], format="text") == ["d/a.json"]
 
 
 def test_a_beir_folder_stands_for_its_corpus(write):

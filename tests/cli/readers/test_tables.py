@@ -46,6 +46,19 @@ def test_options_name_the_columns(write):
     ]
 
 
+def test_columns_that_look_like_numbers_are_named(write, capsys):
+    path = write("d.csv", "id,text,year,zip,size,price\n1,2,2020,007,3,1.5\n2,3,,123,XL,2\n")
+    documents_in(path, json_columns=("price",))
+    assert capsys.readouterr().err.endswith("pass --json-column year.\n")
+
+
+def test_a_dotted_path_leads_into_a_column_of_json(write):
+    path = write("d.tsv", 'data\n{"body": "b", "n": 1}\n')
+    assert documents_in(path, text_column="data.body", json_columns=("data",)) == [
+        {"text": "b", "metadata": {"data": {"n": 1}}}
+    ]
+
+
 def test_a_column_without_a_name_is_kept(write):
     assert documents_in(write("d.csv", ",text\n0,a\n")) == [{"text": "a", "metadata": {"column 1": "0"}}]
 

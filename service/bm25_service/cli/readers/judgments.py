@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from bm25_service.cli.readers.json_files import parse_json_lines
 from bm25_service.cli.readers.records import Place, ReadError
+from bm25_service.cli.readers.rows.json_files import parse_json_lines
 from bm25_service.cli.readers.sources import Source
 from bm25_service.client.types import Judgment
 

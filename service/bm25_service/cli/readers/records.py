@@ -1,9 +1,12 @@
-"""What the readers share: the record, its place in a file, and how keys become a document."""
+"""What the readers share: the record, its place in a file, and the user's options."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from bm25_service.cli.output.terminal import CommandError
+
+_ENDS_LIKE_A_PASSAGE = re.compile(r"#[0-9]+\Z")
 
 
 class Place(NamedTuple):
@@ -18,7 +21,6 @@ class Place(NamedTuple):
 class Record(NamedTuple):
     document: dict[str, Any]
     place: Place
-    text_file: str | None = None  # set when the document is a passage of that file
 
 
 class ReadError(CommandError):
@@ -39,30 +41,26 @@ class ReadOptions:
     passage_chars: int | None = None
 
 
-def to_record(values: dict[str, Any], place: Place, read_options: ReadOptions) -> Record:
-    """Share `values` out among id, text, fields and metadata. The service checks their types."""
-    id_key = read_options.id_column or ("id" if "id" in values else "_id")
-    for required in (read_options.text_column, read_options.id_column):
-        if required and required not in values:
-            advice = "--text-column and --id-column name the keys to use"
-            raise ReadError(place, f"no key {required!r} among {list(values)}; {advice}")
+def passage_id(whole: str, position: int) -> str:
+    """A file or a row is its own first passage, so that loading it whole or cut replaces the other.
 
-    document: dict[str, Any] = {}
-    loose = []
-    for key, value in values.items():
-        if key == read_options.text_column:
-            document["text"] = value
-        if key == id_key:
-            document["id"] = value
-        elif key in ("fields", "metadata") and isinstance(value, dict | None):
-            document[key] = value or {}
-        elif key != read_options.text_column:
-            loose.append((key, value))
+    The first passage of `a#1` is `a#1#0`, or it would take the place of the second passage of `a`.
+    """
+    return f"{whole}#{position}" if position or _ENDS_LIKE_A_PASSAGE.search(whole) else whole
 
-    for key, value in loose:
-        part = "fields" if key in read_options.fields else "metadata"
-        if key in document.setdefault(part, {}):
-            raise ReadError(place, f"{key!r} is both a key of the record and a key of its {part}")
-        if value is not None or part == "metadata":  # a null field is one that the document lacks
-            document[part][key] = value
-    return Record(document, place)
+
+def without_paths(metadata: dict[str, Any], *paths: str) -> dict[str, Any]:
+    """The metadata without whatever a filter on these paths would see.
+
+    To a filter, the key `a.b` and a `b` within `a` are the same, so both spellings must go.
+    """
+    kept = {}
+    for key, value in metadata.items():
+        if any(f"{key}.".startswith(f"{path}.") for path in paths):
+            continue
+        within = [path.removeprefix(f"{key}.") for path in paths if path.startswith(f"{key}.")]
+        if not within:
+            kept[key] = value
+        elif isinstance(value, dict):
+            kept[key] = without_paths(value, *within)
+    return kept

@@ -1,55 +1,107 @@
-"""Finds the files that the paths on a command line stand for, and reads their lines."""
+"""A file to be read, and its bytes, lines or text."""
 
+import codecs
 import gzip
 import io
+import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bm25_service.cli.output.terminal import counted, tell
 from bm25_service.cli.readers.records import Place, ReadError
 
-_FORMATS = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".txt": "text",
-    ".text": "text",
-    ".md": "text",
-    ".markdown": "text",
-    ".mdx": "text",
-    ".rst": "text",
-}
+ROW_FORMATS = ("jsonl", "json", "csv", "tsv")  # such a file holds many documents
+PROSE_FORMATS = ("text", "html", "pdf", "docx")  # such a file is one document, or its passages
+
+# A file that is read whole goes to the service in one request, which may have 64 MiB with the passages'
+# metadata. Most of a large PDF or Word file is images, which are not read.
+MAX_TEXT_BYTES = 32 << 20
+_MAX_BYTES = {"pdf": 512 << 20, "docx": 512 << 20}
+
+UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_NAME_THE_ENCODING = "name the encoding, as in --encoding cp1252 or --encoding utf-16-le"
+
+
+class EncodingError(ReadError):
+    pass
 
 
 class Source(NamedTuple):
-    name: str
+    name: str  # ids are made from this, so each file has exactly one, however its path was typed
     format: str
     path: Path | None  # None is standard input
+    in_folder: bool = False  # it was found there, not named
+    content: bytes | None = None  # set by `loaded`
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
 
     @property
     def size(self) -> int:
-        return self.path.stat().st_size if self.path else 0
+        """The bytes on disk, or 0 if that is not known."""
+        with suppress(OSError):
+            return self.path.stat().st_size if self.path else 0
+        return 0
+
+    def loaded(self) -> "Source":
+        """The source with its bytes in memory, so that they cannot change between hashing and parsing."""
+        return self._replace(content=self.read())
+
+    def read(self) -> bytes:
+        if self.content is not None:
+            return self.content
+        limit = _MAX_BYTES.get(self.format, MAX_TEXT_BYTES)
+        if self.size <= limit:
+            content = bytearray()
+            with self._open(lambda _: None) as file:
+                while len(content) <= limit and (piece := file.read(io.DEFAULT_BUFFER_SIZE * 16)):
+                    content += piece
+            if len(content) <= limit:
+                return bytes(content)
+        raise ReadError(self.name, f"it is over the limit of {limit >> 20} MiB for one file; split it")
+
+    def text(self, encoding: str) -> str:
+        text = "".join(self.loaded().lines(encoding))
+        if "\0" in text:
+            raise ReadError(self.name, f"holds NUL bytes, so it is not {encoding} text; {_NAME_THE_ENCODING}")
+        return text.removeprefix("\ufeff")
 
     def lines(self, encoding: str, on_bytes_read: Callable[[int], None] = lambda _: None) -> Iterator[str]:
         count = 0
         try:
-            with io.BufferedReader(_MeteredFile(self.path, on_bytes_read)) as file:
-                content = gzip.GzipFile(fileobj=file) if self.name.lower().endswith(".gz") else file
-                for line in io.TextIOWrapper(content, encoding):
+            with self._open(on_bytes_read) as file:
+                if file.peek(2).startswith(UTF_16_MARKS) and encoding == "utf-8-sig":
+                    encoding = "utf-16"  # as Windows saves "Unicode" text
+                for line in io.TextIOWrapper(file, encoding):
                     count += 1
                     yield line
         except UnicodeDecodeError as error:
             # Decoding runs a block ahead of the lines handed out.
             place = Place(self.name, count + error.object.count(b"\n", 0, error.start) + 1)
-            reason = f"not {encoding} text; name the encoding, as in --encoding cp1252 or --encoding utf-16"
-            raise ReadError(place, reason) from error
-        except (OSError, EOFError, UnicodeError, zlib.error) as error:
+            raise EncodingError(place, f"not {encoding} text; {_NAME_THE_ENCODING}") from error
+        except (UnicodeError, LookupError) as error:
+            raise EncodingError(self.name, f"cannot be read ({error}); {_NAME_THE_ENCODING}") from error
+
+    @contextmanager
+    def _open(
+        self, on_bytes_read: Callable[[int], None]
+    ) -> Iterator["io.BufferedReader[Any] | gzip.GzipFile"]:
+        if self.content is not None:
+            yield io.BufferedReader(io.BytesIO(self.content))
+            return
+        try:
+            with io.BufferedReader(_MeteredFile(self.path, on_bytes_read)) as file:
+                yield gzip.GzipFile(fileobj=file) if self.name.lower().endswith(".gz") else file
+        except (OSError, EOFError, zlib.error) as error:
             raise ReadError(self.name, f"cannot be read: {error}") from error
+
+
+def suffix_of(name: str) -> str:
+    return os.path.splitext(name.lower().removesuffix(".gz"))[1]  # noqa: PTH122 (a Path is slow to make)
 
 
 class _MeteredFile(io.FileIO):
@@ -63,63 +115,3 @@ class _MeteredFile(io.FileIO):
         count = super().readinto(buffer) or 0
         self._on_bytes_read(count)
         return count
-
-
-def find_sources(paths: Iterable[str], format: str | None) -> list[Source]:
-    """The files to read, in order, each once. `format` overrides what their names say."""
-    sources: list[Source] = []
-    for path in paths:
-        if path == "-":
-            sources.append(Source("standard input", format or "jsonl", None))
-        elif Path(path).is_dir():
-            sources += (_source(file, None) for file in _files_to_read(Path(path), format or "text"))
-        else:
-            sources.append(_source(Path(path), format))
-    return list({source.name: source for source in sources}.values())
-
-
-def _source(path: Path, format: str | None) -> Source:
-    format = format or _format_of(path)
-    if not format:
-        raise ReadError(str(path), "its name does not tell its format; pass --format")
-    return Source(_name_of(path), format, path)
-
-
-def _format_of(path: Path) -> str | None:
-    return _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
-
-
-def _name_of(path: Path) -> str:
-    """Ids are made from this name, so each file has exactly one, however its path was typed."""
-    absolute = path.parent.resolve() / path.name
-    here = Path.cwd()
-    return (absolute.relative_to(here) if absolute.is_relative_to(here) else absolute).as_posix()
-
-
-def _files_to_read(folder: Path, format: str) -> list[Path]:
-    for beir_corpus in (folder / "corpus.jsonl", folder / "corpus.jsonl.gz"):
-        if beir_corpus.is_file():
-            tell(f"{folder} is a BEIR folder: reading only {beir_corpus.name}.")
-            return [beir_corpus]
-    files: list[Path] = []
-    others: list[Path] = []
-    for path in _walk(folder):
-        wanted = path.is_file() and _format_of(path) == format and not path.name.startswith(".")
-        (files if wanted else others).append(path)
-    if not files:
-        raise ReadError(str(folder), f"holds no {format} files; --format chooses another kind")
-    if others:
-        examples = ", ".join(str(path.relative_to(folder)) for path in others[:3])
-        tell(
-            f"{folder}: left out {counted(len(others), 'item')}, hidden or not {format}, such as {examples}."
-        )
-    return files
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    """Everything under a folder, in order. Hidden and linked folders are listed but not entered."""
-    for path in sorted(folder.iterdir()):
-        if path.is_dir() and not path.is_symlink() and not path.name.startswith("."):
-            yield from _walk(path)
-        else:
-            yield path

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from bm25_service.cli.readers.records import Place, ReadError, ReadOptions, Record, to_record
+from bm25_service.cli.readers.records import Place, ReadError, ReadOptions, Record
+from bm25_service.cli.readers.rows.keys import to_record
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -85,7 +86,8 @@ def _record(value: object, place: Place, read_options: ReadOptions) -> Record:
         return Record({"text": value}, place)
     if not isinstance(value, dict):
         raise ReadError(place, "a document must be a JSON object or a string")
-    if "_id" in value and "title" not in (
+    is_beir = isinstance(value.get("_id"), str | int)  # MongoDB's `_id` is an object
+    if is_beir and "title" not in (
         *read_options.fields,
         read_options.text_column,
         read_options.id_column,
