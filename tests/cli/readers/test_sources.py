@@ -76,6 +76,24 @@ def test_ignored_and_vendored_files_are_read_only_if_they_are_named(write, path,
     assert ids_in(path, **options) == expected.split()
 
 
+@pytest.mark.parametrize(
+    ("lines", "include", "expected"),
+    [
+        ("b.md !d/", [], "a.md d/c.md"),
+        ("* !*/ !b.md", [], "d/b.md"),
+        ("d/** !d/c.md", [], "a.md d/c.md"),
+        ("d/ !d/c.md", [], "a.md"),
+        ("a.md/", [], "a.md d/b.md d/c.md"),
+        ("/d/*", ["d/*.md"], "d/b.md d/c.md"),
+    ],
+)
+def test_gitignore_means_what_it_does_to_git(write, lines, include, expected):
+    for file in ("a.md", "d/b.md", "d/c.md"):
+        write(file, "x")
+    write(".gitignore", lines.replace(" ", "\n"))
+    assert ids_in(".", include=include) == expected.split()
+
+
 def test_only_a_glob_with_their_suffix_asks_for_rows(write):
     write("d/a.json", '[{"id": "row", "text": "t"}]')
     assert ids_in("d", include=["*.json"]) == ["row"]

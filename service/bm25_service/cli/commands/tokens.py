@@ -4,7 +4,7 @@ import click
 
 from bm25_service.cli.connection import with_client
 from bm25_service.cli.output.terminal import tell
-from bm25_service.cli.readers.json_files import parse_json
+from bm25_service.cli.readers.rows.json_files import parse_json
 from bm25_service.client import Client
 from bm25_service.client.types import Filter
 

@@ -17,6 +17,11 @@ _VENDORED = {
 }
 _HIDDEN_PREFIXES = (".", "~$")  # Word keeps a `~$` file beside a document that is open
 
+# pathspec lets a line that matches a folder speak for all that is in it, so that `!docs/` would bring back an
+# ignored `docs/secret.md`. Git holds a line against the path's end only. To get that, each line and each path
+# ends in a mark that no name can hold.
+_FOLDER_MARK, _FILE_MARK, _EITHER_MARK = "\0d", "\0f", "\0?"
+
 
 def compile_globs(globs: Sequence[str]) -> "GitIgnoreSpec":
     """Globs are written as in `.gitignore`. pathspec is slow to import, and many runs have no globs."""
@@ -46,9 +51,7 @@ class Walk:
         """The files under a folder in order, and the files and folders that were left out."""
         ignore_files: list[_IgnoreFile] = []
         for above in self._folders_above(folder):
-            ignore_files = _with_rules_of(
-                above, [] if _ignoring_line(above, True, ignore_files) else ignore_files
-            )
+            ignore_files = _rules_within(above, ignore_files)
         return self._under(folder, ignore_files)
 
     def _folders_above(self, folder: Path) -> list[Path]:
@@ -58,10 +61,7 @@ class Walk:
         return chain[chain.index(top) : 0 : -1] if top in chain else []
 
     def _under(self, folder: Path, ignore_files: list[_IgnoreFile]) -> Iterator[Entry]:
-        # A folder that is read although it is ignored would otherwise have all its files ignored.
-        ignore_files = _with_rules_of(
-            folder, [] if _ignoring_line(folder, True, ignore_files) else ignore_files
-        )
+        ignore_files = _rules_within(folder, ignore_files)
         try:
             children = sorted(os.scandir(folder), key=lambda child: child.name)
         except OSError:
@@ -83,7 +83,14 @@ class Walk:
         if path.name.startswith(_HIDDEN_PREFIXES) or (is_folder and path.name in _VENDORED):
             return True
         line = _ignoring_line(path, is_folder, ignore_files)
-        return line is not None and line not in self._include
+        return line is not None and not self._is_undone(line)
+
+    def _is_undone(self, line: str) -> bool:
+        """`--include '*.log'` undoes the line `*.log`, and `--include 'build/*.md'` the line `build/*`."""
+        pattern = line.removeprefix("/").rstrip("*")
+        if pattern.endswith("/") and line.endswith("*"):
+            return any(glob.removeprefix("/").startswith(pattern) for glob in self._include)
+        return bool(pattern) and line in self._include
 
 
 def _is_file(entry: os.DirEntry[str]) -> bool:
@@ -94,24 +101,37 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
         return True
 
 
-def _with_rules_of(folder: Path, outer: list[_IgnoreFile]) -> list[_IgnoreFile]:
+def _rules_within(folder: Path, outer: list[_IgnoreFile]) -> list[_IgnoreFile]:
+    if _ignoring_line(folder, True, outer):
+        outer = []  # The folder was asked for all the same, and those rules would ignore all its files.
     try:
         text = (folder / ".gitignore").read_text("utf-8-sig", "surrogateescape")
     except OSError:
         return outer
-    lines = []
-    for line in text.splitlines():
-        with suppress(ValueError):  # Git, too, passes over a pattern that is not valid
-            lines += (
-                [line] if any(each.include is not None for each in compile_globs([line]).patterns) else []
-            )
-    return [*outer, _IgnoreFile(folder, lines, compile_globs(lines))]
+    lines = list(filter(_is_pattern, text.splitlines()))
+    return [*outer, _IgnoreFile(folder, lines, compile_globs(list(map(_marked, lines))))]
+
+
+def _marked(line: str) -> str:
+    """The line as a glob that ends in the mark of what it may match."""
+    glob = line.rstrip()
+    mark = _FOLDER_MARK if glob.endswith("/") else _EITHER_MARK
+    glob = glob.removesuffix("/")
+    return (f"{glob}/*" if glob.endswith("/**") else glob) + mark
+
+
+def _is_pattern(line: str) -> bool:
+    with suppress(ValueError):  # Git, too, passes over a pattern that is not valid
+        return any(pattern.include is not None for pattern in compile_globs([line]).patterns)
+    return False
 
 
 def _ignoring_line(path: Path, is_folder: bool, ignore_files: list[_IgnoreFile]) -> str | None:
     """The line that makes Git ignore a path, if one does. The nearest file that speaks of it decides."""
     for folder, lines, rules in reversed(ignore_files):
-        verdict = rules.check_file(path.relative_to(folder).as_posix() + "/" * is_folder)
+        verdict = rules.check_file(
+            path.relative_to(folder).as_posix() + (_FOLDER_MARK if is_folder else _FILE_MARK)
+        )
         if verdict.index is not None:
             return lines[verdict.index].strip() if verdict.include else None
     return None
