@@ -18,7 +18,7 @@ from tests.oracle.filters import passes
 from tests.support import generators
 from tests.support.engine import stored
 
-OPERATORS = "and or not eq ne gt gte lt lte in nin all exists contains unknown"
+OPERATORS = "and or not eq ne gt gte lt lte in nin all exists contains starts_with ends_with unknown"
 KEYS = ["a", "tags", "o", "o.k", "n", "absent", *(f"${name}" for name in OPERATORS.split())]
 
 

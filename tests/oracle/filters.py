@@ -49,6 +49,8 @@ def _compare(found, name, operand):
         "$all": lambda: all(map(equals, operand)),
         "$exists": lambda: bool(found) == operand,
         "$contains": lambda: any(isinstance(value, str) and operand in value for value in found),
+        "$starts_with": lambda: any(isinstance(value, str) and value.startswith(operand) for value in found),
+        "$ends_with": lambda: any(isinstance(value, str) and value.endswith(operand) for value in found),
     }[name]()
 
 

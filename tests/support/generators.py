@@ -27,6 +27,7 @@ VALUES = [
     "2024-05-01",
     "2024-05-01T01:00+02:00",
 ]
+_TEXT_OPERATORS = ("$contains", "$starts_with", "$ends_with")
 _BOUNDS = [0, 1, -2.5, 3.5, 2**53, 2.0**53, "2024-05-01", "2024-04-30T23:00:00Z"]
 
 randoms = st.randoms(use_true_random=True)
@@ -64,7 +65,7 @@ def filter(random, depth=2):
         **{name: random.choice(_BOUNDS) for name in ("$gt", "$gte", "$lt", "$lte")},
         "$all": random.sample(VALUES, random.randint(1, 2)),
         "$exists": random.random() < 0.5,
-        "$contains": random.choice(["", "a", "ab", "\n", "05-01"]),
+        **{name: random.choice(["", "a", "b", "ab", "\n", "05-01"]) for name in _TEXT_OPERATORS},
     }
     condition = dict(random.sample(sorted(comparisons.items()), random.choice([1, 1, 1, 2])))
     return {

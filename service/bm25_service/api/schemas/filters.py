@@ -21,7 +21,7 @@ _OPERANDS = {
     **dict.fromkeys(("$in", "$nin"), _SCALARS),
     "$all": {**_SCALARS, "minItems": 1},
     "$exists": {"type": "boolean"},
-    "$contains": {"type": "string"},
+    **{name: {"type": "string"} for name in ("$contains", "$starts_with", "$ends_with")},
 }
 # A generated client drops each key that is in neither `properties` nor `additionalProperties`, and a filter
 # that loses a key matches more. So these objects are open, and `propertyNames` says which keys are valid.
@@ -39,7 +39,11 @@ GRAMMAR: Json = {
     "examples": [{"tenant": "a", "year": {"$gte": 2020}}],
     "type": "object",
     "properties": {"$and": _FILTERS, "$or": _FILTERS, "$not": REFERENCE},
-    "additionalProperties": {"anyOf": [_SCALAR, {"$ref": "#/components/schemas/Comparisons"}]},
+    # TypeScript holds `$and` and `$or` to the type of the other keys too, so that type must allow a list of
+    # filters. `then`, which generators pass over, takes the list away from the other keys again.
+    "additionalProperties": {"anyOf": [_SCALAR, {"$ref": "#/components/schemas/Comparisons"}, _FILTERS]},
+    "if": {"type": "object"},
+    "then": {"patternProperties": {"^([^$]|$)": {"not": {"type": "array"}}}},
     "propertyNames": {"pattern": r"^([^$]|$|\$(and|or|not)$)"},
 }
 

@@ -80,7 +80,12 @@ def _comparison(path: bytes, operator: str, operand: Any, where: Path) -> Condit
             raise invalid("Must be true or false.", *where)
         case "$contains" if isinstance(operand, str):
             return Contains(path + STRING, escaped(operand.encode()))
-        case "$contains":
+        case "$starts_with" if isinstance(operand, str):
+            prefix = path + value_key(operand)
+            return InRanges([(prefix, prefix + END)])
+        case "$ends_with" if isinstance(operand, str):  # a value is stored as a line, which a newline ends
+            return Contains(path + STRING, escaped(operand.encode()) + b"\n")
+        case "$contains" | "$starts_with" | "$ends_with":
             raise invalid("Must be a string.", *where)
     hint = (
         "" if operator.startswith("$") else " Reach into an object with a dotted path, such as 'author.name'."
