@@ -4,6 +4,7 @@ import click
 
 from bm25_service.cli.commands.export import export
 from bm25_service.cli.commands.ingest import ingest
+from bm25_service.cli.commands.mcp import mcp
 from bm25_service.cli.commands.purge import purge
 from bm25_service.cli.commands.query import query
 from bm25_service.cli.commands.relevance import evaluate, tune
@@ -14,7 +15,7 @@ from bm25_service.cli.commands.tokens import token
 
 
 @click.group(
-    commands=[serve, ingest, query, export, purge, swap, token, evaluate, tune, backup, migrate],
+    commands=[serve, ingest, query, export, purge, swap, token, evaluate, tune, mcp, backup, migrate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bm25-service")
