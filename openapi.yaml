@@ -1,9 +1,496 @@
 info:
   description: Exact, explainable BM25 over named corpora. k1, b, IDF and case are chosen for each request, and
-    every hit shows what each term contributed.
+    every hit shows what each term contributed. The examples can be run in order on an empty service.
   title: bm25-service
   version: 0.2.0
+servers:
+- url: .
+  description: Where this document is served, with any path prefix.
 paths:
+  /v1/corpora:
+    post:
+      operationId: create_corpus
+      tags:
+      - corpora
+      summary: Create a corpus.
+      parameters: []
+      security:
+      - key: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewCorpus'
+            example:
+              name: help
+              fields:
+              - title
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+    get:
+      operationId: list_corpora
+      tags:
+      - corpora
+      summary: List the corpora, by name.
+      parameters: []
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CorpusList'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/purge:
+    post:
+      operationId: purge_corpus
+      tags:
+      - corpora
+      summary: Erase what is left of a corpus's deleted and replaced documents.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      description: The answer comes once none of it is in this node's data folder. Other replicas start the same
+        by themselves. Queries and writes go on meanwhile, and no result changes.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/swap:
+    post:
+      operationId: swap_corpora
+      tags:
+      - corpora
+      summary: Exchange the names of two corpora in one step.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      description: Both are indexed first, and no query fails or sees a mixture. The answer is the corpus that has
+        this name afterwards. To repeat the request swaps them back, so do not retry it blindly. To run the example,
+        first create `help-next` as well.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SwapRequest'
+            example:
+              with: help-next
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/documents:
+    post:
+      operationId: add_documents
+      tags:
+      - documents
+      summary: Add or replace documents.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      - name: on_duplicate
+        in: query
+        description: For JSON Lines.
+        schema:
+          type: string
+          enum:
+          - replace
+          - skip
+          - fail
+      security:
+      - key: []
+      - {}
+      description: 'Send JSON, or JSON Lines with one document a line, and `Content-Encoding: gzip` if you like.
+        The request is all or nothing. Once it is answered, the documents are on disk and every query sees them.
+        With JSON Lines, give `replace` as a parameter of the URL that holds the filter as JSON.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AddRequest'
+            example:
+              documents:
+              - id: reset
+                text: Reset a forgotten password on the login screen.
+                metadata:
+                  year: 2024
+              - id: locked
+                text: Five wrong passwords lock an account.
+                metadata:
+                  year: 2021
+              - id: old
+                text: A password needs six characters.
+                metadata:
+                  year: 2015
+              - id: draft
+                text: A password needs twelve characters.
+          application/x-ndjson:
+            schema:
+              oneOf:
+              - type: string
+              - $ref: '#/components/schemas/DocumentInput'
+            example: '{"id": "invoice", "text": "Download an invoice.", "metadata": {"year": 2025}}
+
+              {"id": "refund", "text": "Ask for a refund."}
+
+              '
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Added'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/documents/{id}:
+    get:
+      operationId: get_document
+      tags:
+      - documents
+      summary: Read a document.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      - name: id
+        in: path
+        required: true
+        description: The document, percent-encoded.
+        schema:
+          type: string
+          minLength: 1
+        example: old
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Document'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+    delete:
+      operationId: delete_document
+      tags:
+      - documents
+      summary: Delete a document.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      - name: id
+        in: path
+        required: true
+        description: The document, percent-encoded.
+        schema:
+          type: string
+          minLength: 1
+        example: old
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/fetch:
+    post:
+      operationId: fetch_documents
+      tags:
+      - documents
+      summary: Read documents in write order, by id, by filter, or all of them page by page.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FetchRequest'
+            example:
+              filter:
+                year:
+                  $gte: 2020
+              limit: 50
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/corpora/{name}/delete:
+    post:
+      operationId: delete_documents
+      tags:
+      - documents
+      summary: Delete documents by id, by filter, or all of them.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DeleteRequest'
+            example:
+              ids:
+              - draft
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Deleted'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+  /v1/corpora/{name}/update-metadata:
+    post:
+      operationId: update_metadata
+      tags:
+      - documents
+      summary: Patch the metadata of documents. They keep their place in write order.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UpdateMetadataRequest'
+            example:
+              ids:
+              - reset
+              metadata:
+                draft: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Updated'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
   /v1/corpora/{name}/query:
     post:
       operationId: query
@@ -18,7 +505,7 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
+        example: help
       security:
       - key: []
       - {}
@@ -71,7 +558,7 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
+        example: help
       security:
       - key: []
       - {}
@@ -122,7 +609,7 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
+        example: help
       security:
       - key: []
       - {}
@@ -200,595 +687,6 @@ paths:
           $ref: '#/components/responses/422'
         '503':
           $ref: '#/components/responses/503'
-  /v1/corpora:
-    post:
-      operationId: create_corpus
-      tags:
-      - corpora
-      summary: Create a corpus.
-      parameters: []
-      security:
-      - key: []
-      - {}
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewCorpus'
-            example:
-              name: help
-              fields:
-              - title
-      responses:
-        '201':
-          description: Created
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Corpus'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '415':
-          $ref: '#/components/responses/415'
-        '422':
-          $ref: '#/components/responses/422'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-    get:
-      operationId: list_corpora
-      tags:
-      - corpora
-      summary: List the corpora, by name.
-      parameters: []
-      security:
-      - key: []
-      - {}
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/CorpusList'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '503':
-          $ref: '#/components/responses/503'
-  /v1/corpora/{name}:
-    get:
-      operationId: get_corpus
-      tags:
-      - corpora
-      summary: Read a corpus's settings and statistics.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Corpus'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '503':
-          $ref: '#/components/responses/503'
-    patch:
-      operationId: change_corpus
-      tags:
-      - corpora
-      summary: Change a corpus's settings.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      description: A new analyzer or list of fields reindexes the stored text. The answer comes when that is done;
-        until then, queries go on under the old settings.
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/CorpusChange'
-            example:
-              defaults:
-                k1: 0.9
-                b: 0.4
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Corpus'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '413':
-          $ref: '#/components/responses/413'
-        '415':
-          $ref: '#/components/responses/415'
-        '422':
-          $ref: '#/components/responses/422'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-    delete:
-      operationId: delete_corpus
-      tags:
-      - corpora
-      summary: Delete a corpus and its documents.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      responses:
-        '204':
-          description: No Content
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-  /v1/corpora/{name}/purge:
-    post:
-      operationId: purge_corpus
-      tags:
-      - corpora
-      summary: Erase what is left of a corpus's deleted and replaced documents.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      description: The answer comes once none of it is in this node's data folder. Other replicas start the same
-        by themselves. Queries and writes go on meanwhile, and no result changes.
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Corpus'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-  /v1/corpora/{name}/swap:
-    post:
-      operationId: swap_corpora
-      tags:
-      - corpora
-      summary: Exchange the names of two corpora in one step.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      description: Both are indexed first, and no query fails or sees a mixture. The answer is the corpus that has
-        this name afterwards. To repeat the request swaps them back, so do not retry it blindly.
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/SwapRequest'
-            example:
-              with: help
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Corpus'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '413':
-          $ref: '#/components/responses/413'
-        '415':
-          $ref: '#/components/responses/415'
-        '422':
-          $ref: '#/components/responses/422'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-  /v1/corpora/{name}/documents:
-    post:
-      operationId: add_documents
-      tags:
-      - documents
-      summary: Add or replace documents.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      - name: on_duplicate
-        in: query
-        description: For JSON Lines.
-        schema:
-          type: string
-          enum:
-          - replace
-          - skip
-          - fail
-      security:
-      - key: []
-      - {}
-      description: 'Send JSON, or JSON Lines with one document a line, and `Content-Encoding: gzip` if you like.
-        The request is all or nothing. Once it is answered, the documents are on disk and every query sees them.
-        With JSON Lines, give `replace` as a parameter of the URL that holds the filter as JSON.'
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/AddRequest'
-            example:
-              documents:
-              - id: d1
-                text: Reset a forgotten password on the login screen.
-                metadata:
-                  year: 2024
-              - id: d2
-                text: A password needs twelve characters.
-                metadata:
-                  year: 2021
-          application/x-ndjson:
-            schema:
-              oneOf:
-              - type: string
-              - $ref: '#/components/schemas/DocumentInput'
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Added'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '415':
-          $ref: '#/components/responses/415'
-        '422':
-          $ref: '#/components/responses/422'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-  /v1/corpora/{name}/documents/{id}:
-    get:
-      operationId: get_document
-      tags:
-      - documents
-      summary: Read a document.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      - name: id
-        in: path
-        required: true
-        description: The document, percent-encoded.
-        schema:
-          type: string
-          minLength: 1
-        example: d1
-      security:
-      - key: []
-      - {}
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Document'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '503':
-          $ref: '#/components/responses/503'
-    delete:
-      operationId: delete_document
-      tags:
-      - documents
-      summary: Delete a document.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      - name: id
-        in: path
-        required: true
-        description: The document, percent-encoded.
-        schema:
-          type: string
-          minLength: 1
-        example: d1
-      security:
-      - key: []
-      - {}
-      responses:
-        '204':
-          description: No Content
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-  /v1/corpora/{name}/fetch:
-    post:
-      operationId: fetch_documents
-      tags:
-      - documents
-      summary: Read documents in write order, by id, by filter, or all of them page by page.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/FetchRequest'
-            example:
-              filter:
-                year:
-                  $gte: 2020
-              limit: 50
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Page'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '413':
-          $ref: '#/components/responses/413'
-        '415':
-          $ref: '#/components/responses/415'
-        '422':
-          $ref: '#/components/responses/422'
-        '503':
-          $ref: '#/components/responses/503'
-  /v1/corpora/{name}/delete:
-    post:
-      operationId: delete_documents
-      tags:
-      - documents
-      summary: Delete documents by id, by filter, or all of them.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/DeleteRequest'
-            example:
-              ids:
-              - d2
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Deleted'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '413':
-          $ref: '#/components/responses/413'
-        '415':
-          $ref: '#/components/responses/415'
-        '422':
-          $ref: '#/components/responses/422'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
-  /v1/corpora/{name}/update-metadata:
-    post:
-      operationId: update_metadata
-      tags:
-      - documents
-      summary: Patch the metadata of documents. They keep their place in write order.
-      parameters:
-      - name: name
-        in: path
-        required: true
-        description: The corpus.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
-      security:
-      - key: []
-      - {}
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/UpdateMetadataRequest'
-            example:
-              ids:
-              - d1
-              metadata:
-                draft: false
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Updated'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '413':
-          $ref: '#/components/responses/413'
-        '415':
-          $ref: '#/components/responses/415'
-        '422':
-          $ref: '#/components/responses/422'
-        '503':
-          $ref: '#/components/responses/503'
-        '507':
-          $ref: '#/components/responses/507'
   /v1/corpora/{name}/hybrid:
     post:
       operationId: hybrid_query
@@ -803,7 +701,7 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
+        example: help
       security:
       - key: []
       - {}
@@ -860,7 +758,7 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
+        example: help
       security:
       - key: []
       - {}
@@ -915,7 +813,7 @@ paths:
             schema:
               $ref: '#/components/schemas/RerankRequest'
             example:
-              model: demo
+              model: help
               query: reset password
               documents:
               - Pay an invoice.
@@ -958,7 +856,7 @@ paths:
             schema:
               $ref: '#/components/schemas/RerankRequest'
             example:
-              model: demo
+              model: help
               query: reset password
               documents:
               - Pay an invoice.
@@ -984,6 +882,57 @@ paths:
           $ref: '#/components/responses/422'
         '503':
           $ref: '#/components/responses/503'
+  /v1/dify/retrieval:
+    post:
+      operationId: dify_retrieval
+      tags:
+      - dify
+      summary: Search a corpus, as an external knowledge base of Dify.
+      parameters: []
+      security:
+      - key: []
+      - {}
+      description: Give Dify this path without `/retrieval` as the endpoint. A wrong key gets a 403 here.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DifyRequest'
+            example:
+              knowledge_id: help
+              query: reset password
+              retrieval_setting:
+                top_k: 3
+                score_threshold: 0.0
+              metadata_condition:
+                conditions:
+                - name: year
+                  comparison_operator: ≥
+                  value: 2020
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DifyResult'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/corpora/{name}/evaluate:
     post:
       operationId: evaluate
@@ -998,7 +947,7 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
+        example: help
       security:
       - key: []
       - {}
@@ -1054,7 +1003,7 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-        example: demo
+        example: help
       security:
       - key: []
       - {}
@@ -1120,7 +1069,7 @@ paths:
               $ref: '#/components/schemas/AccessTokenRequest'
             example:
               corpora:
-              - demo
+              - help
               access: read
               filter:
                 tenant: acme
@@ -1201,6 +1150,123 @@ paths:
                 $ref: '#/components/schemas/Status'
         '503':
           $ref: '#/components/responses/503'
+  /v1/corpora/{name}:
+    get:
+      operationId: get_corpus
+      tags:
+      - corpora
+      summary: Read a corpus's settings and statistics.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+    patch:
+      operationId: change_corpus
+      tags:
+      - corpora
+      summary: Change a corpus's settings.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      description: A new analyzer or list of fields reindexes the stored text. The answer comes when that is done;
+        until then, queries go on under the old settings.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CorpusChange'
+            example:
+              defaults:
+                k1: 0.9
+                b: 0.4
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Corpus'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
+    delete:
+      operationId: delete_corpus
+      tags:
+      - corpora
+      summary: Delete a corpus and its documents.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '503':
+          $ref: '#/components/responses/503'
+        '507':
+          $ref: '#/components/responses/507'
 openapi: 3.1.0
 components:
   schemas:
@@ -1232,6 +1298,17 @@ components:
           - boolean
           - 'null'
         - $ref: '#/components/schemas/Comparisons'
+        - type: array
+          items:
+            $ref: '#/components/schemas/Filter'
+          minItems: 1
+      if:
+        type: object
+      then:
+        patternProperties:
+          ^([^$]|$):
+            not:
+              type: array
       propertyNames:
         pattern: ^([^$]|$|\$(and|or|not)$)
     Comparisons:
@@ -1324,6 +1401,10 @@ components:
           type: boolean
         $contains:
           type: string
+        $starts_with:
+          type: string
+        $ends_with:
+          type: string
       additionalProperties: true
       propertyNames:
         enum:
@@ -1338,6 +1419,8 @@ components:
         - $all
         - $exists
         - $contains
+        - $starts_with
+        - $ends_with
     FilledFilter:
       description: A filter that is not empty, and has no empty filter within it.
       minProperties: 1
@@ -1416,6 +1499,12 @@ components:
           description: With status 422, and for a taken id.
           items:
             $ref: '#/components/schemas/Flaw'
+        error_code:
+          type: integer
+          description: 'Only for Dify: 1001, 1002 or 2001, or else the status.'
+        error_msg:
+          type: string
+          description: 'Only for Dify: the same as `detail`.'
       required:
       - code
       - detail
@@ -1423,27 +1512,768 @@ components:
       - title
       - type
       additionalProperties: false
+    Analyzer:
+      type: object
+      properties:
+        language:
+          type:
+          - string
+          - 'null'
+          enum:
+          - arabic
+          - armenian
+          - basque
+          - catalan
+          - czech
+          - danish
+          - dutch
+          - dutch_porter
+          - english
+          - esperanto
+          - estonian
+          - finnish
+          - french
+          - german
+          - greek
+          - hindi
+          - hungarian
+          - indonesian
+          - irish
+          - italian
+          - lithuanian
+          - nepali
+          - norwegian
+          - persian
+          - polish
+          - porter
+          - portuguese
+          - romanian
+          - russian
+          - serbian
+          - sesotho
+          - spanish
+          - swedish
+          - tamil
+          - turkish
+          - yiddish
+          - null
+          description: Use its Snowball stemmer and casing rules, and its stop words as the default.
+        fold_accents:
+          type: boolean
+          description: '`café` matches `cafe`. Latin, Greek and Cyrillic only.'
+        identifiers:
+          type: boolean
+          description: '`ERR_CONN_42`, `10.2.3`, `C++` and e-mail addresses are terms too.'
+      additionalProperties: false
     Feedback:
       type: object
       properties:
         documents:
           type: integer
-          default: 10
           minimum: 1
           maximum: 100
-          description: How many hits to read.
+          description: How many hits to read. Default `10`.
         terms:
           type: integer
-          default: 20
           minimum: 1
           maximum: 1000
-          description: How many terms to add.
+          description: How many terms to add. Default `20`.
         weight:
           type: number
-          default: 0.3
           minimum: 0.0
           maximum: 1.0
-          description: Their share of the query's total weight.
+          description: Their share of the query's total weight. Default `0.3`.
+      additionalProperties: false
+    Defaults:
+      type: object
+      properties:
+        alpha:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only. Default 0.5.
+        fusion:
+          type:
+          - string
+          - 'null'
+          enum:
+          - relative_score
+          - rrf
+          - null
+          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
+            to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+        k1:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type:
+          - string
+          - 'null'
+          enum:
+          - lucene
+          - classic
+          - atire
+          - null
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type:
+          - boolean
+          - 'null'
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type:
+          - string
+          - 'null'
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          - null
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type:
+          - boolean
+          - 'null'
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type:
+          - object
+          - 'null'
+          description: Multiplies the weights of these query words.
+          examples:
+          - password: 2.0
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
+          oneOf:
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
+          - type: 'null'
+        field_b:
+          type:
+          - object
+          - 'null'
+          description: A b of their own for some fields.
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type:
+          - string
+          - 'null'
+          enum:
+          - or
+          - and
+          - and_cross
+          - null
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type:
+          - string
+          - 'null'
+          enum:
+          - corpus
+          - filter
+          - null
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type:
+          - array
+          - 'null'
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type:
+          - array
+          - 'null'
+          minItems: 1
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+      additionalProperties: false
+    NewCorpus:
+      type: object
+      properties:
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/Defaults'
+        fields:
+          type: array
+          description: The searchable fields besides `text`.
+          examples:
+          - - title
+          uniqueItems: true
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
+            not:
+              const: text
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+      required:
+      - name
+      additionalProperties: false
+    StoredDefaults:
+      type: object
+      properties:
+        alpha:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 0 is keywords only, 1 vectors only. Default 0.5.
+        fusion:
+          type: string
+          enum:
+          - relative_score
+          - rrf
+          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
+            to 0..1. `rrf` gives weight/(60+rank).'
+        candidates:
+          type: integer
+          minimum: 1
+          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default false.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples:
+          - password: 2.0
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
+          oneOf:
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+      additionalProperties: false
+    Corpus:
+      type: object
+      properties:
+        name:
+          type: string
+        fields:
+          type: array
+          items:
+            type: string
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/StoredDefaults'
+        documents:
+          type: integer
+          description: How many it holds.
+        avgdl:
+          type: number
+          description: The average length of `text`, in terms.
+        index_bytes:
+          type: integer
+          description: The size of its index's files on the replica that answers. A small corpus has none. Absent
+            for a token with a filter.
+      required:
+      - analyzer
+      - avgdl
+      - defaults
+      - documents
+      - fields
+      - name
+      additionalProperties: false
+    CorpusSummary:
+      type: object
+      properties:
+        name:
+          type: string
+        fields:
+          type: array
+          items:
+            type: string
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/StoredDefaults'
+        documents:
+          type: integer
+          description: How many it holds.
+      required:
+      - analyzer
+      - defaults
+      - documents
+      - fields
+      - name
+      additionalProperties: false
+    CorpusList:
+      type: object
+      properties:
+        corpora:
+          type: array
+          items:
+            $ref: '#/components/schemas/CorpusSummary'
+      required:
+      - corpora
+      additionalProperties: false
+    SwapRequest:
+      type: object
+      properties:
+        with:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+          description: The corpus to exchange names with.
+      required:
+      - with
+      additionalProperties: false
+    AddRequest:
+      type: object
+      properties:
+        documents:
+          description: A document without an id gets a UUID.
+          type: array
+          items:
+            oneOf:
+            - type: string
+            - $ref: '#/components/schemas/DocumentInput'
+        on_duplicate:
+          type: string
+          enum:
+          - replace
+          - skip
+          - fail
+          description: What to do with an id that is taken. With `fail`, nothing is written. Default `replace`.
+        replace:
+          $ref: '#/components/schemas/Filter'
+      required:
+      - documents
+      additionalProperties: false
+      if:
+        required:
+        - replace
+      then:
+        properties:
+          replace:
+            $ref: '#/components/schemas/FilledFilter'
+    Added:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Of every document sent, in order.
+          items:
+            type: string
+        added:
+          type: integer
+        replaced:
+          type: integer
+        skipped:
+          type: integer
+        deleted:
+          type: integer
+          description: How many `replace` deleted. Absent without it.
+      required:
+      - added
+      - ids
+      - replaced
+      - skipped
+      additionalProperties: false
+    Document:
+      type: object
+      properties:
+        id:
+          type: string
+        text:
+          type: string
+        fields:
+          type: object
+          description: Absent in a corpus without further fields.
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          additionalProperties: {}
+      required:
+      - id
+      - metadata
+      - text
+      additionalProperties: false
+    FetchRequest:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Only these documents. Unknown ids are passed over.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - type: string
+              minLength: 1
+            - type: integer
+        filter:
+          $ref: '#/components/schemas/Filter'
+        limit:
+          type: integer
+          minimum: 1
+          description: 'The size of a page: 100 unless given, or all of `ids`.'
+        cursor:
+          type:
+          - string
+          - 'null'
+          pattern: ^[0-9]{1,39}$
+          description: From the previous page.
+        include:
+          type: array
+          description: 'What documents carry besides their id. Default: all.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+      additionalProperties: false
+    FetchedDocument:
+      type: object
+      properties:
+        id:
+          type: string
+        text:
+          type: string
+        fields:
+          type: object
+          description: Absent in a corpus without further fields.
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          additionalProperties: {}
+      required:
+      - id
+      additionalProperties: false
+    Page:
+      type: object
+      properties:
+        documents:
+          type: array
+          description: In write order.
+          items:
+            $ref: '#/components/schemas/FetchedDocument'
+        total:
+          type: integer
+          description: On all pages together.
+        cursor:
+          type:
+          - string
+          - 'null'
+          description: For the next page. Null on the last.
+      required:
+      - cursor
+      - documents
+      - total
+      additionalProperties: false
+    DeleteRequest:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Only these documents. Unknown ids are passed over.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - type: string
+              minLength: 1
+            - type: integer
+        filter:
+          $ref: '#/components/schemas/Filter'
+        all:
+          type: boolean
+          enum:
+          - true
+          description: Every document.
+      additionalProperties: false
+      if:
+        required:
+        - all
+      then:
+        properties:
+          ids: false
+          filter: false
+      else:
+        anyOf:
+        - required:
+          - ids
+        - required:
+          - filter
+        properties:
+          filter:
+            $ref: '#/components/schemas/FilledFilter'
+    Deleted:
+      type: object
+      properties:
+        deleted:
+          type: integer
+      required:
+      - deleted
+      additionalProperties: false
+    UpdateMetadataRequest:
+      type: object
+      properties:
+        ids:
+          type: array
+          description: Only these documents. Unknown ids are passed over.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - type: string
+              minLength: 1
+            - type: integer
+        filter:
+          $ref: '#/components/schemas/Filter'
+        all:
+          type: boolean
+          enum:
+          - true
+          description: Every document.
+        metadata:
+          type: object
+          description: 'A JSON Merge Patch (RFC 7396): null removes a key.'
+          additionalProperties: {}
+      required:
+      - metadata
+      additionalProperties: false
+      if:
+        required:
+        - all
+      then:
+        properties:
+          ids: false
+          filter: false
+      else:
+        anyOf:
+        - required:
+          - ids
+        - required:
+          - filter
+        properties:
+          filter:
+            $ref: '#/components/schemas/FilledFilter'
+    Updated:
+      type: object
+      properties:
+        updated:
+          type: integer
+      required:
+      - updated
       additionalProperties: false
     Query:
       type: object
@@ -1984,59 +2814,6 @@ components:
       required:
       - tokens
       additionalProperties: false
-    Analyzer:
-      type: object
-      properties:
-        language:
-          type:
-          - string
-          - 'null'
-          enum:
-          - arabic
-          - armenian
-          - basque
-          - catalan
-          - czech
-          - danish
-          - dutch
-          - dutch_porter
-          - english
-          - esperanto
-          - estonian
-          - finnish
-          - french
-          - german
-          - greek
-          - hindi
-          - hungarian
-          - indonesian
-          - irish
-          - italian
-          - lithuanian
-          - nepali
-          - norwegian
-          - persian
-          - polish
-          - porter
-          - portuguese
-          - romanian
-          - russian
-          - serbian
-          - sesotho
-          - spanish
-          - swedish
-          - tamil
-          - turkish
-          - yiddish
-          - null
-          description: Use its Snowball stemmer and casing rules, and its stop words as the default.
-        fold_accents:
-          type: boolean
-          description: '`café` matches `cafe`. Latin, Greek and Cyrillic only.'
-        identifiers:
-          type: boolean
-          description: '`ERR_CONN_42`, `10.2.3`, `C++` and e-mail addresses are terms too.'
-      additionalProperties: false
     ScoreRequest:
       type: object
       properties:
@@ -2222,717 +2999,6 @@ components:
       required:
       - documents
       - query
-      additionalProperties: false
-    Defaults:
-      type: object
-      properties:
-        alpha:
-          type:
-          - number
-          - 'null'
-          minimum: 0.0
-          maximum: 1.0
-          description: 0 is keywords only, 1 vectors only. Default 0.5.
-        fusion:
-          type:
-          - string
-          - 'null'
-          enum:
-          - relative_score
-          - rrf
-          - null
-          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
-            to 0..1. `rrf` gives weight/(60+rank).'
-        candidates:
-          type:
-          - integer
-          - 'null'
-          minimum: 1
-          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
-        k1:
-          type:
-          - number
-          - 'null'
-          minimum: 0.0
-          maximum: 1000.0
-          description: How slowly repeats saturate. Default 1.2.
-        b:
-          type:
-          - number
-          - 'null'
-          minimum: 0.0
-          maximum: 1.0
-          description: How much a long document is marked down. Default 0.75.
-        idf:
-          type:
-          - string
-          - 'null'
-          enum:
-          - lucene
-          - classic
-          - atire
-          - null
-          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
-            negative. `atire` is ln(N/n).'
-        case_sensitive:
-          type:
-          - boolean
-          - 'null'
-          description: Match words as typed, with their own tf and df. Default false.
-        formula:
-          type:
-          - string
-          - 'null'
-          enum:
-          - bm25
-          - bm25+
-          - bm25l
-          - tfidf
-          - tf
-          - null
-          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
-          x-enum-varnames:
-          - BM25
-          - BM25_PLUS
-          - BM25L
-          - TFIDF
-          - TF
-        delta:
-          type:
-          - number
-          - 'null'
-          minimum: 0.0
-          maximum: 1000.0
-          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
-        count_repeats:
-          type:
-          - boolean
-          - 'null'
-          description: Weigh a term by how often the query holds it. Default false.
-        term_weights:
-          type:
-          - object
-          - 'null'
-          description: Multiplies the weights of these query words.
-          examples:
-          - password: 2.0
-          additionalProperties:
-            type: number
-            minimum: 0.0
-            maximum: 1000000.0
-        stopwords:
-          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
-            names, as in `vitamin D` and `IT policy`.
-          oneOf:
-          - type: string
-            enum:
-            - danish
-            - dutch
-            - english
-            - french
-            - german
-            - italian
-            - norwegian
-            - portuguese
-            - russian
-            - spanish
-            - swedish
-            - turkish
-          - type: array
-            items:
-              type: string
-          - type: 'null'
-        field_b:
-          type:
-          - object
-          - 'null'
-          description: A b of their own for some fields.
-          additionalProperties:
-            type: number
-            minimum: 0.0
-            maximum: 1.0
-        operator:
-          type:
-          - string
-          - 'null'
-          enum:
-          - or
-          - and
-          - and_cross
-          - null
-          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
-        minimum_match:
-          type:
-          - integer
-          - 'null'
-          minimum: 1
-          maximum: 2147483648
-          description: 'With `or`: how many terms a hit must hold. Default 1.'
-        statistics:
-          type:
-          - string
-          - 'null'
-          enum:
-          - corpus
-          - filter
-          - null
-          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
-        min_normalized_score:
-          type:
-          - number
-          - 'null'
-          minimum: 0.0
-          maximum: 1.0
-          description: Leave out hits whose `normalized_score` is lower.
-        feedback:
-          anyOf:
-          - $ref: '#/components/schemas/Feedback'
-          - type: 'null'
-        top_k:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          maximum: 2147483648
-          description: How many hits. Default 10, or all of `ids`.
-        include:
-          type:
-          - array
-          - 'null'
-          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
-          items:
-            type: string
-            enum:
-            - text
-            - fields
-            - metadata
-            - contributions
-            - highlights
-        fields:
-          type:
-          - array
-          - 'null'
-          minItems: 1
-          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
-          examples:
-          - - text^2
-          items:
-            type: string
-            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
-      additionalProperties: false
-    NewCorpus:
-      type: object
-      properties:
-        analyzer:
-          $ref: '#/components/schemas/Analyzer'
-        defaults:
-          $ref: '#/components/schemas/Defaults'
-        fields:
-          type: array
-          description: The searchable fields besides `text`.
-          examples:
-          - - title
-          uniqueItems: true
-          items:
-            type: string
-            pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
-            not:
-              const: text
-        name:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-      required:
-      - name
-      additionalProperties: false
-    StoredDefaults:
-      type: object
-      properties:
-        alpha:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 0 is keywords only, 1 vectors only. Default 0.5.
-        fusion:
-          type: string
-          enum:
-          - relative_score
-          - rrf
-          description: '`relative_score` (default) divides keyword scores by the best one, and scales vector scores
-            to 0..1. `rrf` gives weight/(60+rank).'
-        candidates:
-          type: integer
-          minimum: 1
-          description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
-        k1:
-          type: number
-          minimum: 0.0
-          maximum: 1000.0
-          description: How slowly repeats saturate. Default 1.2.
-        b:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: How much a long document is marked down. Default 0.75.
-        idf:
-          type: string
-          enum:
-          - lucene
-          - classic
-          - atire
-          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
-            negative. `atire` is ln(N/n).'
-        case_sensitive:
-          type: boolean
-          description: Match words as typed, with their own tf and df. Default false.
-        formula:
-          type: string
-          enum:
-          - bm25
-          - bm25+
-          - bm25l
-          - tfidf
-          - tf
-          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
-          x-enum-varnames:
-          - BM25
-          - BM25_PLUS
-          - BM25L
-          - TFIDF
-          - TF
-        delta:
-          type:
-          - number
-          - 'null'
-          minimum: 0.0
-          maximum: 1000.0
-          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
-        count_repeats:
-          type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
-        term_weights:
-          type: object
-          description: Multiplies the weights of these query words.
-          examples:
-          - password: 2.0
-          additionalProperties:
-            type: number
-            minimum: 0.0
-            maximum: 1000000.0
-        stopwords:
-          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
-            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
-            names, as in `vitamin D` and `IT policy`.
-          oneOf:
-          - type: string
-            enum:
-            - danish
-            - dutch
-            - english
-            - french
-            - german
-            - italian
-            - norwegian
-            - portuguese
-            - russian
-            - spanish
-            - swedish
-            - turkish
-          - type: array
-            items:
-              type: string
-        field_b:
-          type: object
-          description: A b of their own for some fields.
-          additionalProperties:
-            type: number
-            minimum: 0.0
-            maximum: 1.0
-        operator:
-          type: string
-          enum:
-          - or
-          - and
-          - and_cross
-          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
-        minimum_match:
-          type: integer
-          minimum: 1
-          maximum: 2147483648
-          description: 'With `or`: how many terms a hit must hold. Default 1.'
-        statistics:
-          type: string
-          enum:
-          - corpus
-          - filter
-          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
-        min_normalized_score:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: Leave out hits whose `normalized_score` is lower.
-        feedback:
-          anyOf:
-          - $ref: '#/components/schemas/Feedback'
-          - type: 'null'
-        top_k:
-          type: integer
-          minimum: 0
-          maximum: 2147483648
-          description: How many hits. Default 10, or all of `ids`.
-        include:
-          type: array
-          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
-          items:
-            type: string
-            enum:
-            - text
-            - fields
-            - metadata
-            - contributions
-            - highlights
-        fields:
-          type: array
-          minItems: 1
-          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
-          examples:
-          - - text^2
-          items:
-            type: string
-            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
-      additionalProperties: false
-    Corpus:
-      type: object
-      properties:
-        name:
-          type: string
-        fields:
-          type: array
-          items:
-            type: string
-        analyzer:
-          $ref: '#/components/schemas/Analyzer'
-        defaults:
-          $ref: '#/components/schemas/StoredDefaults'
-        documents:
-          type: integer
-          description: How many it holds.
-        avgdl:
-          type: number
-          description: The average length of `text`, in terms.
-        index_bytes:
-          type: integer
-          description: The size of its index's files on the replica that answers. A small corpus has none. Absent
-            for a token with a filter.
-      required:
-      - analyzer
-      - avgdl
-      - defaults
-      - documents
-      - fields
-      - name
-      additionalProperties: false
-    CorpusSummary:
-      type: object
-      properties:
-        name:
-          type: string
-        fields:
-          type: array
-          items:
-            type: string
-        analyzer:
-          $ref: '#/components/schemas/Analyzer'
-        defaults:
-          $ref: '#/components/schemas/StoredDefaults'
-        documents:
-          type: integer
-          description: How many it holds.
-      required:
-      - analyzer
-      - defaults
-      - documents
-      - fields
-      - name
-      additionalProperties: false
-    CorpusList:
-      type: object
-      properties:
-        corpora:
-          type: array
-          items:
-            $ref: '#/components/schemas/CorpusSummary'
-      required:
-      - corpora
-      additionalProperties: false
-    CorpusChange:
-      type: object
-      properties:
-        analyzer:
-          $ref: '#/components/schemas/Analyzer'
-        defaults:
-          $ref: '#/components/schemas/Defaults'
-        fields:
-          type: array
-          description: The searchable fields besides `text`.
-          examples:
-          - - title
-          uniqueItems: true
-          items:
-            type: string
-            pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
-            not:
-              const: text
-      additionalProperties: false
-    SwapRequest:
-      type: object
-      properties:
-        with:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
-          description: The corpus to exchange names with.
-      required:
-      - with
-      additionalProperties: false
-    AddRequest:
-      type: object
-      properties:
-        documents:
-          description: A document without an id gets a UUID.
-          type: array
-          items:
-            oneOf:
-            - type: string
-            - $ref: '#/components/schemas/DocumentInput'
-        on_duplicate:
-          type: string
-          default: replace
-          enum:
-          - replace
-          - skip
-          - fail
-          description: What to do with an id that is taken. With `fail`, nothing is written.
-        replace:
-          $ref: '#/components/schemas/Filter'
-      required:
-      - documents
-      additionalProperties: false
-      if:
-        required:
-        - replace
-      then:
-        properties:
-          replace:
-            $ref: '#/components/schemas/FilledFilter'
-    Added:
-      type: object
-      properties:
-        ids:
-          type: array
-          description: Of every document sent, in order.
-          items:
-            type: string
-        added:
-          type: integer
-        replaced:
-          type: integer
-        skipped:
-          type: integer
-        deleted:
-          type: integer
-          description: How many `replace` deleted. Absent without it.
-      required:
-      - added
-      - ids
-      - replaced
-      - skipped
-      additionalProperties: false
-    Document:
-      type: object
-      properties:
-        id:
-          type: string
-        text:
-          type: string
-        fields:
-          type: object
-          description: Absent in a corpus without further fields.
-          additionalProperties:
-            type: string
-        metadata:
-          type: object
-          additionalProperties: {}
-      required:
-      - id
-      - metadata
-      - text
-      additionalProperties: false
-    FetchRequest:
-      type: object
-      properties:
-        ids:
-          type: array
-          description: Only these documents. Unknown ids are passed over.
-          items:
-            description: Any non-empty string. An integer means its decimal string.
-            oneOf:
-            - type: string
-              minLength: 1
-            - type: integer
-        filter:
-          $ref: '#/components/schemas/Filter'
-        limit:
-          type: integer
-          minimum: 1
-          description: 'The size of a page: 100 unless given, or all of `ids`.'
-        cursor:
-          type:
-          - string
-          - 'null'
-          pattern: ^[0-9]{1,39}$
-          description: From the previous page.
-        include:
-          type: array
-          description: 'What documents carry besides their id. Default: all.'
-          items:
-            type: string
-            enum:
-            - text
-            - fields
-            - metadata
-      additionalProperties: false
-    FetchedDocument:
-      type: object
-      properties:
-        id:
-          type: string
-        text:
-          type: string
-        fields:
-          type: object
-          description: Absent in a corpus without further fields.
-          additionalProperties:
-            type: string
-        metadata:
-          type: object
-          additionalProperties: {}
-      required:
-      - id
-      additionalProperties: false
-    Page:
-      type: object
-      properties:
-        documents:
-          type: array
-          description: In write order.
-          items:
-            $ref: '#/components/schemas/FetchedDocument'
-        total:
-          type: integer
-          description: On all pages together.
-        cursor:
-          type:
-          - string
-          - 'null'
-          description: For the next page. Null on the last.
-      required:
-      - cursor
-      - documents
-      - total
-      additionalProperties: false
-    DeleteRequest:
-      type: object
-      properties:
-        ids:
-          type: array
-          description: Only these documents. Unknown ids are passed over.
-          items:
-            description: Any non-empty string. An integer means its decimal string.
-            oneOf:
-            - type: string
-              minLength: 1
-            - type: integer
-        filter:
-          $ref: '#/components/schemas/Filter'
-        all:
-          type: boolean
-          enum:
-          - true
-          description: Every document.
-      additionalProperties: false
-      if:
-        required:
-        - all
-      then:
-        properties:
-          ids: false
-          filter: false
-      else:
-        anyOf:
-        - required:
-          - ids
-        - required:
-          - filter
-        properties:
-          filter:
-            $ref: '#/components/schemas/FilledFilter'
-    Deleted:
-      type: object
-      properties:
-        deleted:
-          type: integer
-      required:
-      - deleted
-      additionalProperties: false
-    UpdateMetadataRequest:
-      type: object
-      properties:
-        ids:
-          type: array
-          description: Only these documents. Unknown ids are passed over.
-          items:
-            description: Any non-empty string. An integer means its decimal string.
-            oneOf:
-            - type: string
-              minLength: 1
-            - type: integer
-        filter:
-          $ref: '#/components/schemas/Filter'
-        all:
-          type: boolean
-          enum:
-          - true
-          description: Every document.
-        metadata:
-          type: object
-          description: 'A JSON Merge Patch (RFC 7396): null removes a key.'
-          additionalProperties: {}
-      required:
-      - metadata
-      additionalProperties: false
-      if:
-        required:
-        - all
-      then:
-        properties:
-          ids: false
-          filter: false
-      else:
-        anyOf:
-        - required:
-          - ids
-        - required:
-          - filter
-        properties:
-          filter:
-            $ref: '#/components/schemas/FilledFilter'
-    Updated:
-      type: object
-      properties:
-        updated:
-          type: integer
-      required:
-      - updated
       additionalProperties: false
     HybridRequest:
       type: object
@@ -3620,9 +3686,12 @@ components:
           description: Texts or objects.
           type: array
           items:
-            type:
-            - string
-            - object
+            not:
+              type:
+              - array
+              - boolean
+              - 'null'
+              - number
         model:
           type:
           - string
@@ -3687,6 +3756,163 @@ components:
       - id
       - meta
       - results
+      additionalProperties: false
+    DifySetting:
+      type: object
+      properties:
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+        score_threshold:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1.0
+          description: The lowest `normalized_score`. With 0, the corpus's own cut-off holds.
+      required:
+      - top_k
+      additionalProperties: false
+    DifyCondition:
+      type: object
+      properties:
+        name:
+          description: A metadata key. With a list, any of its keys may match.
+          oneOf:
+          - type: string
+            pattern: ^([^$]|$)
+          - type: array
+            items:
+              type: string
+              pattern: ^([^$]|$)
+            minItems: 1
+        comparison_operator:
+          type: string
+          enum:
+          - contains
+          - start with
+          - end with
+          - is
+          - in
+          - empty
+          - '='
+          - '>'
+          - <
+          - ≥
+          - ≤
+          - before
+          - after
+          - not contains
+          - is not
+          - not in
+          - not empty
+          - ≠
+          x-enum-varnames:
+          - CONTAINS
+          - START_WITH
+          - END_WITH
+          - IS
+          - IN
+          - EMPTY
+          - EQ
+          - GT
+          - LT
+          - GTE
+          - LTE
+          - BEFORE
+          - AFTER
+          - NOT_CONTAINS
+          - IS_NOT
+          - NOT_IN
+          - NOT_EMPTY
+          - NE
+        value:
+          description: '`empty` and `not empty` need none.'
+          oneOf:
+          - type: string
+          - type: number
+          - type: array
+            items:
+              not:
+                type:
+                - array
+                - boolean
+                - 'null'
+                - object
+          - type: 'null'
+      required:
+      - comparison_operator
+      - name
+      additionalProperties: false
+    DifyMetadataCondition:
+      type: object
+      properties:
+        logical_operator:
+          type:
+          - string
+          - 'null'
+          enum:
+          - and
+          - or
+          - null
+          description: Default `and`.
+        conditions:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/DifyCondition'
+      additionalProperties: false
+    DifyRequest:
+      type: object
+      properties:
+        knowledge_id:
+          type: string
+          description: The corpus.
+        query:
+          type: string
+        retrieval_setting:
+          $ref: '#/components/schemas/DifySetting'
+        metadata_condition:
+          anyOf:
+          - $ref: '#/components/schemas/DifyMetadataCondition'
+          - type: 'null'
+      required:
+      - knowledge_id
+      - query
+      - retrieval_setting
+      additionalProperties: false
+    DifyRecord:
+      type: object
+      properties:
+        content:
+          type: string
+        score:
+          type: number
+          description: The `normalized_score`, from 0 to 1.
+        title:
+          type: string
+          description: The field `title`, or else the metadata's `title` or `source`, or the id.
+        metadata:
+          type: object
+          additionalProperties: {}
+      required:
+      - content
+      - metadata
+      - score
+      - title
+      additionalProperties: false
+    DifyResult:
+      type: object
+      properties:
+        records:
+          type: array
+          description: Best first.
+          items:
+            $ref: '#/components/schemas/DifyRecord'
+      required:
+      - records
       additionalProperties: false
     Judgment:
       type: object
@@ -4329,6 +4555,25 @@ components:
       required:
       - status
       additionalProperties: false
+    CorpusChange:
+      type: object
+      properties:
+        analyzer:
+          $ref: '#/components/schemas/Analyzer'
+        defaults:
+          $ref: '#/components/schemas/Defaults'
+        fields:
+          type: array
+          description: The searchable fields besides `text`.
+          examples:
+          - - title
+          uniqueItems: true
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$
+            not:
+              const: text
+      additionalProperties: false
   responses:
     '400':
       description: The body is not valid JSON or gzip.
@@ -4397,3 +4642,13 @@ components:
       description: BM25_API_KEY, BM25_READ_KEY for all but writes, or a token from `/v1/tokens`. Where no key is
         set, the service makes one, and keeps it in `api-key` in its data folder. Only `--no-auth`, and `--demo`
         on loopback, need none.
+tags:
+- name: corpora
+- name: documents
+- name: search
+- name: rag
+- name: dify
+- name: tuning
+- name: tokens
+- name: monitoring
+- name: probes

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,6 +6,8 @@ from openapi_spec_validator import validate
 
 from bm25_service.api.routes import routed_app
 from tests.support.api import ROOT, specification
+
+NOTHING_FOUND = re.compile(r'"(hits|records|documents)":\[]|"(deleted|updated)":0}')
 
 
 def test_the_committed_document_is_the_one_that_is_served(api):
@@ -24,20 +27,29 @@ def test_it_is_valid_and_has_every_route():
     }
 
 
-@pytest.mark.parametrize(
-    ("path", "method"),
-    [
-        (path, method)
-        for path, each in specification()["paths"].items()
-        for method in each
-        if "requestBody" in each[method] and path != "/v1/tokens"  # which needs a key: see test_access.py
-    ],
-)
-def test_its_examples_work(api, corpus, path, method):
-    example = specification()["paths"][path][method]["requestBody"]["content"]["application/json"]["example"]
-    if "with" in example:
-        example = {"with": api.create(f"{corpus.name}-next").name}
-    assert api.ok(method.upper(), path.format(name=corpus.name), example)
+def test_it_is_also_served_as_json(api):
+    assert api.ok("GET", "/openapi.json") == specification()
+
+
+def test_its_examples_work_in_order_and_find_something(api, name):
+    def renamed(text):
+        return text.replace("help", name)
+
+    for path, operations in specification()["paths"].items():
+        if path == "/v1/tokens":  # it needs a key: see tests/playground/test_reference.py
+            continue
+        for method, operation in operations.items():
+            values = {each["name"]: each.get("example") for each in operation["parameters"]}
+            url = renamed(path.format(**values))
+            bodies = operation.get("requestBody", {"content": {"": {"example": ""}}})["content"]
+            for media_type, body in bodies.items():
+                example = body["example"]
+                if "with" in example:  # its description asks for this corpus
+                    api.create(renamed(example["with"]))
+                data = renamed(json.dumps(example) if media_type == "application/json" else example)
+                response = api.call(method.upper(), url, data=data, headers={"Content-Type": media_type})
+                assert response.ok, (path, response.text)
+                assert not NOTHING_FOUND.search(response.text), path
 
 
 def schemas_that_generators_read(schema):
@@ -61,6 +73,7 @@ def test_it_has_nothing_that_client_generators_drop_or_trip_over(name):
             assert schema.get("additionalProperties", False) is not False, "its free keys would be dropped"
         for alternative in (*schema.get("oneOf", []), *schema.get("anyOf", [])):
             assert alternative.keys() & {"type", "$ref"}, "an alternative without a type does not compile"
+        assert "default" not in schema, "openapi-typescript would make the key required"
         assert schema.get("format") not in ("date", "date-time"), "the string would be parsed and rewritten"
         values = [str(value) for value in schema.get("enum", []) if value is not None]
         constants = schema.get("x-enum-varnames") or [re.sub(r"\W", "", value).upper() for value in values]

@@ -67,7 +67,10 @@ def test_every_endpoint_needs_a_key_and_writes_need_the_full_one(locked, method,
     api = Api(locked.url)
     for headers in ({}, bearer(SATURATED[:-1]), bearer(""), bearer("é"), {"Authorization": SATURATED}):
         response = api.call(method, path, {}, headers=headers)
-        assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
+        if "dify" in path and headers in (bearer(SATURATED[:-1]), bearer("é")):  # as its contract has it
+            assert (response.status_code, response.json()["error_code"]) == (403, 1002)
+        else:
+            assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
     assert (api.call(method, path, {}, headers=bearer(READ)).status_code == 403) == writes
     assert api.call(method, path, {}, headers=bearer(SATURATED)).status_code not in (401, 403)
     assert SATURATED[:-1] not in locked.log()
@@ -83,7 +86,7 @@ def test_a_strangers_upload_is_refused_unread(locked):
     assert requests.post(f"{locked.url}/v1/score", bytes(20 << 20)).status_code == 401
 
 
-@pytest.mark.parametrize("path", ["/healthz", "/readyz", "/openapi.yaml", "/docs"])
+@pytest.mark.parametrize("path", ["/healthz", "/readyz", "/openapi.yaml", "/openapi.json", "/docs", "/docs/"])
 def test_probes_and_pages_are_open(locked, path):
     assert requests.get(locked.url + path).ok
 

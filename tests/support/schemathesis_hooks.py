@@ -11,6 +11,7 @@ BEYOND_THE_SCHEMA = re.compile(
             r"There is no field|The corpus has no field|is listed twice|See `rank_fields`",  # stored data
             r"Is not of this corpus|Must be another corpus",  # a made-up cursor, or the name in the path
             r"has no normalized score|with a weight from",  # another key, or a number in a string
+            r"Is needed for this operator|which only `in` and|such as Unix seconds",  # Dify's values
             r"\(BM25_MAX_\w+\)|does not fit 64 bits|too large",  # limits, most of which are settings
         ]
     )

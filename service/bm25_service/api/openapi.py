@@ -32,8 +32,9 @@ from bm25_service.documents import Json
 
 _DESCRIPTION = (
     "Exact, explainable BM25 over named corpora. k1, b, IDF and case are chosen for each request, "
-    "and every hit shows what each term contributed."
+    "and every hit shows what each term contributed. The examples can be run in order on an empty service."
 )
+_SERVERS = [{"url": ".", "description": "Where this document is served, with any path prefix."}]
 _KEYS = (
     "BM25_API_KEY, BM25_READ_KEY for all but writes, or a token from `/v1/tokens`. "
     "Where no key is set, the service makes one, "
@@ -43,12 +44,12 @@ _PATH_PARAMETERS = {
     "name": {
         "description": "The corpus.",
         "schema": {"type": "string", "pattern": f"^{CORPUS_NAME}$"},
-        "example": "demo",
+        "example": "help",
     },
     "id": {
         "description": "The document, percent-encoded.",
         "schema": {"type": "string", "minLength": 1},
-        "example": "d1",
+        "example": "old",
     },
 }
 _ON_DUPLICATE_PARAMETER = {
@@ -57,6 +58,10 @@ _ON_DUPLICATE_PARAMETER = {
     "description": "For JSON Lines.",
     "schema": {"type": "string", "enum": list(ON_DUPLICATE)},
 }
+_JSON_LINES_EXAMPLE = (
+    '{"id": "invoice", "text": "Download an invoice.", "metadata": {"year": 2025}}\n'
+    '{"id": "refund", "text": "Ask for a refund."}\n'
+)
 _PROBLEMS = {
     400: "The body is not valid JSON or gzip.",
     401: "The key or token is missing, wrong or expired.",
@@ -71,32 +76,41 @@ _PROBLEMS = {
 }
 
 
-def openapi_yaml(app: Flask) -> str:
+def openapi_document(app: Flask) -> Json:
     spec = _with_components()
-    for rule in app.url_map.iter_rules():
+    # The examples run in the document's order, so the path at which a corpus is deleted comes last.
+    for rule in sorted(app.url_map.iter_rules(), key=lambda rule: rule.rule == "/v1/corpora/<name>"):
         view = app.view_functions[rule.endpoint]
         if operation := getattr(view, "operation", None):
             (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
             path = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule)
             described = _describe(operation, rule.endpoint, path, inspect.getdoc(view) or "")
             spec.path(path, operations={method.lower(): described})
+    for tag in dict.fromkeys(
+        each["tags"][0] for path in spec.to_dict()["paths"].values() for each in path.values()
+    ):
+        spec.tag({"name": tag})
     for name, component in spec.components.schemas.items():
         if name not in filters.COMPONENTS:
             component |= cast(type[Schema], class_registry.get_class(f"{name}Schema")).rule
     # The trip through JSON copies shared objects, which YAML would otherwise write as aliases.
-    document = json.loads(json.dumps(spec.to_dict()))
+    document: Json = json.loads(json.dumps(spec.to_dict()))
+    return document
+
+
+def as_yaml(document: Json) -> str:
     return yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=110)
 
 
 def _with_components() -> APISpec:
     """A document without paths. It has the parts that they refer to by name; apispec adds the rest."""
     plugin = MarshmallowPlugin()
-    spec = APISpec(
-        "bm25-service", version("bm25-service"), "3.1.0", [plugin], info={"description": _DESCRIPTION}
-    )
+    info = {"description": _DESCRIPTION}
+    spec = APISpec("bm25-service", version("bm25-service"), "3.1.0", [plugin], info=info, servers=_SERVERS)
     assert plugin.converter is not None
     plugin.converter.add_attribute_function(_alternatives)
     plugin.converter.add_attribute_function(_enum_names)
+    plugin.converter.add_attribute_function(_default_in_words)
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer", "description": _KEYS})
     for name, component in filters.COMPONENTS.items():
         spec.components.schema(name, component)
@@ -128,6 +142,13 @@ def _enum_names(_converter: Any, field: Any, ret: Json) -> Json:
     return {"x-enum-varnames": [value.replace("+", "_plus").upper() for value in values]}
 
 
+def _default_in_words(_converter: Any, field: Any, ret: Json) -> Json:
+    """openapi-typescript makes a key with a `default` required, and other generators always send it."""
+    if "default" not in ret:
+        return {}
+    return {"description": f"{ret.get('description', '')} Default `{ret.pop('default')}`.".strip()}
+
+
 def _describe(operation: Operation, endpoint: str, path: str, docstring: str) -> Json:
     tag, identifier = endpoint.split(".")
     summary, _, description = docstring.partition("\n\n")
@@ -143,7 +164,7 @@ def _describe(operation: Operation, endpoint: str, path: str, docstring: str) ->
         content: Json = {"application/json": {"schema": operation.takes, "example": operation.example}}
         described["requestBody"] = {"required": True, "content": content}
         if operation.takes is AddRequestSchema:
-            content[JSON_LINES] = {"schema": DOCUMENT_OR_TEXT}
+            content[JSON_LINES] = {"schema": DOCUMENT_OR_TEXT, "example": _JSON_LINES_EXAMPLE}
             parameters.append(_ON_DUPLICATE_PARAMETER)
     described["responses"] = _responses(operation, bool(names), needs_key)
     return described
@@ -169,4 +190,4 @@ def _responses(operation: Operation, names_a_corpus: bool, needs_key: bool) -> J
 
 
 if __name__ == "__main__":
-    print(openapi_yaml(routed_app()), end="")
+    print(as_yaml(openapi_document(routed_app())), end="")

@@ -1,10 +1,12 @@
 """Ties a view to its schemas, once, for both loading and the OpenAPI document."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Literal, NamedTuple
 
+import msgspec
 from flask import Response
 from werkzeug.exceptions import HTTPException
 
@@ -31,6 +33,7 @@ class Operation:
     problems: Sequence[int] = ()  # statuses besides those that a path, a body or a write implies
     kind: Kind = "read"  # a write needs the full key, and the bridge chooses a thread pool by it
     check: Callable[[Grant], None] | None = None  # for an operation that not every reader may use
+    corpus_key: str = ""  # the key of the body that names the corpus, where the path does not
     gives_text: bool = False  # the view makes its own response
     read: Callable[[], Any] = lambda: read_json(current_request(), limits())
 
@@ -71,6 +74,16 @@ class Destination(NamedTuple):
     kind: Kind
     endpoint: str
     corpus: str  # empty if the path names none
+    corpus_key: str = ""
+
+    def with_corpus_of(self, body: bytes) -> "Destination":
+        """Lets a request that names its corpus in the body wait in that corpus's queue, and in no other's."""
+        with suppress(
+            msgspec.DecodeError, UnicodeDecodeError, RecursionError, KeyError
+        ):  # the app will say what is wrong with the body
+            name = msgspec.json.decode(body, type=dict[str, msgspec.Raw])[self.corpus_key]
+            return self._replace(corpus=msgspec.json.decode(name, type=str))
+        return self
 
 
 def destination_of(app: LeanFlask, path: str, method: str) -> Destination:
@@ -80,4 +93,6 @@ def destination_of(app: LeanFlask, path: str, method: str) -> Destination:
     except HTTPException:
         return Destination("read", "unknown", "")
     operation: Operation | None = getattr(app.view_functions[rule.endpoint], "operation", None)
-    return Destination(operation.kind if operation else "read", rule.endpoint, arguments.get("name", ""))
+    if operation is None:
+        return Destination("read", rule.endpoint, "")
+    return Destination(operation.kind, rule.endpoint, arguments.get("name", ""), operation.corpus_key)

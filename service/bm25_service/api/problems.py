@@ -35,13 +35,16 @@ def register_problems(app: Flask) -> None:
     app.register_error_handler(Exception, _bug)
 
 
-def service_problem(error: errors.ServiceError) -> Response:
-    extra = {}
+def status_of(error: errors.ServiceError) -> int:
+    return _STATUS[type(error)]
+
+
+def service_problem(error: errors.ServiceError, **extra: object) -> Response:
     if error.flaws:
         extra["errors"] = [
             {"pointer": _pointer(flaw), "detail": flaw.detail} for flaw in error.flaws[: errors.MAX_FLAWS]
         ]
-    response = _problem(_STATUS[type(error)], error.code, str(error), extra)
+    response = _problem(status_of(error), error.code, str(error), extra)
     if isinstance(error, errors.UnavailableError):
         response.headers["Retry-After"] = "1"
     if isinstance(error, errors.UnauthorizedError):

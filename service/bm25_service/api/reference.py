@@ -4,9 +4,12 @@ from functools import cache
 from pathlib import Path
 
 import flask_swagger_ui
-from flask import Blueprint, Response, current_app, send_from_directory
+from flask import Blueprint, Response, current_app, redirect, send_from_directory
+from werkzeug import Response as BaseResponse
 
-from bm25_service.api.openapi import openapi_yaml
+from bm25_service.api.bodies import json_response
+from bm25_service.api.openapi import as_yaml, openapi_document
+from bm25_service.documents import Json
 
 blueprint = Blueprint("reference", __name__)
 
@@ -34,7 +37,12 @@ def playground() -> Response:
 
 @blueprint.get("/openapi.yaml")
 def specification() -> Response:
-    return Response(_specification(), content_type="application/yaml")
+    return Response(_yaml(), content_type="application/yaml")
+
+
+@blueprint.get("/openapi.json")
+def specification_as_json() -> Response:
+    return json_response(_document())
 
 
 @blueprint.get("/docs")
@@ -44,11 +52,21 @@ def page() -> Response:
     return response
 
 
+@blueprint.get("/docs/")
+def page_with_slash() -> BaseResponse:
+    return redirect("../docs")  # relative, like all links of the page, so that it holds behind a path prefix
+
+
 @blueprint.get("/static/<path:file>")
 def asset(file: str) -> Response:
     return send_from_directory(_SWAGGER_UI if file.startswith("swagger-ui") else _PAGES, file)
 
 
 @cache
-def _specification() -> str:
-    return openapi_yaml(current_app)
+def _document() -> Json:
+    return openapi_document(current_app)
+
+
+@cache
+def _yaml() -> str:
+    return as_yaml(_document())

@@ -85,6 +85,8 @@ class Bridge:
         try:
             has_unread_body = await self._receive_body(environ, receive, body)
             environ[ARRIVED] = time.perf_counter()
+            if destination.corpus_key and body.tell() <= _SHORT_BODY_BYTES:
+                destination = destination.with_corpus_of(body.getvalue())
             if REFUSAL in environ or destination.kind == "health":
                 answer = self._call(environ, b"")
             else:

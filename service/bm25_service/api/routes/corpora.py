@@ -58,12 +58,13 @@ def purge_corpus(name: str) -> Json:
 
 
 @blueprint.post("/<name>/swap")
-@Operation(SwapRequestSchema, CorpusSchema, example={"with": "help"}, kind="write")
+@Operation(SwapRequestSchema, CorpusSchema, example={"with": "help-next"}, kind="write")
 def swap_corpora(name: str, body: Json) -> Json:
     """Exchange the names of two corpora in one step.
 
     Both are indexed first, and no query fails or sees a mixture. The answer is the corpus that has this name
-    afterwards. To repeat the request swaps them back, so do not retry it blindly.
+    afterwards. To repeat the request swaps them back, so do not retry it blindly. To run the example,
+    first create `help-next` as well.
     """
     return catalog().swap(name, body["other"])
 

@@ -30,8 +30,10 @@ blueprint = Blueprint("documents", __name__, url_prefix="/v1/corpora/<name>")
 
 _DEFAULT_PAGE_SIZE = 100
 _DOCUMENTS = [
-    {"id": "d1", "text": "Reset a forgotten password on the login screen.", "metadata": {"year": 2024}},
-    {"id": "d2", "text": "A password needs twelve characters.", "metadata": {"year": 2021}},
+    {"id": "reset", "text": "Reset a forgotten password on the login screen.", "metadata": {"year": 2024}},
+    {"id": "locked", "text": "Five wrong passwords lock an account.", "metadata": {"year": 2021}},
+    {"id": "old", "text": "A password needs six characters.", "metadata": {"year": 2015}},
+    {"id": "draft", "text": "A password needs twelve characters."},
 ]
 
 
@@ -103,7 +105,7 @@ def fetch_documents(name: str, body: Json) -> Json:
 
 
 @blueprint.post("/delete")
-@Operation(DeleteRequestSchema, DeletedSchema, example={"ids": ["d2"]}, kind="write")
+@Operation(DeleteRequestSchema, DeletedSchema, example={"ids": ["draft"]}, kind="write")
 def delete_documents(name: str, body: Json) -> Json:
     """Delete documents by id, by filter, or all of them."""
     return writer().delete(name, body.get("ids"), body.get("filter"))
@@ -113,7 +115,7 @@ def delete_documents(name: str, body: Json) -> Json:
 @Operation(
     UpdateMetadataRequestSchema,
     UpdatedSchema,
-    example={"ids": ["d1"], "metadata": {"draft": False}},
+    example={"ids": ["reset"], "metadata": {"draft": False}},
     kind="write",
 )
 def update_metadata(name: str, body: Json) -> Json:

@@ -27,7 +27,7 @@ _reranking = Operation(
     RerankRequestSchema,
     RerankResultSchema,
     example={
-        "model": "demo",
+        "model": "help",
         "query": "reset password",
         "documents": ["Pay an invoice.", "Reset your password."],
     },

@@ -12,7 +12,7 @@ from bm25_service.documents import Json
 
 blueprint = Blueprint("tokens", __name__)
 
-_EXAMPLE = {"corpora": ["demo"], "access": "read", "filter": {"tenant": "acme"}, "expires_in": 3600}
+_EXAMPLE = {"corpora": ["help"], "access": "read", "filter": {"tenant": "acme"}, "expires_in": 3600}
 
 
 @blueprint.post("/v1/tokens")

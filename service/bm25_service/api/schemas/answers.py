@@ -314,3 +314,5 @@ class ProblemSchema(Schema):
     )
     detail = f.String(required=True)
     errors = _many(FlawSchema, required=False, metadata=about("With status 422, and for a taken id."))
+    error_code = f.Integer(metadata=about("Only for Dify: 1001, 1002 or 2001, or else the status."))
+    error_msg = f.String(metadata=about("Only for Dify: the same as `detail`."))

@@ -28,6 +28,8 @@ from bm25_service.features.hybrid import FUSIONS, VectorHits
 _MEASURES = ("score", "distance")
 _NUMBERS = (int, float)
 _ID = {"type": ["string", "integer"], "minLength": 1}
+# Given the two types outright, openapi-generator sends each object as `{}`. It passes over `not`.
+_TEXT_OR_OBJECT = {"not": {"type": ["array", "boolean", "null", "number"]}}
 
 
 def _hits_with(measure: str) -> Json:
@@ -142,7 +144,7 @@ class RerankRequestSchema(Schema):
 
     query = fields.String(required=True, validate=short_enough)
     documents = _Candidates(
-        required=True, metadata=about("Texts or objects.", type="array", items={"type": ["string", "object"]})
+        required=True, metadata=about("Texts or objects.", type="array", items=_TEXT_OR_OBJECT)
     )
     model = fields.String(
         allow_none=True,
