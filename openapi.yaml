@@ -1560,10 +1560,10 @@ components:
           description: Use its Snowball stemmer and casing rules, and its stop words as the default.
         fold_accents:
           type: boolean
-          description: '`café` matches `cafe`. Latin, Greek and Cyrillic only.'
+          description: '`café` matches `cafe`. For Latin, Greek, Cyrillic and Hebrew.'
         identifiers:
           type: boolean
-          description: '`ERR_CONN_42`, `10.2.3`, `C++` and e-mail addresses are terms too.'
+          description: Find `maxRetryCount`, `Wi-Fi`, `16GB` and `C++` by their parts and as wholes.
       additionalProperties: false
     Feedback:
       type: object

@@ -1,6 +1,6 @@
 """Indexing speed for each byte, by analyzer and script, against plain English.
 
-The Russian and Chinese are made from the English, word for word, so all have its spread of frequencies.
+The code, Russian and Chinese are made from the English, word for word, so all have its spread of frequencies.
 """
 
 import re
@@ -39,10 +39,23 @@ def _chinese(text: str) -> str:
     return re.sub(r"\w+ ?", lambda match: _han_word(match[0].strip()), text).replace(",", "，")
 
 
+def _code(text: str) -> str:
+    """Join every eighth word to the next, by turns in camel case, in snake case and with a dot."""
+    words = text.split()
+    for number, at in enumerate(range(0, len(words) - 1, 8)):
+        following = words[at + 1]
+        words[at] += (following.capitalize(), f"_{following}", f".{following}")[number % 3]
+        words[at + 1] = ""
+    return " ".join(filter(None, words))
+
+
 _KINDS: dict[str, tuple[Callable[[str], str], Json]] = {
     "English": (str, {}),
     "English, stemmed": (str, {"language": "english"}),
     "English, with identifiers": (str, {"identifiers": True}),
+    "English, stemmed, with identifiers": (str, {"language": "english", "identifiers": True}),
+    "Code": (_code, {}),
+    "Code, with identifiers": (_code, {"identifiers": True}),
     "Russian": (lambda text: text.translate(_CYRILLIC), {}),
     "Russian, stemmed": (lambda text: text.translate(_CYRILLIC), {"language": "russian"}),
     "Chinese": (_chinese, {}),

@@ -21,18 +21,18 @@ def test_terms_follow_the_four_rules(text, case_sensitive):
 
 
 @settings(max_examples=400)
-@given(st.lists(texts, max_size=5), st.booleans())
-def test_documents_queries_and_offsets_get_the_same_tokens(documents, identifiers):
-    analyzer = Analyzer(identifiers=identifiers)
-    expected = [analyzer.terms(text, case_sensitive=True) for text in documents]
+@given(st.lists(texts, max_size=5), st.sampled_from([None, "persian"]), st.booleans())
+def test_documents_queries_and_offsets_get_the_same_tokens(documents, language, identifiers):
+    analyzer = Analyzer(language, identifiers=identifiers)
+    expected = [analyzer.forms(text).split("\n")[:-1] for text in documents]
 
     vocabulary, tokens, starts = analyzer.stream(documents)
     forms = [vocabulary.strings()[token].decode() for token in tokens]
     assert [forms[starts[row] : starts[row + 1]] for row in range(len(documents))] == expected
 
-    located = analyzer.tokens(documents, case_sensitive=True)
-    assert located.terms == forms
-    assert located.counts.tolist() == list(map(len, expected))
+    lines, _, counts = analyzer.located_forms(documents)
+    assert lines.split("\n")[:-1] == forms
+    assert counts.tolist() == list(map(len, expected))
 
 
 @settings(max_examples=600)
@@ -91,7 +91,7 @@ def test_every_snowball_language_gives_a_term_for_each_word(language):
     ],
 )
 def test_options_make_spellings_equal(analyzer, one, other):
-    assert analyzer.terms(one) == analyzer.terms(other)
+    assert analyzer.shown(analyzer.terms(one)) == analyzer.shown(analyzer.terms(other))
     assert Analyzer().terms(one) != Analyzer().terms(other)
 
 
@@ -102,25 +102,6 @@ def test_folding_accents_leaves_other_scripts_alone():
 
 def test_case_sensitive_terms_are_neither_folded_nor_stemmed():
     assert Analyzer("english", fold_accents=True).terms("Cafés", case_sensitive=True) == ["Cafés"]
-
-
-@pytest.mark.parametrize(
-    ("text", "identifiers"),
-    [
-        ("Got ERR_CONN_42.", ["err_conn_42"]),
-        ("(errors.ERR_42)", ["errors.err_42", "err_42"]),
-        ("version 10.2.3, or CVE-2021-44228", ["10.2.3", "cve-2021-44228"]),
-        ("C++, C#, c++17 and C", ["c++", "c#", "c++"]),
-        ("ana.b+news@example.org", ["ana.b+news@example.org"]),
-        ("使用C++编程", ["c++"]),
-        ("Objective-C++", ["objective-c++", "c++"]),
-        ("get_users", ["get_users"]),
-        ("a+b #1 page#top end. Next -- _x_", []),
-    ],
-)
-def test_identifiers_are_terms_beside_their_parts(text, identifiers):
-    parts = Analyzer("english").terms(text)
-    assert Analyzer("english", identifiers=True).terms(text) == parts + identifiers
 
 
 def test_an_endless_word_is_not_stemmed():

@@ -55,7 +55,7 @@ class History(RuleBasedStateMachine):
             "tail_bytes": 1 << 30,
             "database_url": self.new_database(),
         }
-        self.documents, self.fields, self.language = {}, ["title"], None
+        self.documents, self.fields, self.analyzer = {}, ["title"], ()
         self.random = random
         # Two catalogs stand for two workers, which see the log at different moments.
         self.catalogs = [catalog_in(Path(self.folder.name), **self.tuning) for _ in range(2)]
@@ -188,7 +188,7 @@ class History(RuleBasedStateMachine):
         self.catalog.drop("c")
         if removes_rows:
             remove_dropped_rows(self.catalog)
-        self.catalog.create("c", {"analyzer": Analyzer(self.language), "fields": self.fields})
+        self.catalog.create("c", {"analyzer": Analyzer(*self.analyzer), "fields": self.fields})
         self.documents.clear()
         self.add(200, "skip")
 
@@ -232,10 +232,13 @@ class History(RuleBasedStateMachine):
         ).unlink()
         self.compare()
 
-    @rule(language=st.sampled_from([None, "english"]), fields=st.sampled_from([["title"], []]))
-    def change_layout(self, language, fields):
-        self.language, self.fields = language, fields
-        self.catalog.change("c", {"analyzer": Analyzer(language), "fields": fields})
+    @rule(
+        analyzer=st.sampled_from([(), ("english",), ("english", True, True)]),
+        fields=st.sampled_from([["title"], []]),
+    )
+    def change_layout(self, analyzer, fields):
+        self.analyzer, self.fields = analyzer, fields
+        self.catalog.change("c", {"analyzer": Analyzer(*analyzer), "fields": fields})
         self.compare()
 
     def is_ahead(self):
@@ -248,7 +251,7 @@ class History(RuleBasedStateMachine):
             for share in (0, 0.2, 0.2, 0.5):
                 request = generators.request(self.random, list(self.documents), self.fields, share)
                 assert comparable(snapshot.searcher.search(request)) == oracle.search(
-                    documents, request, self.fields, self.language
+                    documents, request, self.fields, *self.analyzer
                 )
             fetched = as_sent(snapshot.fetch(limit=len(IDS))["documents"])
         assert self.catalog.record("c").documents == len(documents) or self.is_ahead()

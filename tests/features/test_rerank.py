@@ -43,3 +43,14 @@ def test_objects_are_ranked_by_their_fields_and_can_come_back(api):
     assert "/documents/0" in flaws(
         api.call("POST", "/v1/rerank", {"query": "a", "documents": [{"title": "b"}]})
     )
+
+
+def test_a_corpus_lends_its_wholes_and_stems(api, name):
+    analyzer = {"language": "portuguese", "fold_accents": True, "identifiers": True}
+    corpus, texts = api.create(name, analyzer=analyzer), ["nada", "informações do Wi-Fi", "informacao"]
+    corpus.add(*texts)
+    results = rerank(api, model=name, query="informação wifi", documents=texts)
+    hits = corpus.query("informação wifi")["hits"]
+    assert [each["index"] for each in results] == [1, 2, 0]
+    assert [each["relevance_score"] for each in results] == [*(hit["normalized_score"] for hit in hits), 0]
+    assert [each["term"] for each in results[0]["contributions"]] == ["informaca", "wif"]

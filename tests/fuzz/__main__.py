@@ -16,14 +16,14 @@ os.environ |= {
 
 import atheris
 
-from bm25_service.analysis import analyzer, folding, identifiers
+from bm25_service.analysis import analyzer, folding, offsets
 from bm25_service.index.metadata import keys as metadata_keys
 from bm25_service.search.query import conditions
 from tests.fuzz import targets
 from tests.oracle import analysis, filters
 
 # numba cannot compile instrumented code, so coverage comes from the Python around the kernels and the oracle.
-for module in (analyzer, folding, identifiers, metadata_keys, conditions, targets, analysis, filters):
+for module in (analyzer, folding, offsets, metadata_keys, conditions, targets, analysis, filters):
     for _, function in inspect.getmembers(module, inspect.isfunction):
         if function.__module__ == module.__name__:
             atheris.instrument_func(function)

@@ -26,7 +26,11 @@ def scanner(data):
     text = data.decode(errors="ignore")
     if len(text) <= 64:  # too short for the run of marks that the scanner would cut
         assert Analyzer().terms(text) == analysis.terms(text)
-    for analyzer in (Analyzer(), Analyzer("turkish", fold_accents=True, identifiers=True)):
+    for analyzer in (
+        Analyzer(),
+        Analyzer("persian"),
+        Analyzer("turkish", fold_accents=True, identifiers=True),
+    ):
         terms, spans, _ = analyzer.tokens(text.split("|"))
         assert all(start < end <= len(text) for start, end in spans.tolist())
         segment = build_segment(

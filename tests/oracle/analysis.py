@@ -1,8 +1,9 @@
+"""The default analyzer. `words.py` adds its options."""
+
 import unicodedata
 from itertools import groupby, pairwise
 
 import regex
-import Stemmer
 
 CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]")
 UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
@@ -13,18 +14,22 @@ def visible(text):
 
 
 def forms(text):
+    words = regex.findall(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*", visible(text))
+    return [form for word in words for form in runs(unicodedata.normalize("NFKC", word))]
+
+
+def runs(word):
+    """Scripts without spaces give characters and pairs. Whatever lies between them stays together."""
     result = []
-    for word in regex.findall(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*", visible(text)):
-        characters = regex.findall(r".\p{M}*", unicodedata.normalize("NFKC", word))
-        for script, run in groupby(characters, key=_script):
-            run = list(run)
-            pairs = [first + second for first, second in pairwise(run)]
-            if script == "cjk":
-                result += [run[0], *(piece for both in zip(pairs, run[1:], strict=True) for piece in both)]
-            elif script == "unspaced":
-                result += pairs or run
-            else:
-                result.append("".join(run))
+    for script, run in groupby(regex.findall(r".\p{M}*", word), key=_script):
+        run = list(run)
+        pairs = [first + second for first, second in pairwise(run)]
+        if script == "cjk":
+            result += [run[0], *(piece for both in zip(pairs, run[1:], strict=True) for piece in both)]
+        elif script == "unspaced":
+            result += pairs or run
+        else:
+            result.append("".join(run))
     return result
 
 
@@ -32,14 +37,8 @@ def unstemmed(form):
     return unicodedata.normalize("NFKC", form.casefold().replace("i\u0307", "i"))
 
 
-def term(form, case_sensitive=False, language=None):
-    if case_sensitive:
-        return form
-    return Stemmer.Stemmer(language).stemWord(unstemmed(form)) if language else unstemmed(form)
-
-
-def terms(text, case_sensitive=False, language=None):
-    return [term(form, case_sensitive, language) for form in forms(text)]
+def terms(text, case_sensitive=False):
+    return forms(text) if case_sensitive else list(map(unstemmed, forms(text)))
 
 
 def is_pair(term):

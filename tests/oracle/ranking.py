@@ -1,11 +1,10 @@
 """Score every document, then sort."""
 
 from collections import Counter
-from functools import cache
 from itertools import chain
 from math import log
 
-from tests.oracle import analysis
+from tests.oracle import analysis, words
 from tests.oracle.filters import passes
 
 DEFAULTS = {
@@ -20,17 +19,16 @@ DEFAULTS = {
     "filter": {},
 }
 
-_terms = cache(analysis.terms)
 
-
-def search(documents, request, further_fields=(), language=None):
+def search(documents, request, further_fields=(), language=None, fold_accents=False, identifiers=False):
     """`documents` are dicts in write order. Returns what the service should, less text and settings."""
-    return _Search(documents, DEFAULTS | request, further_fields, language).result()
+    options = words.Options(language, fold_accents, identifiers)
+    return _Search(documents, DEFAULTS | request, further_fields, options).result()
 
 
 class _Search:
-    def __init__(self, documents, request, further_fields, language):
-        self.request, self.language = request, language
+    def __init__(self, documents, request, further_fields, options):
+        self.request, self.options = request, options
         known = ["text", *further_fields]
         given = dict([*each.split("^"), 1][:2] for each in request.get("fields", known))
         self.fields = {name: float(given[name]) for name in known if name in given}
@@ -38,47 +36,52 @@ class _Search:
         self.counted = self.passing if request.get("statistics") == "filter" else documents
         self.averages = {name: self.average(name) for name in {"text", *self.fields}}
         self.weights = self.query_weights()
-        self.words = {term for term in self.weights if not analysis.is_pair(term)} or set(self.weights)
         self._held = {}
         holders = Counter(chain.from_iterable(map(self.held, self.counted)))
         self.df = {term: holders[term] for term in self.weights}
         self.idf = {term: self.inverse_frequency(n) for term, n in self.df.items()}
         self.delta = request.get("delta", {"bm25+": 1.0, "bm25l": 0.5}.get(request["formula"]))
 
-    def terms(self, text):
-        return _terms(text, self.request["case_sensitive"], self.language)
+    def analyzed(self, text):
+        return words.analyzed(text, self.options, self.request["case_sensitive"])
 
-    def tokens(self, document, field):
-        return self.terms(document["text"] if field == "text" else document.get("fields", {}).get(field, ""))
+    def field(self, document, name):
+        return self.analyzed(document["text"] if name == "text" else document.get("fields", {}).get(name, ""))
+
+    def tf(self, document, field, term):
+        return self.field(document, field).count(self.stems[term])
 
     def held(self, document):
         """The query's terms that the searched fields hold."""
         if id(document) not in self._held:
-            rows = (self.tokens(document, field) for field in self.fields)
-            self._held[id(document)] = self.weights.keys() & chain.from_iterable(rows)
+            self._held[id(document)] = set().union(*(self.held_in(document, field) for field in self.fields))
         return self._held[id(document)]
 
+    def held_in(self, document, field):
+        stems = self.field(document, field).stems
+        return {term for term in self.weights if not stems.isdisjoint(self.stems[term])}
+
     def average(self, field):
-        lengths = [len(self.tokens(each, field)) for each in self.counted]
+        lengths = [self.field(each, field).length for each in self.counted]
         lengths = [length for length in lengths if length or field == "text"]
         return sum(lengths) / len(lengths) if lengths else 0.0
 
     def query_weights(self):
+        """A term goes by its first stem. This also sets `stems`, `dropped` and `clauses`."""
         request = self.request
-        stopwords = {
-            analysis.unstemmed(form) for form in analysis.forms(" ".join(request.get("stopwords", [])))
-        }
-        pairs = zip(analysis.forms(request["query"]), self.terms(request["query"]), strict=True)
-        kept = [term for form, term in pairs if analysis.unstemmed(form) not in stopwords]
-        stopped = [form for form in analysis.forms(request["query"]) if analysis.unstemmed(form) in stopwords]
-        self.dropped = list(dict.fromkeys(stopped)) if kept else []
-        counts = Counter(kept or self.terms(request["query"]))
+        query = self.analyzed(request["query"])
+        kept, self.dropped = words.without_stopwords(query, request.get("stopwords", []), self.options)
+        self.stems, term_of = words.united(kept)
+        clauses = {words.clause(word, term_of) for word in query.words if word in term_of}
+        self.clauses = {each for each in clauses if not analysis.is_pair(each[0][0])} or clauses
+        counts = Counter(term for _, term in dict.fromkeys((each.start, term_of[each]) for each in kept))
         weights = {
             term: float(count if request.get("count_repeats") else 1) for term, count in counts.items()
         }
         for text, factor in request.get("term_weights", {}).items():
-            for term in set(self.terms(text)) & set(weights):
-                weights[term] *= factor
+            for term in weights:
+                if self.analyzed(text).count(self.stems[term]):
+                    weights[term] *= factor
         return weights
 
     def inverse_frequency(self, n):
@@ -93,11 +96,11 @@ class _Search:
         formula, k1 = self.request["formula"], self.request["k1"]
         t = 0.0
         for field, weight in self.fields.items():
-            tokens = self.tokens(document, field)
-            if term in tokens:
+            if tf := self.tf(document, field, term):
                 b = self.request.get("field_b", {}).get(field, self.request["b"])
-                norm = 1 if formula in ("tf", "tfidf") else 1 - b + b * (len(tokens) / self.averages[field])
-                t += weight * tokens.count(term) / norm
+                length = self.field(document, field).length
+                norm = 1 if formula in ("tf", "tfidf") else 1 - b + b * (length / self.averages[field])
+                t += weight * tf / norm
         if formula in ("tf", "tfidf"):
             return t
         t += self.delta if formula == "bm25l" else 0
@@ -107,30 +110,32 @@ class _Search:
         return (
             self.held(document)
             and self.satisfies_operator(document)
-            and all(self.has_phrase(document, words) for words in self.phrases("phrases"))
-            and not any(self.has_phrase(document, words) for words in self.phrases("exclude"))
+            and all(self.has_phrase(document, phrase) for phrase in self.phrases("phrases"))
+            and not any(self.has_phrase(document, phrase) for phrase in self.phrases("exclude"))
         )
 
     def satisfies_operator(self, document):
         if self.request["operator"] == "and":
-            return any(self.words <= set(self.tokens(document, field)) for field in self.fields)
+            return any(all(self.satisfied(self.held_in(document, field))) for field in self.fields)
         if self.request["operator"] == "and_cross":
-            return self.words <= self.held(document)
+            return all(self.satisfied(self.held(document)))
         least = self.request["minimum_match"]
-        return least == 1 or len(self.words & self.held(document)) >= least
+        return least == 1 or sum(self.satisfied(self.held(document))) >= least
+
+    def satisfied(self, held):
+        return [any(held.issuperset(terms) for terms in clause) for clause in self.clauses]
 
     def phrases(self, key):
-        return filter(None, map(self.terms, self.request.get(key, [])))
+        return [phrase for phrase in map(self.analyzed, self.request.get(key, [])) if phrase.length]
 
-    def has_phrase(self, document, words):
-        rows = (self.tokens(document, field) for field in self.fields)
-        return any(tokens[at : at + len(words)] == words for tokens in rows for at in range(len(tokens)))
+    def has_phrase(self, document, phrase):
+        return any(self.field(document, field).holds(phrase) for field in self.fields)
 
     def hit(self, document):
         score, contributions = 0.0, []
         for term, weight in self.weights.items():
             if term in self.held(document):
-                by_field = {field: self.tokens(document, field).count(term) for field in self.fields}
+                by_field = {field: self.tf(document, field, term) for field in self.fields}
                 tf_weight = self.tf_weight(document, term)
                 part = weight * self.idf[term] * tf_weight
                 contributions.append(
@@ -148,7 +153,7 @@ class _Search:
             "id": document["id"],
             "score": score,
             "normalized_score": self.normalized(score),
-            "length": len(self.tokens(document, "text")),
+            "length": self.field(document, "text").length,
             "contributions": contributions,
         }
 

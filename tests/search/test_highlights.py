@@ -14,7 +14,9 @@ def highlights(api, query, document, **options):
         ("the run", "The runner was Running", {"language": "english"}, ["Running"]),
         ("cafe", "Un cafe\u0301 noir", {"fold_accents": True}, ["cafe\u0301"]),
         ("北京", "去北京了", {}, ["北", "北京", "京"]),
-        ("c++", "C++ or C", {"identifiers": True}, ["C", "C++", "C"]),
+        ("c++", "C++ or C", {"identifiers": True}, ["C++", "C", "C"]),
+        ("wifi 16 GB", "A Wi\u00ad-Fi, (16ＧＢ).", {"identifiers": True}, ["Wi\u00ad-Fi", "16", "ＧＢ"]),
+        ("informação", "Mais informações", {"language": "portuguese", "fold_accents": True}, ["informações"]),
     ],
 )
 def test_offsets_are_those_of_the_original_text(api, query, text, analyzer, marked):

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from bm25_service.search.query.stopword_lists import LISTS
@@ -72,11 +70,25 @@ def test_a_list_is_short_and_each_of_its_words_is_dropped(api, language):
     assert dropped(api, " ".join([*words, "zebra"]), language) == words
 
 
-def test_the_deciding_word_finds_its_document(api, collections):
-    cases = json.loads((collections.parent / "cases" / "words.json").read_text("utf-8"))
-    cases = [case for case in cases if case["topic"] == "stop words"]
-    assert cases
-    for case in cases:
-        hits = api.score(documents=case["documents"], analyzer=case["analyzer"], **case["request"])["hits"]
-        assert hits[0]["id"] == str(case["first"]), case
-        assert hits[0]["score"] > hits[1]["score"], case
+@pytest.mark.parametrize(
+    ("query", "options", "expected", "terms"),
+    [
+        ("what's the state-of-the-art", {}, "what s the of", "stateoftheart state art"),
+        ("the tenantʼs A4 isEmpty", {}, "the s", "tenant a4 a 4 isempti is empti"),
+        ("A.I. in to.do", {}, "in", "ai a i todo to do"),
+        ("The Who of IT", {}, "The of", "who it"),
+        ("os.JavaScript java", {"stopwords": ["JavaScript"]}, "JavaScript", "osjavascript os java"),
+        ("Wi-Fi C++ C", {"stopwords": ["wifi", "c++"]}, "Wi-Fi C++", "c"),
+        ("it's", {}, "", "it s"),
+    ],
+)
+def test_the_pieces_of_a_compound_are_judged_as_words(api, query, options, expected, terms):
+    answer = api.score(query, [], analyzer={"language": "english", "identifiers": True}, **options)
+    assert answer["dropped"] == expected.split()
+    assert [each["term"] for each in answer["terms"]] == terms.split()
+
+
+def test_stop_words_keep_their_accents_but_not_their_letter_variants(api):
+    spanish = {"language": "spanish", "fold_accents": True}
+    assert api.score("te gusta el té", [], analyzer=spanish)["dropped"] == ["te", "el"]
+    assert dropped(api, "الي البيت", "arabic", stopwords=["إلى"]) == ["الي"]

@@ -11,7 +11,6 @@ from bm25_service.jit import Array, frozen, step
 # LETTER up can start one. CJK text is indexed by characters and by pairs of them, UNSPACED text by pairs.
 SEPARATOR, IGNORED, MARK, LETTER, CJK, UNSPACED = range(6)
 
-IGNORED_SET = r"[\u00ad\u200c\u200d\u2060\ufeff]"
 WORD_SET = r"[\p{L}\p{N}]"
 CJK_SET = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰﾞﾟ]"
 UNSPACED_SET = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -21,23 +20,32 @@ UNSPACED_SET = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _USED_PLANES = (0, 1, 2, 3, 14)
 
 
-def _classify_all() -> Array:
+def table_of(*sets: tuple[int, str]) -> Array:
+    """Give each code point the value of the last set that holds it, or 0. A set is a regular expression."""
     codes = np.concatenate([np.arange(plane << 16, plane + 1 << 16, dtype="<u4") for plane in _USED_PLANES])
     everything = codes.tobytes().decode("utf-32-le", "surrogatepass")
-    classes = np.full(sys.maxunicode + 1, SEPARATOR, np.uint8)
-    for kind, members in (
-        (IGNORED, IGNORED_SET),
-        (MARK, r"\p{M}"),
-        (LETTER, WORD_SET),
-        (CJK, f"[{WORD_SET}&&{CJK_SET}]"),
-        (UNSPACED, f"[{WORD_SET}&&{UNSPACED_SET}]"),
-    ):
+    table = np.zeros(sys.maxunicode + 1, np.uint8)
+    for value, members in sets:
         for run in regex.finditer(f"(?V1){members}+", everything):
-            classes[codes[run.start() : run.end()]] = kind
-    return frozen(classes)
+            table[codes[run.start() : run.end()]] = value
+    return frozen(table)
 
 
-CLASSES = _classify_all()
+def amended(table: Array, *changes: tuple[int, str]) -> Array:
+    """Copy a table, and give the listed characters other values."""
+    copy = table.copy()
+    for value, characters in changes:
+        copy[list(map(ord, characters))] = value
+    return frozen(copy)
+
+
+CLASSES = table_of(
+    (IGNORED, r"[\u00ad\u200c\u200d\u2060\ufeff]"),
+    (MARK, r"\p{M}"),
+    (LETTER, WORD_SET),
+    (CJK, f"[{WORD_SET}&&{CJK_SET}]"),
+    (UNSPACED, f"[{WORD_SET}&&{UNSPACED_SET}]"),
+)
 
 
 @step

@@ -12,13 +12,36 @@ _nfkc = partial(unicodedata.normalize, "NFKC")
 # slow too. So lines are normalised about 256 characters at a time. No result depends on the number.
 _SOME_LINES = re.compile(r"(?s).{1,256}[^\n]*\n?")
 
-_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{M}+")
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}])\p{M}+")
 # Unicode gives these letters no decomposition, but people leave out their strokes as they do accents.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_PLAIN_LETTERS = {"o": "ø", "l": "ł", "d": "đð", "h": "ħ", "i": "ı", "ae": "æ", "oe": "œ", "th": "þ"}
+
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+
+# Short vowels, and the other signs that Arabic script sets above and below a letter.
+_ARABIC_SIGNS = re.compile(r"(?<=.)[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4]+")
+_ALEFS = "\u0622\u0623\u0625\u0671"  # with madda, hamza or wasla
+_HEHS = "\u0629\u06be\u06c0\u06c1\u06c2\u06d5"  # teh marbuta, and the hehs of Persian and Urdu keyboards
+# Each letter, with the variants that people type for it. Arabic and Persian have their own kaf and yeh.
+_LETTER_VARIANTS = {
+    "arabic": {"\u0627": _ALEFS, "\u0647": _HEHS, "\u0643": "\u06a9", "\u064a": "\u0649\u06cc"},
+    "persian": {
+        "\u0627": _ALEFS,
+        "\u0647": _HEHS,
+        "\u0648": "\u0624",
+        "\u06a9": "\u0643",
+        "\u06cc": "\u0626\u0649\u064a\u06d2",
+    },
+}
+ARABIC_SCRIPT_LANGUAGES = tuple(_LETTER_VARIANTS)
 
 
 def normalize(lines: str) -> str:
     return lines if lines.isascii() else "".join(map(_nfkc, _SOME_LINES.findall(lines)))
+
+
+def fold_digits(lines: str) -> str:
+    return lines if lines.isascii() else _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), lines)
 
 
 def fold_case(lines: str, language: str | None) -> str:
@@ -28,6 +51,11 @@ def fold_case(lines: str, language: str | None) -> str:
     return normalize(lines.casefold().replace("i\u0307", "i"))
 
 
+def fold_letter_variants(lines: str, language: str) -> str:
+    """The language is one of ARABIC_SCRIPT_LANGUAGES."""
+    return _ARABIC_SIGNS.sub("", _replaced(lines, _LETTER_VARIANTS[language]))
+
+
 def fold_accents(lines: str, language: str | None) -> str:
     if lines.isascii():
         return lines
@@ -35,28 +63,12 @@ def fold_accents(lines: str, language: str | None) -> str:
     if language == "russian":
         # This is a separate letter, which many of the stemmer's endings contain.
         decomposed = decomposed.replace("и\u0306", "й")
-    return normalize(_ACCENTS.sub("", decomposed).translate(_PLAIN_LETTERS))
+    return normalize(_replaced(_ACCENTS.sub("", decomposed), _PLAIN_LETTERS))
 
 
-def origins(typed: str, word: str) -> list[tuple[int, int]]:
-    """Return the span in `typed` of each character that `word` has once it is normalised.
-
-    `typed` is the word as it is in the text, with any characters that the scanner dropped. Characters that
-    normalise together form a cluster, and share its span.
-    """
-    clusters: list[tuple[str, int, int]] = []
-    at = -1
-    for character in word:
-        at = typed.index(character, at + 1)
-        if clusters and not _stands_apart(clusters[-1][0], character):
-            cluster, start, _ = clusters.pop()
-            clusters.append((cluster + character, start, at + 1))
-        else:
-            clusters.append((character, at, at + 1))
-    return [(start, end) for cluster, start, end in clusters for _ in _nfkc(cluster)]
-
-
-def _stands_apart(cluster: str, following: str) -> bool:
-    """Say whether the following character is normalised independently of the cluster before it."""
-    alone = _nfkc(following)
-    return not unicodedata.combining(alone[0]) and _nfkc(cluster + following) == _nfkc(cluster) + alone
+def _replaced(lines: str, variants_by_letter: dict[str, str]) -> str:
+    """For a few letters, this is many times as fast as `str.translate`."""
+    for letter, variants in variants_by_letter.items():
+        for variant in variants:
+            lines = lines.replace(variant, letter)
+    return lines

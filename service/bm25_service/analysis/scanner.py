@@ -16,6 +16,7 @@ from bm25_service.analysis.characters import (
     classify,
 )
 from bm25_service.arrays.lines import NEWLINE, copy_bytes, count_lines, joined
+from bm25_service.arrays.string_rows import starts_of
 from bm25_service.jit import Array, byte_array, kernel, step
 
 # Normalising takes time quadratic in a run of marks. Those past this many on one letter are dropped.
@@ -30,10 +31,19 @@ class Pieces(NamedTuple):
     spans: Array  # [piece, start or end], in characters of the input that the piece came from
     counts: Array  # how many pieces each input gave
 
+    def counts_by_input(self, inner: "Pieces") -> Array:
+        """Given what these pieces were cut into, return how many of those each input gave."""
+        return np.diff(starts_of(inner.counts)[starts_of(self.counts)])
 
-def find_words(texts: Sequence[str]) -> Pieces:
+    def refined(self, inner: "Pieces") -> "Pieces":
+        """Replace these pieces by what they were cut into."""
+        spans = np.repeat(self.spans[:, :1], inner.counts, axis=0) + inner.spans
+        return Pieces(inner.lines, spans, self.counts_by_input(inner))
+
+
+def find_words(texts: Sequence[str], classes: Array) -> Pieces:
     """Find the runs of letters and numbers, with their marks and without invisible joiners."""
-    lines, spans, counts = _find_words(byte_array(joined(texts)), len(texts), CLASSES)
+    lines, spans, counts = _find_words(byte_array(joined(texts)), len(texts), classes)
     return Pieces(lines.tobytes(), spans, counts)
 
 

@@ -39,10 +39,11 @@ class Settings:
     def analyze(self, text: str, case_sensitive: bool | None = None) -> list[Json]:
         if case_sensitive is None:
             case_sensitive = self.defaults.get("case_sensitive", False)
-        terms, spans, _ = self.layout.analyzer.tokens([text], case_sensitive)
+        analyzer = self.layout.analyzer
+        terms, spans, _ = analyzer.tokens([text], case_sensitive)
         return [
             {"term": term, "start": start, "end": end}
-            for term, (start, end) in zip(terms, spans.tolist(), strict=True)
+            for term, (start, end) in zip(analyzer.shown(terms), spans.tolist(), strict=True)
         ]
 
     def as_json(self) -> Json:

@@ -1,10 +1,15 @@
-"""BM25 as sparse vectors: a query's dot product with a document is that document's score."""
+"""BM25 as sparse vectors: a query's dot product with a document is that document's score.
+
+That is exact except for a query's term with several stems. Its tf is that of a union, which no sum of
+products gives. It finds the same documents, and scores the mean of what each of its stems alone would.
+"""
 
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bm25_service.analysis.stemming import stems_of
 from bm25_service.budget import Budget
 from bm25_service.documents import Json
 from bm25_service.errors import DocumentNotFoundError
@@ -24,7 +29,7 @@ def query_vectors(searcher: Searcher, request: Mapping[str, Any], texts: Sequenc
 
 
 def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequence[str]) -> list[Json]:
-    """Each term carries its tf_weight."""
+    """Each stem carries its tf_weight."""
     pipeline = searcher.pipeline(request)
     doc_ids = searcher.index.doc_ids_of(ids)
     vectors = []
@@ -32,7 +37,7 @@ def document_vectors(searcher: Searcher, request: Mapping[str, Any], ids: Sequen
         if not passes:
             raise DocumentNotFoundError(id)
         hit = hit_for(doc_id)
-        terms = pipeline.terms_of(hit)
+        terms = sorted({stem for term in pipeline.terms_of(hit) for stem in stems_of(term)})
         scorer = pipeline.weigher.weigh(dict.fromkeys(terms, 1.0)).scorer
         _, tf_weights = explain(pipeline.segments, scorer, hit)
         vectors.append(_vector(terms, tf_weights.tolist(), searcher.budget))
@@ -44,6 +49,8 @@ def _vector(terms: Iterable[str], values: Sequence[float], budget: Budget) -> Js
     budget.spend_bytes(_ENTRY_BYTES * len(values))
     by_index: defaultdict[int, float] = defaultdict(float)  # stores refuse an index that occurs twice
     for term, value in zip(terms, values, strict=True):
-        by_index[zlib.crc32(term.encode())] += value
+        stems = stems_of(term)
+        for stem in stems:
+            by_index[zlib.crc32(stem.encode())] += value / len(stems)
     indices = sorted(by_index)
     return {"indices": indices, "values": [by_index[index] for index in indices]}

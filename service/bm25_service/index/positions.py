@@ -1,6 +1,6 @@
 """Find a phrase among the tokens of one field.
 
-Under `identifiers`, both sides are graphs: a whole is an edge that spans its parts. The phrase stands in the
+With compounds, both sides are graphs: a whole is an edge that spans its parts. The phrase stands in the
 field if some path through it equals some path through the field. `JavaScript guide` is thus found in both
 "javascript guide" and "java script guide". Most phrases and fields are plain chains of words, for which there
 is a quicker way.

@@ -41,7 +41,7 @@ class Dictionary(NamedTuple):
 class Vocabulary(NamedTuple):
     is_term: Bitmap  # of ids. The id after the last is set too, so that every term's forms have an end.
     forms: StringTable  # by id; empty for a term with several forms
-    spans: Array  # by id: the parts that a whole spans, or 0. It is empty without `identifiers`.
+    spans: Array  # by id: the parts that a whole spans, or 0. It is empty if the analyzer makes no wholes.
     terms: Dictionary  # a term with two stems is there under both
     words: Dictionary  # folded but not stemmed. Without a language, they are the terms.
 
@@ -76,7 +76,7 @@ def build_vocabulary(forms: StringTable, counts: Array, analyzer: Analyzer) -> t
     vocabulary = Vocabulary(
         frozen(bitmaps.from_members(rising_term_ids, bitmaps.block_count(len(counts_by_id) + 1))),
         numbered_forms,
-        frozen(_spans(numbered_forms) if analyzer.identifiers else np.empty(0, np.uint8)),
+        frozen(_spans(numbered_forms) if analyzer.has_wholes else np.empty(0, np.uint8)),
         by_term,
         by_word,
     )

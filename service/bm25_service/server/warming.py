@@ -57,14 +57,15 @@ def _open(catalog: Catalog, corpus: CorpusRecord, deadline: float) -> None:
 def compile_kernels() -> None:
     """Run every kernel once."""
     config = Config(Path(), Limits(max_query_seconds=3600))  # compiling counts against a query's time
-    document = ("1", "one two 三四", "{}", '{"key": 1}')
+    document = ("1", "one two 三四 fiveSix", "{}", '{"key": 1}')
     request: Json = {"query": "one two", "filter": {"key": 1}, "statistics": "filter", "include": INCLUDES}
     request |= {
         "phrases": ["one two"],
         "minimum_match": 2,
         "feedback": {"documents": 1, "terms": 1, "weight": 0.5},
     }
-    calculator.score([document], Analyzer(), request, config)
+    for analyzer in (Analyzer(), Analyzer(identifiers=True)):
+        calculator.score([document], analyzer, request, config)
     whole = LiveSegment.whole(build_segment([Row(1, 1, *document)], Layout()))
     index = IndexReader([whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))])
     bitmaps.size(index.live)

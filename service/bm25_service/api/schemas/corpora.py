@@ -29,9 +29,9 @@ class AnalyzerSchema(Schema):
         validate=validate.OneOf(LANGUAGES),
         metadata=about("Use its Snowball stemmer and casing rules, and its stop words as the default."),
     )
-    fold_accents = Boolean(metadata=about("`café` matches `cafe`. Latin, Greek and Cyrillic only."))
+    fold_accents = Boolean(metadata=about("`café` matches `cafe`. For Latin, Greek, Cyrillic and Hebrew."))
     identifiers = Boolean(
-        metadata=about("`ERR_CONN_42`, `10.2.3`, `C++` and e-mail addresses are terms too.")
+        metadata=about("Find `maxRetryCount`, `Wi-Fi`, `16GB` and `C++` by their parts and as wholes.")
     )
 
     @post_load

@@ -92,7 +92,9 @@ def _key_and_value(pair: str) -> tuple[str, Any]:
 )
 @click.option("--language", help="Stem, and drop stop words, in this language.")
 @click.option("--fold-accents/--no-fold-accents", default=None, help="Let cafe match café.")
-@click.option("--identifiers/--no-identifiers", default=None, help="Also index ERR_42, 10.2.3 and C++ whole.")
+@click.option(
+    "--identifiers/--no-identifiers", default=None, help="Index getPid and Wi-Fi whole and in parts."
+)
 @click.option(
     "--field", "fields", multiple=True, metavar="NAME", help="Search this key or column too. Repeatable."
 )

@@ -118,12 +118,12 @@ def phrases_of(
         start += len(edges)
         longest = max(longest, positions)
     analyzer = finder.analyzer
-    has_two_stems = analyzer.fold_accents and analyzer.language and not finder.case_sensitive
+    has_two_stems = analyzer.has_two_stems and not finder.case_sensitive
     return Phrases(
         np.array(entries, _PHRASE),
         np.concatenate(tables),
         finder.find(list(term_numbers)),
-        not (analyzer.identifiers or has_two_stems),
+        not (analyzer.has_wholes or has_two_stems),
         np.zeros(longest + 1, np.int64),
         exclusion_suspects,
     )

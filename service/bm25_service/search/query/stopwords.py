@@ -1,25 +1,27 @@
 """Which words of a query are stop words.
 
 A caller's list is applied as given. A language's list spares a word that is typed as a name, such as the
-`IT` of `IT policy`. Words are compared before stemming: `do` is a stop word, and `doings` is not.
+`IT` of `IT policy`. Words are compared before stemming: `do` is a stop word, and `doings` is not. They
+keep their accents, since Spanish `te` is a stop word and `té` is not.
 """
 
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import compress
 
-from bm25_service.analysis import folding
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.analysis.parts import APOSTROPHES
+from bm25_service.analysis.stemming import stems_of
+from bm25_service.search.query.nesting import Nesting, Span
 from bm25_service.search.query.stopword_lists import LISTS, VAGUE_ENGLISH
 
 STOPWORD_LANGUAGES = tuple(LISTS)
 
 _VARIANT_OF = {"porter": "english", "dutch_porter": "dutch"}
-_APOSTROPHES = frozenset("'’‘´＇")
+_APOSTROPHES = frozenset(APOSTROPHES + "´")
 _SENTENCE_END = re.compile(r"[.!?…]\W{0,3}\s|[\n\r¿¡。！？]")
 _SHORTEST_TITLE = 4  # words; in a shorter query, such as `The Who Tour`, the capitals may be a name's
-
-Span = Sequence[int]
 
 
 def stopword_language(language: str | None) -> str | None:
@@ -40,7 +42,7 @@ class Stopwords:
 
     def find(self, text: str, forms: Sequence[str], spans: Sequence[Span]) -> set[int]:
         """The indexes of the tokens that are stop words."""
-        words = _fold_case(forms, self._analyzer)
+        words = _folded(forms, self._analyzer)
         if self.language is None:
             return {index for index, word in enumerate(words) if word in self._listed}
         typed = _TypedQuery(text, forms, spans)
@@ -50,6 +52,28 @@ class Stopwords:
             if word in self._listed or (word in self._elided and typed.is_beside_apostrophe(index))
             if (self.language == "english" and word == "i") or not typed.is_name(index)
         }
+
+    def find_in_compounds(
+        self, text: str, forms: Sequence[str], spans: Sequence[Span], nesting: Nesting
+    ) -> list[int]:
+        """The tokens that are stop words, in order. Each takes the tokens that lie within it along.
+
+        Pieces are judged as the words that they would be without `identifiers`. So `state-of-the-art` has
+        two stop words, and `isEmpty` and `A4` have none.
+        """
+        pieces = nesting.pieces
+        found = self.find(text, [forms[piece] for piece in pieces], [spans[piece] for piece in pieces])
+        stopped = {pieces[index] for index in found}
+        if self.language is None:
+            words = _folded([forms[word] for word in nesting.words], self._analyzer)
+            stopped.update(compress(nesting.words, map(self._listed.__contains__, words)))
+            return sorted(stopped)
+        for word, its_pieces in zip(nesting.words, nesting.by_word(pieces), strict=True):
+            # Stop words alone make a name in `to.do` or `A.I.`, but not in a contraction such as `it's`.
+            is_name = len(its_pieces) > 1 and _APOSTROPHES.isdisjoint(nesting.typed[word])
+            if is_name and stopped.issuperset(its_pieces):
+                stopped.difference_update(its_pieces)
+        return sorted(stopped)
 
 
 def barred_from_feedback(choice: str | Sequence[str], analyzer: Analyzer) -> frozenset[str]:
@@ -118,12 +142,19 @@ def _every_word(language: str, analyzer: Analyzer) -> frozenset[str]:
 
 @lru_cache(maxsize=16)
 def _with_stems(words: frozenset[str], analyzer: Analyzer) -> frozenset[str]:
-    return words.union(analyzer.terms(" ".join(words)))
+    return words.union(*map(stems_of, analyzer.terms("\n".join(words))))
 
 
 def _analyzed(texts: Sequence[str], analyzer: Analyzer) -> frozenset[str]:
-    return frozenset(_fold_case(analyzer.terms(" ".join(texts), case_sensitive=True), analyzer))
+    """The words of a list. To list `JavaScript` is not to list `Java`."""
+    text = "\n".join(texts)
+    lines = analyzer.forms(text)
+    forms = lines.split("\n")[:-1]
+    if "\t" in lines:
+        nesting = Nesting(text, forms, analyzer.located_forms([text])[1].tolist())
+        forms = [forms[token] for token in nesting.words + nesting.pieces]
+    return frozenset(_folded(forms, analyzer))
 
 
-def _fold_case(forms: Sequence[str], analyzer: Analyzer) -> list[str]:
-    return folding.fold_case("\n".join([*forms, ""]), analyzer.language).split("\n")[:-1]
+def _folded(forms: Sequence[str], analyzer: Analyzer) -> list[str]:
+    return analyzer.with_accents("\n".join([*forms, ""])).split("\n")[:-1]

@@ -21,10 +21,9 @@ def describe(pipeline: Pipeline, plan: Plan, page: Hits, read_rows: ReadRows) ->
     """An answer for each of the plan's texts."""
     weighting = plan.weighting
     pipeline.budget.spend_bytes(ENTRY_BYTES * len(weighting.terms))
+    shown = pipeline.layout.analyzer.shown(weighting.terms)
     terms = list(
-        map(
-            DescribedTerm, weighting.terms, weighting.dfs.tolist(), weighting.idfs.tolist(), weighting.weights
-        )
+        map(DescribedTerm, shown, weighting.dfs.tolist(), weighting.idfs.tolist(), weighting.weights)
     )
     statistics = pipeline.weigher.statistics
     stats = {"documents": statistics.documents, "avgdl": statistics.average_lengths[0]}

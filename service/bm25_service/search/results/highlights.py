@@ -7,7 +7,7 @@ memory for its matches alone, and other threads get their turns.
 import heapq
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from operator import attrgetter
@@ -15,15 +15,18 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from bm25_service.analysis.analyzer import Analyzer
-from bm25_service.analysis.identifiers import is_identifier
+from bm25_service.analysis.analyzer import Analyzer, Edge, edges_of
+from bm25_service.analysis.stemming import first_stem, stems_of
 from bm25_service.budget import Budget
 from bm25_service.documents import Json
+from bm25_service.search.results.phrase_finders import BareEdge, ChainFinder, GraphFinder
 
 PASSAGE_CHARACTERS = 500
 
 _CHUNK_CHARACTERS = 1 << 15  # analysing this many takes a few milliseconds
-_BETWEEN_WORDS = re.compile(r"[\s,;:!?()。、，]")  # no word or identifier holds one of these
+_BETWEEN_WORDS = re.compile(r"[\s,;:!?()。、，]")
+# A compound goes on over a comma before a digit, and a Persian pair over spaces before Arabic script.
+_BETWEEN_COMPOUNDS = re.compile(r"[\n;:!?()。、，،؟]|,(?!\d)|\s(?![ \u0600-\u08ff\ufb50-\ufeff])")
 _BYTES_PER_MATCH = 300  # of memory, which here is far more than the answer
 _OCCURRENCES_PER_CLOCK = 4096
 
@@ -45,8 +48,8 @@ class _Found:
     """The tokens of one text that are a term of the query or a word of a phrase."""
 
     tokens: list[Match] = field(default_factory=list)
-    positions: list[int] = field(default_factory=list)  # of those tokens; only phrases need them
-    words_read: int = 0
+    edges: list[BareEdge] = field(default_factory=list)  # of those tokens; only phrases need them
+    positions_read: int = 0
 
 
 class _Occurrence(NamedTuple):
@@ -60,30 +63,38 @@ class _Occurrence(NamedTuple):
 
 class Highlighter:
     def __init__(
-        self, phrases: Sequence[Sequence[str]], analyzer: Analyzer, case_sensitive: bool, budget: Budget
+        self, phrases: Sequence[Sequence[Edge]], analyzer: Analyzer, case_sensitive: bool, budget: Budget
     ) -> None:
         self._analyzer = analyzer
         self._case_sensitive = case_sensitive
         self._budget = budget
-        # Each word of a phrase is spelt as one letter, which lets `str.find` search in linear time.
-        words = dict.fromkeys(word for phrase in phrases for word in phrase)
-        self._letters = {word: chr(number) for number, word in enumerate(words, 1)}
-        spelt = ("".join(map(self._letters.__getitem__, phrase)) for phrase in phrases if phrase)
-        self._phrases = list(dict.fromkeys(spelt))
+        distinct = list(dict.fromkeys(tuple(phrase) for phrase in phrases if phrase))
+        self._phrase_stems = {stem for phrase in distinct for edge in phrase for stem in stems_of(edge.term)}
+        finder = GraphFinder if analyzer.has_wholes or analyzer.has_two_stems else ChainFinder
+        self._finder = finder(distinct, budget)
 
     def highlight(self, texts: Sequence[str], weights: Mapping[str, float]) -> list[Json | None]:
         """For each text its matches and best passage, or None if it holds no phrase and none of the terms."""
-        wanted = weights.keys() | self._letters
+        shown = {stem: first_stem(term) for term in weights for stem in stems_of(term)}
+        shown_weights = {first_stem(term): weight for term, weight in weights.items()}
+        wanted = shown.keys() | self._phrase_stems
         found = [_Found() for _ in texts]
-        for chunks in _chunk_groups(texts):
+        gaps = _BETWEEN_COMPOUNDS if self._analyzer.has_wholes else _BETWEEN_WORDS
+        for chunks in _chunk_groups(texts, gaps):
             self._budget.check_time()
             self._read(chunks, wanted, found)
-        return [self._describe(text, in_text, weights) for text, in_text in zip(texts, found, strict=True)]
+        return [
+            self._describe(text, in_text, shown, shown_weights)
+            for text, in_text in zip(texts, found, strict=True)
+        ]
 
     def _read(self, chunks: list[_Chunk], wanted: set[str], found: list[_Found]) -> None:
-        all_terms, all_spans, counts = self._analyzer.tokens(
-            [each.text for each in chunks], self._case_sensitive
-        )
+        analyzer = self._analyzer
+        lines, all_spans, counts = analyzer.located_forms([each.text for each in chunks])
+        all_terms = analyzer.terms_of(lines, self._case_sensitive)
+        all_forms = lines.split("\n") if self._phrase_stems and analyzer.has_wholes else []
+        if analyzer.has_two_stems:
+            wanted = {term for term in set(all_terms) if not wanted.isdisjoint(stems_of(term))}
         first = 0
         for (text_number, offset, _), count in zip(chunks, counts.tolist(), strict=True):
             terms = all_terms[first : first + count]
@@ -92,28 +103,42 @@ class Highlighter:
             in_text = found[text_number]
             for index, (start, end) in zip(indexes, all_spans[first:][indexes].tolist(), strict=True):
                 in_text.tokens.append(Match(terms[index], offset + start, offset + end))
-            if self._phrases:
-                in_text.positions += [in_text.words_read + index for index in indexes]
-                identifiers = sum(map(is_identifier, terms)) if self._analyzer.identifiers else 0
-                in_text.words_read += count - identifiers  # they come after a chunk's words
+            if self._phrase_stems and count:
+                self._add_edges(in_text, all_forms[first : first + count], terms, indexes)
             first += count
 
-    def _describe(self, text: str, found: _Found, weights: Mapping[str, float]) -> Json | None:
+    def _add_edges(self, found: _Found, forms: list[str], terms: list[str], indexes: list[int]) -> None:
+        """Give positions to some of a chunk's tokens. Only wholes need `forms` for that."""
+        read = found.positions_read
+        if self._analyzer.has_wholes:
+            edges = edges_of(forms, terms)
+            found.edges += [(read + edges[at].start, read + edges[at].end, terms[at]) for at in indexes]
+            found.positions_read += edges[-1].end
+        else:
+            found.edges += [(read + at, read + at + 1, terms[at]) for at in indexes]
+            found.positions_read += len(terms)
+
+    def _describe(
+        self, text: str, found: _Found, shown: Mapping[str, str], weights: Mapping[str, float]
+    ) -> Json | None:
+        """`shown` gives the query's term that has a stem, as the caller sees it. `weights` goes by that."""
         matches = found.tokens
         phrase_occurrences = []
-        if self._phrases:
+        if self._phrase_stems:
             in_phrases = set()
-            for number, indexes in self._find_phrases(found):
+            for number, indexes in self._finder.find(found.edges):
+                self._budget.spend_bytes(_BYTES_PER_MATCH)
                 in_phrases.update(indexes)
                 start, end = matches[indexes[0]].start, matches[indexes[-1]].end
                 phrase_occurrences.append(_Occurrence(start, end, "", number))
+            scored = {term for term in {each.term for each in matches} if shown.keys() & stems_of(term)}
             matches = [
-                each for index, each in enumerate(matches) if each.term in weights or index in in_phrases
+                each for index, each in enumerate(matches) if each.term in scored or index in in_phrases
             ]
         if not matches:
             return None
-        if self._analyzer.identifiers:
-            matches.sort(key=attrgetter("start"))
+        if self._analyzer.has_two_stems:
+            matches = [Match(term, each.start, each.end) for each in matches for term in _names(each, shown)]
         start, end = 0, len(text)
         if end > PASSAGE_CHARACTERS:
             term_occurrences = [_Occurrence(match.start, match.end, match.term, -1) for match in matches]
@@ -122,37 +147,21 @@ class Highlighter:
             )
         return {"matches": matches, "passage": {"start": start, "end": end, "text": text[start:end]}}
 
-    def _find_phrases(self, found: _Found) -> Iterator[tuple[int, list[int]]]:
-        """The number of a phrase and the indexes of its tokens, for each place where it stands."""
-        letters: list[str] = []
-        token_indexes: list[int] = []  # for each letter
-        previous = -1
-        for index, (token, position) in enumerate(zip(found.tokens, found.positions, strict=True)):
-            if token.term in self._letters:
-                if position != previous + 1:
-                    letters.append("\0")  # other words stand between the two
-                    token_indexes.append(-1)
-                letters.append(self._letters[token.term])
-                token_indexes.append(index)
-                previous = position
-        spelt = "".join(letters)
-        for number, phrase in enumerate(self._phrases):
-            self._budget.check_time()
-            start = spelt.find(phrase)
-            while start >= 0:
-                self._budget.spend_bytes(_BYTES_PER_MATCH)
-                yield number, token_indexes[start : start + len(phrase)]
-                start = spelt.find(phrase, start + len(phrase))
+
+def _names(token: Match, shown: Mapping[str, str]) -> Iterable[str]:
+    """The query's terms that a token counts for. One that is only in a phrase goes by its own."""
+    terms = dict.fromkeys(shown[stem] for stem in stems_of(token.term) if stem in shown)
+    return terms or [first_stem(token.term)]
 
 
-def _chunk_groups(texts: Sequence[str]) -> Iterator[list[_Chunk]]:
+def _chunk_groups(texts: Sequence[str], gaps: re.Pattern[str]) -> Iterator[list[_Chunk]]:
     """Cut long texts between words, and group short ones, so that each group is about one chunk's size."""
     group: list[_Chunk] = []
     size = 0
     for number, text in enumerate(texts):
         start = 0
         while start < len(text):
-            gap = _BETWEEN_WORDS.search(text, start + _CHUNK_CHARACTERS)
+            gap = gaps.search(text, start + _CHUNK_CHARACTERS)
             end = gap.start() if gap else len(text)
             group.append(_Chunk(number, start, text[start:end]))
             size += end - start

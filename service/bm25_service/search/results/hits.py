@@ -120,7 +120,7 @@ def _contributions(pipeline: Pipeline, weighting: Weighting, hits: Hits) -> list
     counts, tf_weights = explain(pipeline.segments, weighting.scorer, hits)
     pipeline.budget.spend_bytes(ENTRY_BYTES * len(tf_weights))
     hit_numbers, term_numbers, tfs, *tfs_by_field = counts.tolist()
-    terms = map(weighting.terms.__getitem__, term_numbers)
+    terms = map(pipeline.layout.analyzer.shown(weighting.terms).__getitem__, term_numbers)
     idfs = weighting.idfs[counts[TERM_ROW]].tolist()
     scores = (weighting.scorer.coefficients[counts[TERM_ROW]] * tf_weights).tolist()
     entries = list(map(Contribution, terms, tfs, idfs, tf_weights.tolist(), scores))
@@ -139,9 +139,7 @@ def _highlights(
 ) -> list[Json]:
     """For each row, the highlights of its fields under the terms of its own query."""
     analyzer, case_sensitive = pipeline.layout.analyzer, pipeline.query.case_sensitive
-    phrases = [
-        [edge.term for edge in analyzer.phrase(text, case_sensitive)] for text in pipeline.query.phrases
-    ]
+    phrases = [analyzer.phrase(text, case_sensitive) for text in pipeline.query.phrases]
     highlighter = Highlighter(phrases, analyzer, case_sensitive, pipeline.budget)
     coefficients = weighting.scorer.coefficients.clip(0).tolist()
     by_row: list[Json] = []

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bm25_service.analysis.analyzer import Analyzer
+from bm25_service.analysis.stemming import stems_of, united
 from bm25_service.search.query.options import Query
 from bm25_service.search.query.stopwords import barred_from_feedback
 from bm25_service.search.scoring.explanation import HIT_ROW, TERM_ROW, explain
@@ -19,6 +20,10 @@ def candidate_terms(
 ) -> list[str]:
     """Those of the terms that the best hits hold which are neither in the query nor stop words."""
     barred = barred_from_feedback(query.stopwords or (), analyzer)
+    if analyzer.has_two_stems and not query.case_sensitive:
+        barred = barred.union(*map(stems_of, weights))
+        free = [term for term in held if barred.isdisjoint(stems_of(term))]
+        return list(dict.fromkeys(united(free).values()))
     return [
         term
         for term in held
