@@ -1565,6 +1565,55 @@ components:
           type: boolean
           description: Find `maxRetryCount`, `Wi-Fi`, `16GB` and `C++` by their parts and as wholes.
       additionalProperties: false
+    Recency:
+      type: object
+      properties:
+        key:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: The metadata key that holds an ISO date or Unix seconds.
+          examples:
+          - updated
+        half_life_days:
+          type: number
+          minimum: 0.0
+          description: Default `180.0`.
+        weight:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: The share of its score that a very old document loses, or one without a date. Default `0.5`.
+        now:
+          type: string
+          description: 'An ISO date or time. Default: the present.'
+      required:
+      - key
+      additionalProperties: false
+    Context:
+      type: object
+      properties:
+        before:
+          type: integer
+          minimum: 0
+          maximum: 1000000
+          description: How far below the hit's `order` to reach. Default `1`.
+        after:
+          type: integer
+          minimum: 0
+          maximum: 1000000
+          description: How far above it to reach. Default `1`.
+        by:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: The metadata key that they share. Default `source`.
+        order:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: The metadata key that numbers them. Default `position`.
+      additionalProperties: false
     Feedback:
       type: object
       properties:
@@ -1610,6 +1659,43 @@ components:
           - 'null'
           minimum: 1
           description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+        facets:
+          type:
+          - array
+          - 'null'
+          description: Count the values of these metadata keys, over all pages and before grouping.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        facet_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: How many values to list for each facet. Default 20.
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
+        context:
+          anyOf:
+          - $ref: '#/components/schemas/Context'
+          - type: 'null'
         k1:
           type:
           - number
@@ -1825,6 +1911,41 @@ components:
           type: integer
           minimum: 1
           description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+        facets:
+          type:
+          - array
+          - 'null'
+          description: Count the values of these metadata keys, over all pages and before grouping.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        facet_size:
+          type: integer
+          minimum: 1
+          description: How many values to list for each facet. Default 20.
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
+        context:
+          anyOf:
+          - $ref: '#/components/schemas/Context'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0
@@ -2111,6 +2232,19 @@ components:
     FetchRequest:
       type: object
       properties:
+        facets:
+          type:
+          - array
+          - 'null'
+          description: Count the values of these metadata keys, over all pages and before grouping.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        facet_size:
+          type: integer
+          minimum: 1
+          description: How many values to list for each facet. Default 20.
         ids:
           type: array
           description: Only these documents. Unknown ids are passed over.
@@ -2160,6 +2294,20 @@ components:
       required:
       - id
       additionalProperties: false
+    FacetCount:
+      type: object
+      properties:
+        value:
+          type:
+          - string
+          - number
+          - boolean
+        count:
+          type: integer
+      required:
+      - count
+      - value
+      additionalProperties: false
     Page:
       type: object
       properties:
@@ -2168,6 +2316,13 @@ components:
           description: In write order.
           items:
             $ref: '#/components/schemas/FetchedDocument'
+        facets:
+          type: object
+          description: 'With `facets`: each key''s values by count, and among equal counts by value.'
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/FacetCount'
         total:
           type: integer
           description: On all pages together.
@@ -2278,6 +2433,41 @@ components:
     Query:
       type: object
       properties:
+        facets:
+          type:
+          - array
+          - 'null'
+          description: Count the values of these metadata keys, over all pages and before grouping.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        facet_size:
+          type: integer
+          minimum: 1
+          description: How many values to list for each facet. Default 20.
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
+        context:
+          anyOf:
+          - $ref: '#/components/schemas/Context'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0
@@ -2471,7 +2661,7 @@ components:
           description: tf after length normalisation and saturation.
         score:
           type: number
-          description: weight x idf x tf_weight.
+          description: weight x idf x tf_weight, and x the hit's `recency`.
       required:
       - idf
       - score
@@ -2549,6 +2739,24 @@ components:
         length:
           type: integer
           description: Of `text`, in terms.
+        length_by_field:
+          type: object
+          description: Where a field besides `text` is searched.
+          additionalProperties:
+            type: integer
+        recency:
+          type: number
+          description: 'With `recency`: the factor that the score was multiplied by.'
+        before:
+          type: array
+          description: With `context`, in order.
+          items:
+            $ref: '#/components/schemas/Document'
+        after:
+          type: array
+          description: With `context`, in order.
+          items:
+            $ref: '#/components/schemas/Document'
         contributions:
           type: array
           items:
@@ -2590,6 +2798,11 @@ components:
           type: integer
         avgdl:
           type: number
+        avgdl_by_field:
+          type: object
+          description: Where a field besides `text` is searched.
+          additionalProperties:
+            type: number
       required:
       - avgdl
       - documents
@@ -2597,6 +2810,24 @@ components:
     Parameters:
       type: object
       properties:
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0
@@ -2762,7 +2993,14 @@ components:
           $ref: '#/components/schemas/Parameters'
         total:
           type: integer
-          description: With `count`.
+          description: 'With `count`: the hits before grouping.'
+        facets:
+          type: object
+          description: 'With `facets`: each key''s values by count, and among equal counts by value.'
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/FacetCount'
         took_ms:
           type: number
       required:
@@ -2817,6 +3055,41 @@ components:
     ScoreRequest:
       type: object
       properties:
+        facets:
+          type:
+          - array
+          - 'null'
+          description: Count the values of these metadata keys, over all pages and before grouping.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        facet_size:
+          type: integer
+          minimum: 1
+          description: How many values to list for each facet. Default 20.
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
+        context:
+          anyOf:
+          - $ref: '#/components/schemas/Context'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0
@@ -3019,6 +3292,41 @@ components:
           type: integer
           minimum: 1
           description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+        facets:
+          type:
+          - array
+          - 'null'
+          description: Count the values of these metadata keys, over all pages and before grouping.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        facet_size:
+          type: integer
+          minimum: 1
+          description: How many values to list for each facet. Default 20.
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
+        context:
+          anyOf:
+          - $ref: '#/components/schemas/Context'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0
@@ -3268,6 +3576,24 @@ components:
         length:
           type: integer
           description: Of `text`, in terms.
+        length_by_field:
+          type: object
+          description: Where a field besides `text` is searched.
+          additionalProperties:
+            type: integer
+        recency:
+          type: number
+          description: 'With `recency`: the factor that the score was multiplied by.'
+        before:
+          type: array
+          description: With `context`, in order.
+          items:
+            $ref: '#/components/schemas/Document'
+        after:
+          type: array
+          description: With `context`, in order.
+          items:
+            $ref: '#/components/schemas/Document'
         contributions:
           type: array
           items:
@@ -3296,6 +3622,24 @@ components:
     HybridParameters:
       type: object
       properties:
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0
@@ -3469,7 +3813,14 @@ components:
           $ref: '#/components/schemas/HybridParameters'
         total:
           type: integer
-          description: With `count`.
+          description: 'With `count`: the hits before grouping.'
+        facets:
+          type: object
+          description: 'With `facets`: each key''s values by count, and among equal counts by value.'
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/FacetCount'
         took_ms:
           type: number
         unknown_ids:
@@ -3997,6 +4348,24 @@ components:
           type: integer
           minimum: 1
           description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0
@@ -4263,6 +4632,24 @@ components:
           type: integer
           minimum: 1
           description: How many keyword hits are fused. The rest follow in keyword order. Default 100.
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
         k1:
           type: number
           minimum: 0.0

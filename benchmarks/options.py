@@ -7,12 +7,13 @@ from random import Random
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import cpu_seconds, print_table
 from benchmarks.service import Connection, posting, querying, wait_until_merged
-from benchmarks.variations import MEDIAN_YEAR, two_words, with_titles
+from benchmarks.variations import MEDIAN_YEAR, two_words, with_places_and_dates, with_titles
 from bm25_service.documents import Json
 from bm25_service.search.query.options import INCLUDES
 from tests.support.server import Server
 
 _HALF = {"year": {"$gte": MEDIAN_YEAR}}
+_RECENCY = {"key": "updated", "now": "2027-01-01"}
 _ABSENT_PHRASE = "the of a to the of"
 
 
@@ -20,7 +21,7 @@ def run(inputs: Inputs) -> None:
     with tempfile.TemporaryDirectory(dir=inputs.work) as folder, Server(Path(folder)) as server:
         connection = Connection(server)
         connection.post("", {"name": "plain"})
-        connection.load("plain", inputs.lines())
+        connection.load("plain", with_places_and_dates(inputs))
         connection.post("", {"name": "titled", "fields": ["title"]})
         connection.load("titled", with_titles(inputs))
         wait_until_merged(server)
@@ -43,6 +44,17 @@ def compare(server: Server, queries: list[str]) -> None:
         "BM25+": each(formula="bm25+"),
         "Highlights": each(include=INCLUDES),
         "`count`": each(count=True),
+        "`facets` on 14 sources": each(facets=["source"]),
+        "`facets` on 100 tenants": each(facets=["tenant"]),
+        "`facets` on a key that differs in every passage": each(facets=["updated"])[:100],
+        "`group_by` tenant": each(group_by="tenant"),
+        "`group_by` source, with more places than groups": each(group_by="source", top_k=20),
+        "`context`": each(context={"by": "file"}),
+        "`recency`": each(recency=_RECENCY),
+        "`recency` of weight 1": each(recency=_RECENCY | {"weight": 1}),
+        "`recency` of weight 1, on old passages alone": each(
+            recency=_RECENCY | {"weight": 1}, filter={"year": {"$lt": MEDIAN_YEAR}}
+        )[:100],
         "`classic` IDF": each(idf="classic"),
         "BM25F, `title^2`": each(fields=["title^2", "text"]),
         "`statistics: filter`, 1%": each(filter={"tenant": "t7"}, statistics="filter"),

@@ -1,6 +1,7 @@
-"""What filters, phrases and BM25F need, made from plain passages and queries."""
+"""What filters, phrases, typos, BM25F, context and recency need, made from plain passages and queries."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from random import Random
 
 import msgspec
@@ -8,12 +9,32 @@ import msgspec
 from benchmarks.inputs import Inputs
 
 MEDIAN_YEAR = 2014
+_PASSAGES_PER_FILE = 50
+_SECONDS_PER_YEAR = 365 * 86_400
 
 
 def two_words(text: str, random: Random) -> str:
     words = text.split()
     start = random.randrange(max(1, len(words) - 1))
     return " ".join(words[start : start + 2])
+
+
+def with_typo(text: str, random: Random) -> str:
+    """One letter of the longest word is left out."""
+    word = max(text.split(), key=len, default="")
+    at = random.randrange(max(1, len(word)))
+    return text.replace(word, word[:at] + word[at + 1 :], 1)
+
+
+def with_places_and_dates(inputs: Inputs) -> Iterator[bytes]:
+    """Each passage gets a `file`, a `position` in it, and a moment of its year at which it was `updated`."""
+    random = Random(1)
+    for number, passage in enumerate(inputs.passages()):
+        file, position = divmod(number, _PASSAGES_PER_FILE)
+        new_year = int(datetime(passage["metadata"]["year"], 1, 1, tzinfo=UTC).timestamp())
+        updated = new_year + random.randrange(_SECONDS_PER_YEAR)
+        passage["metadata"] |= {"file": f"f{file}", "position": position, "updated": updated}
+        yield msgspec.json.encode(passage) + b"\n"
 
 
 def with_titles(inputs: Inputs) -> Iterator[bytes]:

@@ -22,6 +22,9 @@ class Search(NamedTuple):
     tenant: str | None = None
     since: int | None = None
     phrase: str | None = None
+    facet: str | None = None  # a metadata key, as the next one is
+    group_by: str | None = None
+    typos: bool = False
 
 
 class Request(NamedTuple):
@@ -106,6 +109,12 @@ class Service:
             body["filter"] = {"year": {"$gte": search.since}}
         if search.phrase:
             body["phrases"] = [search.phrase]
+        if search.facet:
+            body["facets"] = [search.facet]
+        if search.group_by:
+            body["group_by"] = search.group_by
+        if search.typos:
+            body["typos"] = True
         return Request(f"/v1/corpora/{search.corpus}/query", body)
 
     def write(self, passage: Json) -> Request:

@@ -33,6 +33,10 @@ ROWS = {
     "phrase": Row("Phrase", 1.5),
     # Lucene normalises by the fields' summed length, where the service takes each field's own.
     "bm25f": Row("BM25F", 1.5, least_agreement=0.75),
+    "facets": Row("`facets` against a terms aggregation", 5),
+    "groups": Row("`group_by` against `collapse`", 5),
+    # OpenSearch matches every word fuzzily, where the service repairs only the unknown ones.
+    "typos": Row("`typos` against `fuzziness: AUTO`", 8, least_agreement=0),
     "load": Row("Durable bulk load, merges included", 2),
     "indexing": Row("Indexing alone", 2),
     "write": Row("One document written, then found", 2),

@@ -104,6 +104,8 @@ class OpenSearch:
 
     def search(self, search: Search) -> Request:
         query: Json = {"match": {"text": search.text}}
+        if search.typos:
+            query = {"match": {"text": {"query": search.text, "fuzziness": "AUTO"}}}
         if search.corpus == TITLED:
             query = {"combined_fields": {"query": search.text, "fields": ["fields.title^2", "text"]}}
         filters: list[Json] = []
@@ -116,6 +118,10 @@ class OpenSearch:
         if filters:
             query = {"bool": {"must": query, "filter": filters}}
         body = {"query": query, "track_total_hits": False, "explain": search.explain}
+        if search.facet:
+            body["aggs"] = {search.facet: {"terms": {"field": f"metadata.{search.facet}", "size": 20}}}
+        if search.group_by:
+            body["collapse"] = {"field": f"metadata.{search.group_by}"}
         return Request(f"/{search.corpus}/_search", body)
 
     def write(self, passage: Json) -> Request:

@@ -13,7 +13,7 @@ from benchmarks.peers.contender import Contender, Search, Service
 from benchmarks.peers.figures import Recorder
 from benchmarks.peers.plan import TITLED, WORDS, Plan
 from benchmarks.service import Connection, cpu_time
-from benchmarks.variations import MEDIAN_YEAR, two_words
+from benchmarks.variations import MEDIAN_YEAR, two_words, with_typo
 
 
 def plain_searches(plan: Plan) -> list[Search]:
@@ -32,6 +32,9 @@ def searches_by_kind(plan: Plan) -> dict[str, list[Search]]:
         kinds["tenant"] = [search._replace(tenant=next(tenants)) for search in plain]
         kinds["years"] = [search._replace(since=MEDIAN_YEAR) for search in plain]
         kinds["phrase"] = [search._replace(phrase=next(phrases)) for search in plain]
+        kinds["facets"] = [search._replace(facet="source") for search in plain]
+        kinds["groups"] = [search._replace(group_by="tenant") for search in plain]
+        kinds["typos"] = [Search(with_typo(search.text, random), typos=True) for search in plain]
         if not plan.is_huge:
             kinds["bm25f"] = [search._replace(corpus=TITLED) for search in plain]
     return kinds

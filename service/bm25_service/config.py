@@ -68,6 +68,8 @@ class Limits(_Numbers):
     max_document_terms: int = 250_000
     max_phrases: int = 1000
     max_results: int = 10_000
+    max_facets: int = 32
+    max_context: int = 1000  # documents on one side of a hit
     max_batch: int = 1000
     max_fields: int = 16
     max_token_corpora: int = 256

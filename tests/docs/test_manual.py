@@ -23,7 +23,7 @@ def page(path, server):
     return (ROOT / path).read_text(encoding="utf-8").replace(":8000", f":{server.port}")
 
 
-@pytest.mark.parametrize("name", ["querying", "scoring", "tuning"])
+@pytest.mark.parametrize("name", ["querying", "results", "scoring", "tuning"])
 def test_examples_give_what_they_show(server, name):
     examples = doctest.DocTestParser().get_doctest(page(f"docs/{name}.md", server), {}, name, name, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)

@@ -9,6 +9,7 @@ import pytest
 
 from bm25_service.api.schemas.queries import MatchingSchema, QuerySchema, RankingSchema
 from bm25_service.api.schemas.rag import FusionSchema
+from bm25_service.api.schemas.results import ShapingSchema
 from bm25_service.cli import main
 from bm25_service.client.types import Query as ClientQuery
 from bm25_service.search.query.options import Query
@@ -16,7 +17,7 @@ from tests.support.api import Api, flaws, ids
 
 TEXT = "the Red red fox den"
 DOCUMENTS = [
-    {"id": "a", "text": "the red fox runs to the den", "metadata": {"n": 1}},
+    {"id": "a", "text": "the red fox runs to the den", "metadata": {"n": 1, "at": 0}},
     {
         "id": "b",
         "text": "Red fox fox fox",
@@ -24,10 +25,10 @@ DOCUMENTS = [
         "metadata": {"n": 1},
     },
     {"id": "c", "text": "a den is where the fox sleeps at night", "fields": {"title": "red"}},
-    {"id": "d", "text": "red red wine", "metadata": {"n": 1}},
+    {"id": "d", "text": "red red wine", "metadata": {"n": 1, "at": 1}},
     {"id": "e", "text": "the night train", "fields": {"title": "fox"}},
     {"id": "f", "text": "night runs"},
-    {"id": "g", "text": "the den", "metadata": {"n": 1}},
+    {"id": "g", "text": "the den", "metadata": {"n": 1, "at": "2025-01-01"}},
 ]
 # For each option, a request in which it changes the answer. Its first key is the option.
 OPTIONS = {
@@ -53,6 +54,12 @@ OPTIONS = {
         {"ids": ["f", "d"]},
         {"feedback": {"documents": 2, "terms": 3, "weight": 0.5}},
         {"min_normalized_score": 0.3},
+        {"recency": {"key": "at", "half_life_days": 30, "weight": 0.9, "now": "2025-02-01"}},
+        {"group_by": "n"},
+        {"group_size": 2, "group_by": "n"},
+        {"facets": ["n"]},
+        {"facet_size": 1, "facets": ["at"]},
+        {"context": {"by": "n", "order": "at", "before": 1, "after": 1}},
         {"count": True},
         {"top_k": 2},
         {"offset": 2},
@@ -60,11 +67,12 @@ OPTIONS = {
     ]
 }
 KEYWORD_LEG_ONLY = {"operator", "minimum_match", "min_normalized_score"}
-DEFAULTABLE = set(RankingSchema().fields)
+SHAPING = set(ShapingSchema().fields)
+DEFAULTABLE = set(RankingSchema().fields) | SHAPING
 # The defaults that choose among a corpus's documents or shape its hits, which given texts have no use for.
 NOT_IN_RERANK = {
     *("fields", "operator", "minimum_match", "statistics", "feedback", "min_normalized_score"),
-    *("top_k", "include"),
+    *("top_k", "include", *SHAPING),
 }
 
 
@@ -109,7 +117,7 @@ def test_batch_answers_as_query_does(corpus, option):
     ]
 
 
-@each(OPTIONS)
+@each(OPTIONS.keys() - {"recency"})  # which multiplies the fused score instead
 def test_hybrid_without_vectors_ranks_as_query_does(corpus, option):
     expected = corpus.query(TEXT, **OPTIONS[option])
     answer = corpus.post("hybrid", query=TEXT, vector_hits=[], alpha=0, **OPTIONS[option])
@@ -117,10 +125,11 @@ def test_hybrid_without_vectors_ranks_as_query_does(corpus, option):
     assert [
         without(hit, "keyword", "vector") | {"score": hit["keyword"]["score"]} for hit in answer["hits"]
     ] == [without(hit, "normalized_score") for hit in matching]
-    assert (answer["terms"], answer.get("total")) == (expected["terms"], expected.get("total"))
+    for key in ("terms", "total", "facets"):
+        assert answer.get(key) == expected.get(key)
 
 
-@each(OPTIONS.keys() - KEYWORD_LEG_ONLY)
+@each(OPTIONS.keys() - KEYWORD_LEG_ONLY - {"recency"})
 def test_it_binds_vector_hits_too(corpus, option):
     vector_hits = [{"id": id, "score": 1} for id in ids(DOCUMENTS)]
     options = OPTIONS[option] | {"include": []}
@@ -143,7 +152,7 @@ def test_evaluate_and_tune_measure_the_ranking_of_query_or_refuse_it(corpus, opt
     request = {"judgments": judgments, **OPTIONS[option]}
     if option not in MatchingSchema().fields:
         for endpoint in ("evaluate", "tune"):
-            assert list(flaws(corpus.call(endpoint, request))) == [f"/{option}"]
+            assert flaws(corpus.call(endpoint, request)).keys() == {f"/{key}" for key in OPTIONS[option]}
         return
     ranking = ids(
         corpus.query(TEXT, **without(OPTIONS[option], "top_k"))["hits"]
@@ -155,7 +164,15 @@ def test_evaluate_and_tune_measure_the_ranking_of_query_or_refuse_it(corpus, opt
         assert corpus.post("tune", **request | {"judgments": [judgment]})["baseline"] == pytest.approx(ndcg)
 
 
-@each(DEFAULTABLE)
+@each(SHAPING)
+def test_sparse_vectors_refuse_it_and_skip_it_as_a_default(api, name, corpus, option):
+    assert f"/{option}" in flaws(corpus.call("vectors", {"queries": [TEXT], **OPTIONS[option]}))
+    configured = api.create(name, fields=["title"], defaults=OPTIONS[option])
+    configured.add(*DOCUMENTS)
+    assert configured.post("vectors", queries=[TEXT]) == corpus.post("vectors", queries=[TEXT])
+
+
+@each(DEFAULTABLE - SHAPING)
 def test_sparse_vectors_give_the_scores_of_query(corpus, option):
     hits = corpus.query(TEXT, **OPTIONS[option])["hits"]
     (query,) = corpus.post("vectors", queries=[TEXT], **OPTIONS[option])["vectors"]

@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+from tests.oracle import results
 from tests.oracle.fusion import fuse
 from tests.support import generators
 from tests.support.api import flaws, ids
@@ -19,6 +20,7 @@ def test_every_page_is_cut_from_the_oracles_one_ranking(api, name, seed):
     for _ in range(60):
         request = generators.request(random, ids(documents))
         request |= {"idf": random.choice(["lucene", "classic"]), "statistics": "corpus", "include": []}
+        request |= random.choice([{}, *generators.shaping(random)[:3]])
         brought = [
             {"id": str(random.randrange(130)), "score": random.randint(-3, 9) / 4}
             for _ in range(random.choice([0, 1, 30]))
@@ -29,6 +31,8 @@ def test_every_page_is_cut_from_the_oracles_one_ranking(api, name, seed):
             "candidates": random.choice([1, 5, 100]),
         }
         expected = fuse(documents, request, brought, **options, further_fields=["title"])
+        total, found = len(expected), [documents[int(id)] for id in ids(expected)]
+        expected = results.grouped(expected, documents, request)
         scores = [hit["score"] for hit in expected]
         assert scores == sorted(scores, reverse=True)
 
@@ -36,7 +40,8 @@ def test_every_page_is_cut_from_the_oracles_one_ranking(api, name, seed):
             paged = request | {"offset": offset, "top_k": top_k, "count": True}
             result = corpus.post("hybrid", **paged, **options, vector_hits=brought)
             assert shown(result) == expected[offset : offset + top_k]
-            assert result["total"] == len(expected)
+            assert result["total"] == total
+            assert result.get("facets") == (results.facets(found, request) if "facets" in request else None)
         assert result["unknown_ids"] == list(
             dict.fromkeys(hit["id"] for hit in brought if int(hit["id"]) >= 120)
         )

@@ -112,3 +112,11 @@ def test_ids_delete_and_get_what_they_would_in_memory(empty, documents, to_delet
 def test_a_function_as_a_filter_is_refused(filled):
     with pytest.raises(ClientError, match="JSON"):
         filled.invoke("reset", filter=lambda document: False)
+
+
+def test_context_is_joined_to_the_text_and_facets_are_refused(filled):
+    (found,) = filled.invoke("3", context={"by": "a", "order": "z", "after": 0})
+    assert (found.id, found.page_content) == ("3", "reset password 2\n\nreset password 3")
+    assert len(filled.invoke("reset", group_by="a")) == 1
+    with pytest.raises(ValueError, match="facets"):
+        filled.invoke("reset", facets=["a"])

@@ -114,3 +114,16 @@ def test_the_nodes_of_a_document_are_deleted_together(retriever, nodes):
 
 def test_async_retrieval_leaves_the_loop_free(retriever, nodes, off_the_loop):
     assert ids(off_the_loop(retriever().aretrieve("b"))) == ["b"]
+
+
+def test_a_node_that_the_filters_reject_is_no_context_and_takes_no_place_in_a_group(retriever):
+    retriever().insert_nodes(
+        TextNode(id_=word, text=f"page {word}", metadata={"source": "s", "position": position, "team": team})
+        for position, (word, team) in enumerate([("one", "sales"), ("two", "search"), ("three", "search")])
+    )
+    team = MetadataFilter(key="team", value="sales", operator="!=")
+    filters = MetadataFilters(filters=[team])
+    (found,) = retriever(filters=filters, context={}).retrieve("two")
+    assert found.text == "page two\n\npage three"
+    with pytest.raises(ValueError, match="group_by"):
+        retriever(filters=filters, group_by="source").retrieve("page")

@@ -14,9 +14,13 @@ def _clause(metadata, key, value):
         return (all if key == "$and" else any)(passes(metadata, each) for each in value)
     if key == "$not":
         return not passes(metadata, value)
-    found = [each for path, each in _walk(metadata, ()) if ".".join(path) == key and path]
+    found = held_under(metadata, key)
     comparisons = value if isinstance(value, dict) else {"$eq": value}
     return all(_compare(found, name, operand) for name, operand in comparisons.items())
+
+
+def held_under(metadata, key):
+    return [each for path, each in _walk(metadata, ()) if ".".join(path) == key and path]
 
 
 def _walk(value, path):
@@ -37,7 +41,7 @@ def _compare(found, name, operand):
         )
 
     if name in RANGES:
-        convert = _date if isinstance(operand, str) else _number
+        convert = as_date if isinstance(operand, str) else as_number
         return any(
             convert(value) is not None and RANGES[name](convert(value), convert(operand)) for value in found
         )
@@ -54,11 +58,11 @@ def _compare(found, name, operand):
     }[name]()
 
 
-def _number(value):
+def as_number(value):
     return value if type(value) in (int, float) else None
 
 
-def _date(value):
+def as_date(value):
     if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
         moment = datetime.fromisoformat(value)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,11 +1,12 @@
 """Fuse the whole keyword ranking with vector hits, without paging."""
 
-from tests.oracle import ranking
+from tests.oracle import ranking, results
 
 
 def fuse(documents, request, vector_hits, alpha, fusion, candidates, further_fields=()):
-    """Every hit in order, with its id, its score and its place in both legs."""
+    """Every hit in order before grouping, with its id, its score and its place in both legs."""
     everything = request | {"offset": 0, "top_k": len(documents)}
+    everything |= {"recency": None, "group_by": None, "context": None, "facets": None}
     within = everything.pop("ids", None)
 
     def search(**changes):
@@ -35,6 +36,9 @@ def fuse(documents, request, vector_hits, alpha, fusion, candidates, further_fie
         for id in written
         if (alpha < 1 and id in top) or (alpha > 0 and id in vector)
     }
+    if recency := request.get("recency"):
+        factors = {each["id"]: results.recency(each, recency) for each in documents if each["id"] in fused}
+        fused = {id: score * factors[id] for id, score in fused.items()}
     hits = [
         {"id": id, "score": fused[id], "keyword": place(keyword, id), "vector": place(vector, id)}
         for id in sorted(fused, key=lambda id: -fused[id])  # stable, so ties stay in write order

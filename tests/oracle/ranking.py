@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import chain
 from math import log
 
-from tests.oracle import analysis, words
+from tests.oracle import analysis, results, words
 from tests.oracle.filters import passes
 
 DEFAULTS = {
@@ -29,6 +29,7 @@ def search(documents, request, further_fields=(), language=None, fold_accents=Fa
 class _Search:
     def __init__(self, documents, request, further_fields, options):
         self.request, self.options = request, options
+        self.has_fields = bool(further_fields)
         known = ["text", *further_fields]
         given = dict([*each.split("^"), 1][:2] for each in request.get("fields", known))
         self.fields = {name: float(given[name]) for name in known if name in given}
@@ -133,11 +134,13 @@ class _Search:
 
     def hit(self, document):
         score, contributions = 0.0, []
+        recency = self.request.get("recency")
+        factor = results.recency(document, recency) if recency else 1
         for term, weight in self.weights.items():
             if term in self.held(document):
                 by_field = {field: self.tf(document, field, term) for field in self.fields}
                 tf_weight = self.tf_weight(document, term)
-                part = weight * self.idf[term] * tf_weight
+                part = weight * self.idf[term] * tf_weight * factor
                 contributions.append(
                     {
                         "term": term,
@@ -155,7 +158,18 @@ class _Search:
             "normalized_score": self.normalized(score),
             "length": self.field(document, "text").length,
             "contributions": contributions,
+            **self.by_field("length_by_field", lambda field: self.field(document, field).length),
+            **({"recency": factor} if recency else {}),
         }
+
+    def by_field(self, key, measure):
+        return (
+            {} if list(self.fields) == ["text"] else {key: {field: measure(field) for field in self.fields}}
+        )
+
+    def with_context(self, hit, document):
+        options = self.request.get("context")
+        return hit | results.context(document, self.passing, options, self.has_fields) if options else hit
 
     def normalized(self, score):
         if self.request["formula"] in ("tf", "tfidf"):
@@ -174,13 +188,20 @@ class _Search:
         if cut_off := request.get("min_normalized_score"):
             hits = [hit for hit in hits if hit["normalized_score"] >= cut_off]
         hits.sort(key=lambda hit: -hit["score"])  # stable, so ties stay in write order
-        ranked = [{"rank": rank, **hit} for rank, hit in enumerate(hits, 1)]
+        ranked = [
+            {"rank": rank, **hit} for rank, hit in enumerate(results.grouped(hits, self.passing, request), 1)
+        ]
+        page = ranked[request["offset"] :][: request.get("top_k", 10 if ids is None else len(ids))]
+        by_id = {document["id"]: document for document in self.passing}
+        found = [by_id[hit["id"]] for hit in hits]
         return {
-            "hits": ranked[request["offset"] :][: request.get("top_k", 10 if ids is None else len(ids))],
+            "hits": [self.with_context(hit, by_id[hit["id"]]) for hit in page],
             "terms": [
                 {"term": term, "df": self.df[term], "idf": self.idf[term], "weight": weight}
                 for term, weight in self.weights.items()
             ],
             "dropped": self.dropped,
-            "stats": {"documents": len(self.counted), "avgdl": self.averages["text"]},
+            "stats": {"documents": len(self.counted), "avgdl": self.averages["text"]}
+            | self.by_field("avgdl_by_field", self.averages.get),
+            **({"facets": results.facets(found, request)} if request.get("facets") else {}),
         } | ({"total": len(hits)} if request.get("count") else {})

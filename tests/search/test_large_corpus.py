@@ -42,6 +42,7 @@ def searcher(documents):
 @given(random=randoms)
 def test_answers_equal_the_oracle(documents, searcher, random):
     request = generators.request(random, fields=(), share=0.15)
+    request.pop("context", None)  # at this size, its sides would be over the limit
     assert comparable(searcher().search(request)) == oracle.search(documents, request)
 
 

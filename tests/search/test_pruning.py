@@ -21,6 +21,7 @@ from bm25_service.search.matching.filters import passing
 from bm25_service.search.matching.phrases import NO_PHRASES
 from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import Query
+from bm25_service.search.scoring.recency import one_tier
 from bm25_service.search.searcher import Searcher
 from bm25_service.search.topk.collector import Goal, collect
 from tests.oracle import ranking as oracle
@@ -77,6 +78,17 @@ def test_queries_that_are_ranked_together_equal_the_oracle(sample, random, windo
 
 
 @settings(max_examples=60)
+@given(random=randoms, window_blocks=st.sampled_from([1, 256]))
+def test_groups_facets_recency_and_context_equal_the_oracle(sample, random, window_blocks):
+    request = generators.request(random, share=0.1)
+    for keys in random.sample(generators.shaping(random), 2):
+        request |= keys
+    config = Config(Path(), performance=Performance(window_blocks=window_blocks))
+    result = Searcher(sample.index, sample.rows, LAYOUT, {}, config, Budget(config.limits)).search(request)
+    assert comparable(result) == oracle.search(sample.documents, request, LAYOUT.fields)
+
+
+@settings(max_examples=60)
 @given(random=randoms, top_k=st.sampled_from([25, 60, 200]), order=st.sampled_from([-1, 0, 1]))
 def test_long_lists_equal_the_oracle_wherever_the_best_documents_lie(sample, random, top_k, order):
     """With the best ones first, every guess at the last score is too high."""
@@ -114,24 +126,30 @@ def test_filters_equal_the_oracle(sample, random):
     assert sample.index.in_write_order(passing(sample.index, filter, Budget(Limits()))) == expected
 
 
-def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample):
+RECENCY = {"key": "t", "half_life_days": 30, "weight": 1, "now": generators.NOW}
+OLD = {"$or": [{"t": {"$lt": "2024-01-01"}}, {"t": {"$lt": 1_704_067_200}}]}
+
+
+@pytest.mark.parametrize("options", [{}, {"recency": RECENCY}, {"recency": RECENCY, "filter": OLD}])
+def test_the_sample_has_both_kinds_of_list_and_most_hits_are_pruned(sample, options):
     index = sample.index
     postings = index.segments[0].segment.text.postings
     dense, sparse = len(postings.dense.held), np.count_nonzero(np.diff(postings.sparse.starts))
     assert 0.1 < sparse / (dense + sparse) < 0.9
 
-    query = Query.resolve({"query": "the of cat w90 w40"}, {}, LAYOUT)
+    query = Query.resolve({"query": "the of cat w90 w40", **options}, {}, LAYOUT)
     pipeline = Pipeline(index, LAYOUT, query, Config(Path()), Budget(Limits()))
     plan = pipeline.plan(query.query)
-    total = pipeline.count(plan)
+    total = bitmaps.size(pipeline.all_hits(plan))
     goal = Goal(
         top_k=3,
         min_score=-np.inf,
-        count_all=False,
+        all_hits=np.empty(0, np.int64),
         unmatched_too=False,
         window_size=64,
         deadline=Budget(Limits()).deadline,
     )
-    _, scored = collect(index.segment_readers, plan.weighting.scorer, index.live, NO_PHRASES, goal)
+    tiers = plan.ages.tiers(pipeline.passing) if options else one_tier(index.live)
+    _, scored = collect(index.segment_readers, plan.weighting.scorer, *tiers, NO_PHRASES, goal)
     assert scored < total / 10
-    assert total > bitmaps.size(index.live) / 2
+    assert total > bitmaps.size(pipeline.passing) / 2

@@ -1,5 +1,7 @@
 """Random documents and requests, from a seed: drawing each word through Hypothesis is slow."""
 
+from datetime import UTC, datetime
+
 from hypothesis import strategies as st
 
 # Zipf's law over these gives long and short lists, both cases of a word, stems and pairs.
@@ -30,6 +32,10 @@ VALUES = [
 _TEXT_OPERATORS = ("$contains", "$starts_with", "$ends_with")
 _BOUNDS = [0, 1, -2.5, 3.5, 2**53, 2.0**53, "2024-05-01", "2024-04-30T23:00:00Z"]
 
+_KEYS = ["a", "tags", "o", "o.k", "n", "t", "absent"]
+NOW = "2024-06-01T00:00:00Z"
+_NOW_SECONDS = 1_717_200_000
+
 randoms = st.randoms(use_true_random=True)
 
 
@@ -51,8 +57,17 @@ def metadata(random):
         "tags": random.sample(VALUES, random.randint(0, 3)),
         "o": random.choice([{}, {"k": random.choice(VALUES)}, [{"k": 1}, {"k": random.choice(VALUES)}]]),
         "n": random.randint(0, 40),
+        "t": moment(random),
     }
+    if random.random() < 0.02:
+        everything["o.k"] = random.choice(VALUES)  # the same path as the `k` within `o`
     return {key: value for key, value in everything.items() if random.random() < 0.8}
+
+
+def moment(random):
+    """Within the last two years or the next month, as Unix seconds or as an ISO date."""
+    seconds = _NOW_SECONDS + 86400 * random.randint(-730, 30)
+    return random.choice([seconds, seconds + 0.5, datetime.fromtimestamp(seconds, UTC).date().isoformat()])
 
 
 def filter(random, depth=2):
@@ -73,6 +88,28 @@ def filter(random, depth=2):
             [condition] * 4 + [random.choice(VALUES)]
         )
     }
+
+
+def shaping(random):
+    """The keys of groups, facets, recency and context."""
+    recency = {
+        "key": random.choice([*_KEYS, *["t"] * 7]),
+        "half_life_days": random.choice([0.01, 7, 180]),
+        "weight": random.choice([0, 0.5, 0.9, 1]),
+        "now": NOW,
+    }
+    context = {
+        "before": random.randint(0, 3),
+        "after": random.randint(0, 1),
+        "by": random.choice(_KEYS),
+        "order": random.choice(["n", "n", "a"]),
+    }
+    return [
+        {"group_by": random.choice(_KEYS), "group_size": random.choice([1, 1, 3])},
+        {"facets": random.sample(_KEYS, 2), "facet_size": random.choice([1, 5, 1000])},
+        {"recency": recency},
+        {"context": context, "top_k": random.randint(0, 3)},
+    ]
 
 
 def request(random, ids=(), fields=("title",), share=0.2):
@@ -106,6 +143,8 @@ def request(random, ids=(), fields=("title",), share=0.2):
     }
     chosen = {key: value for key, value in options.items() if random.random() < share}
     chosen |= {key: value for key, value in narrowing.items() if random.random() < share / 2}
+    for keys in shaping(random):
+        chosen |= keys if random.random() < share / 2 else {}
     if chosen.get("formula") in ("tf", "tfidf"):
         chosen.pop("min_normalized_score", None)
     words = [*text(random, 6).split(), *random.sample(WORDS, random.randint(0, 2))]

@@ -4,6 +4,7 @@ import numpy as np
 
 from bm25_service.arrays.string_table import StringTable
 from bm25_service.jit import Array, kernel, signed, step
+from bm25_service.jit.intrinsics import eight_bytes
 
 
 def sorted_ids(table: StringTable) -> Array:
@@ -20,7 +21,11 @@ def sorted_ids(table: StringTable) -> Array:
 
 @step
 def is_less(left: Array, right: Array) -> bool:
-    for offset in range(min(len(left), len(right))):
+    shared = min(len(left), len(right))
+    start = 0
+    while start + 8 <= shared and eight_bytes(left, start) == eight_bytes(right, start):
+        start += 8
+    for offset in range(start, shared):
         if left[offset] != right[offset]:
             return bool(left[offset] < right[offset])
     return len(left) < len(right)

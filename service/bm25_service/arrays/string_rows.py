@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bm25_service.arrays.string_table import StringTable, intern, reordered, select
+from bm25_service.arrays.string_table import StringTable, intern, select
 from bm25_service.jit import Array, frozen, kernel
 
 
@@ -34,14 +34,6 @@ def expanded(
     piece_ids, table = intern(pieces, distinct.size)
     ids, row_sizes = _substitute(line_ids, counts, piece_ids, starts_of(piece_counts))
     return StringRows(table, ids, starts_of(row_sizes))
-
-
-def renumber(rows: StringRows, order: Array) -> StringRows:
-    """Give the strings new ids, in the order in which `order` lists the old. This overwrites `rows.ids`."""
-    new_ids = np.empty(rows.table.size, np.uint32)
-    new_ids[order] = np.arange(len(order))
-    _translate(rows.ids, new_ids)
-    return StringRows(reordered(rows.table, order), frozen(rows.ids), rows.starts)
 
 
 def concatenate(parts: Sequence[tuple[StringRows, Array]]) -> StringRows:
@@ -80,12 +72,6 @@ def _substitute(line_ids: Array, counts: Array, piece_ids: Array, starts: Array)
 
 
 @kernel
-def _translate(ids: Array, new_ids: Array) -> None:
-    for at in range(len(ids)):
-        ids[at] = new_ids[ids[at]]
-
-
-@kernel
 def _strings_in(rows: StringRows, chosen: Array) -> Array:
     used = np.zeros(len(rows.table.starts) - 1, np.bool_)
     for row in chosen:
@@ -101,30 +87,3 @@ def _copy_rows(rows: StringRows, chosen: Array, new_ids: Array, ids: Array, size
             ids[size] = new_ids[rows.ids[at]]
             size += 1
     return size
-
-
-@kernel
-def invert(rows: StringRows, group_of_string: Array, groups: int, fields: int) -> tuple[Array, Array]:
-    """List in order the document of every occurrence, for each group of strings and each field.
-
-    There is a row for each field of each document. The list of a group and field has the number
-    group x fields + field. Returns where each list starts, and the lists end to end. It is a counting sort,
-    whose indexes are unsigned for speed (see `jit`).
-    """
-    string_ids, row_starts = rows.ids, rows.starts
-    cursors = np.zeros(groups * fields + 2, np.uint32)
-    for row in range(len(row_starts) - 1):
-        field = row % fields
-        for index in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):
-            cursors[np.uint64(group_of_string[string_ids[index]] * fields + field + 2)] += 1
-    for cursor in range(2, len(cursors)):
-        cursors[cursor] += cursors[cursor - 1]
-
-    docs = np.empty(len(string_ids), np.uint32)
-    for row in range(len(row_starts) - 1):
-        doc, field = divmod(row, fields)
-        for index in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):
-            list_cursor = np.uint64(group_of_string[string_ids[index]] * fields + field + 1)
-            docs[cursors[list_cursor]] = doc
-            cursors[list_cursor] += 1
-    return cursors[:-1], docs  # each cursor has moved from its list's start to the next one's

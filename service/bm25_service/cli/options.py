@@ -1,6 +1,6 @@
 """Options that commands share. One that sets a query key bears its name; the service checks the values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, get_args
 
 import click
@@ -52,6 +52,29 @@ def _feedback(text: str) -> dict[str, float] | str:
     return {} if text == "on" else dict(map(_named_number, comma_list(text)))
 
 
+def _settings(text: str, numbers: Collection[str]) -> dict[str, str | float]:
+    """Read `NAME=VALUE,...`. The values of the names in `numbers` are numbers, and the others text."""
+    settings: dict[str, str | float] = {}
+    for pair in text.split(","):
+        name, equals, value = pair.strip().partition("=")
+        if not equals:
+            raise ValueError(f"expected NAME=VALUE, not {pair!r}")
+        settings[name] = float(value) if name in numbers else value
+    return settings
+
+
+def _recency(text: str) -> dict[str, str | float] | str:
+    if text == _OFF:
+        return _OFF
+    return _settings(text, ("half_life_days", "weight")) if "=" in text else {"key": text}
+
+
+def context_settings(text: str) -> dict[str, str | float] | str:
+    if text == _OFF:
+        return _OFF
+    return {} if text == "on" else _settings(text, ("before", "after"))
+
+
 encoding_option = click.option(
     "--encoding", type=_encoding, default="utf-8-sig", metavar="NAME", show_default=True, help="Of the files."
 )
@@ -101,6 +124,16 @@ search_options = _together(
     click.option(
         "--statistics", type=click.Choice(get_args(StatisticsSource)), help="Whose N, df and lengths to use."
     ),
+    click.option(
+        "--group-by", metavar="KEY|off", help="Limit the hits that share a value of this metadata key."
+    ),
+    click.option("--group-size", type=int, help="How many hits may share one."),
+    click.option(
+        "--recency",
+        type=_recency,
+        metavar="KEY|off|NAME=VALUE,...",
+        help="Prefer a late date under KEY. The names are key, half_life_days, weight and now.",
+    ),
 )
 
 
@@ -109,6 +142,7 @@ def query_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in options.items() if value not in (None, ())}
     for key in given.keys() & {"term_weights", "field_b"}:
         given[key] = dict(given[key])
-    if given.get("feedback") == _OFF:
-        given["feedback"] = None
+    for key in ("feedback", "group_by", "recency", "context"):
+        if given.get(key) == _OFF:
+            given[key] = None
     return given

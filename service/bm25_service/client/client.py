@@ -54,7 +54,8 @@ class Client:
     A request that meets a busy service or a broken connection is sent up to `retries` more times, where
     that is safe. The counts in the answer to a write are those of its last attempt.
 
-    An option that is None is left out, except `feedback` and `delta`, where it overrides a corpus's default.
+    An option that is None is left out, except where None overrides a corpus's default: in `feedback`,
+    `delta`, `group_by`, `recency`, `context` and `facets`.
     """
 
     def __init__(
@@ -203,9 +204,12 @@ class Client:
         limit: int | None = None,
         cursor: str | None = None,
         include: Sequence[StoredPart] | None = None,
+        facets: Sequence[str] | None = None,
+        facet_size: int | None = None,
     ) -> Page:
         """One page of documents, in write order."""
         body = {"ids": ids, "filter": filter, "limit": limit, "cursor": cursor, "include": include}
+        body |= {"facets": facets, "facet_size": facet_size}
         return cast(Page, self._call("POST", _path(corpus, "fetch"), body))
 
     def iter_documents(

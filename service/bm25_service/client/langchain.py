@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, field_validator
 from .async_client import AsyncClient, sync_client
 from .client import Client
 from .encoding import without_none
-from .selecting import id_batches
+from .selecting import id_batches, refuse_facets, with_context
 from .types import NewDocument
 
 
@@ -33,19 +33,20 @@ class BM25ServiceRetriever(BaseRetriever):
 
     def _get_relevant_documents(self, query: str, *, run_manager: object, **kwargs: Any) -> list[Document]:
         result = self.client.query(self.corpus, query, **self._options(kwargs))
-        return [_from_service(hit) for hit in result["hits"]]
+        return [_from_service(with_context(hit)) for hit in result["hits"]]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: object, **kwargs: Any
     ) -> list[Document]:
         result = await self.async_client.query(self.corpus, query, **self._options(kwargs))
-        return [_from_service(hit) for hit in result["hits"]]
+        return [_from_service(with_context(hit)) for hit in result["hits"]]
 
     def _options(self, of_call: Mapping[str, Any]) -> dict[str, Any]:
         """None overrides nothing, so a call's `filter=None` does not lift the retriever's own filter."""
         options: dict[str, Any] = {"include": ["text", "metadata"], "top_k": self.k}
         for given in (self.search_kwargs, of_call):
             options |= {"top_k" if key == "k" else key: value for key, value in without_none(given).items()}
+        refuse_facets(options)
         return options
 
 

@@ -1,7 +1,8 @@
 """What the adapters share: the hits that a framework's filter accepts, and long lists of ids."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
+from typing import Any, cast
 
 from .batches import BATCH_DOCUMENTS
 from .client import Client
@@ -24,6 +25,7 @@ def accepted_hits(
     the top, so that the result always comes from one snapshot. The depth goes up in powers of ten, which
     takes few requests and ends exactly at the service's default limit of 10,000.
     """
+    refuse_facets(options)
     options = options | {"include": ["text", "metadata"]}
     if narrowed := all_of([narrowing, Narrowing(options.get("filter") or {})]).filter:
         options["filter"] = narrowed
@@ -40,8 +42,13 @@ def accepted_hits(
         result = client.query(corpus, text, **options)
     while True:
         accepted = list(islice(filter(accepts, result["hits"]), wanted))
+        if result["params"]["group_by"] and len(accepted) < len(result["hits"]):
+            raise ValueError(
+                "With group_by, a hit that these filters reject would take its group's place. "
+                "Give the condition as the service's own `filter` instead."
+            )
         if len(accepted) == wanted or len(result["hits"]) < depth:
-            return accepted[offset:]
+            return [with_context(hit, accepts) for hit in accepted[offset:]]
         depth = 10 ** len(str(depth))
         options["top_k"] = depth
         try:
@@ -51,6 +58,18 @@ def accepted_hits(
                 f"The filters accept only {len(accepted)} of the first {len(result['hits'])} hits, and the "
                 "service gives no more. Give the condition as the service's own `filter` instead."
             ) from error
+
+
+def refuse_facets(options: Mapping[str, Any]) -> None:
+    if options.get("facets"):
+        raise ValueError("A retriever returns only documents. For facets, call `Client.query`.")
+
+
+def with_context(hit: Hit, accepts: Callable[[Hit], bool] = lambda _: True) -> Hit:
+    """Join a hit's text with that of its context, since a framework passes only the text on to a prompt."""
+    before = filter(accepts, cast(list[Hit], hit.get("before", [])))
+    after = filter(accepts, cast(list[Hit], hit.get("after", [])))
+    return hit | {"text": "\n\n".join(each["text"] for each in (*before, hit, *after))}
 
 
 def id_batches(ids: Iterable[str]) -> Iterator[list[str]]:

@@ -1,6 +1,7 @@
 """The shapes that the service takes and answers with. At run time they are plain dictionaries."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any, Literal, NotRequired, TypedDict
 from uuid import UUID
 
@@ -64,7 +65,13 @@ class Written(TypedDict):
     deleted: NotRequired[int]  # with `replace`
 
 
+class FacetCount(TypedDict):
+    value: str | float | bool
+    count: int
+
+
 class Page(TypedDict):
+    facets: NotRequired[dict[str, list[FacetCount]]]
     documents: list[Document]
     total: int
     cursor: str | None
@@ -82,6 +89,20 @@ class Feedback(TypedDict, total=False):
     documents: int
     terms: int
     weight: float
+
+
+class Recency(TypedDict):
+    key: str
+    half_life_days: NotRequired[float]
+    weight: NotRequired[float]
+    now: NotRequired[str | date | None]
+
+
+class Context(TypedDict, total=False):
+    before: int
+    after: int
+    by: str
+    order: str
 
 
 class RankingOptions(TypedDict, total=False):
@@ -110,9 +131,18 @@ class SearchOptions(RankingOptions, total=False):
     exclude: Sequence[str] | None
     filter: Filter | None
     statistics: StatisticsSource | None
+    group_by: str | None
+    group_size: int | None
+    recency: Recency | None
 
 
-class QueryOptions(SearchOptions, total=False):
+class RetrievalOptions(SearchOptions, total=False):
+    """The same, and what else a framework's retriever can make use of."""
+
+    context: Context | None
+
+
+class QueryOptions(RetrievalOptions, total=False):
     """Every key of a query but its text."""
 
     ids: Sequence[Id] | None
@@ -120,6 +150,8 @@ class QueryOptions(SearchOptions, total=False):
     top_k: int | None
     offset: int | None
     count: bool | None
+    facets: Sequence[str] | None
+    facet_size: int | None
     include: Sequence[Literal["text", "fields", "metadata", "contributions", "highlights"]] | None
 
 
@@ -158,6 +190,10 @@ class _Hit(TypedDict):
     id: str
     score: float
     length: int
+    length_by_field: NotRequired[dict[str, int]]
+    recency: NotRequired[float]
+    before: NotRequired[list[Document]]
+    after: NotRequired[list[Document]]
     text: NotRequired[str]
     fields: NotRequired[dict[str, str]]
     metadata: NotRequired[dict[str, Any]]
@@ -179,10 +215,12 @@ class QueryTerm(TypedDict):
 class Statistics(TypedDict):
     documents: int
     avgdl: float
+    avgdl_by_field: NotRequired[dict[str, float]]
 
 
 class _Result(TypedDict):
     total: NotRequired[int]
+    facets: NotRequired[dict[str, list[FacetCount]]]
     terms: list[QueryTerm]
     dropped: list[str]
     stats: Statistics

@@ -2,30 +2,23 @@
 
 from collections.abc import Sequence
 
-from msgspec import Raw, Struct, UnsetType
-
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.budget import Budget
 from bm25_service.config import Config
 from bm25_service.corpora.folders import SegmentFolder
 from bm25_service.corpora.settings import decode_settings
-from bm25_service.documents import STORED_PARTS, Json, Row
+from bm25_service.documents import STORED_PARTS, Json
 from bm25_service.errors import DocumentNotFoundError, invalid
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.search.matching.filters import passing
-from bm25_service.search.results.hits import stored_columns
+from bm25_service.search.query.options import DEFAULT_FACET_SIZE
+from bm25_service.search.results.facets import count_facets
+from bm25_service.search.results.hits import Fetched, fetched
 from bm25_service.search.scoring.explanation import stored_values
 from bm25_service.search.scoring.hits import hit_for
 from bm25_service.search.searcher import Searcher
 from bm25_service.store.transaction import LOG_RANGE, CorpusRecord, Transaction
-
-
-class Fetched(Struct):
-    id: str
-    text: str | UnsetType
-    fields: Raw | UnsetType
-    metadata: Raw | UnsetType
 
 
 class Snapshot:
@@ -55,7 +48,7 @@ class Snapshot:
         if doc_id == ABSENT:
             raise DocumentNotFoundError(id)
         seqs, *_ = stored_values(self.index.segment_readers, hit_for(doc_id)).tolist()
-        return self._present(list(self.searcher.read_rows(seqs)))[0]
+        return fetched(list(self.searcher.read_rows(seqs)), self.settings.layout)[0]
 
     def fetch(
         self,
@@ -64,6 +57,8 @@ class Snapshot:
         ids: Sequence[str] | None = None,
         filter: Json | None = None,
         include: Sequence[str] = STORED_PARTS,
+        facets: Sequence[str] | None = None,
+        facet_size: int = DEFAULT_FACET_SIZE,
     ) -> Json:
         """A page of documents in write order. The cursor is a write order, so writes cannot shift it."""
         if cursor and not 0 < cursor - self.corpus.origin < LOG_RANGE:
@@ -77,12 +72,11 @@ class Snapshot:
         most_characters = self.searcher.config.limits.max_answer_bytes // 4
         fitting = int(self.index.row_sizes(seqs).cumsum().searchsorted(most_characters, side="right"))
         rows = list(self.searcher.read_rows(seqs[: min(limit, fitting + 1)]))
-        return {
-            "documents": self._present(rows, include),
+        page: Json = {
+            "documents": fetched(rows, self.settings.layout, include),
             "total": bitmaps.size(selected),
             "cursor": str(rows[-1].write_order) if len(seqs) > len(rows) else None,
         }
-
-    def _present(self, rows: list[Row], include: Sequence[str] = STORED_PARTS) -> list[Fetched]:
-        columns = stored_columns(rows, include, self.settings.layout)
-        return list(map(Fetched, [row.id for row in rows], *columns))
+        if facets:
+            page["facets"] = count_facets(self.index, selected, facets, facet_size, self.searcher.budget)
+        return page

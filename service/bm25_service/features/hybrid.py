@@ -2,6 +2,8 @@
 
 The best `candidates` keyword hits are fused with the vector hits. The further keyword hits follow them, in
 keyword order. What is fused never depends on `top_k` or `offset`, so all pages are cut from one ranking.
+
+`recency` multiplies the fused scores, and `group_by` strikes hits out of that ranking. The legs stay.
 """
 
 import time
@@ -12,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import UNSET
 
+from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.string_table import ABSENT
 from bm25_service.documents import Json
 from bm25_service.errors import invalid
@@ -19,13 +22,14 @@ from bm25_service.index.doc_ids import DocIds
 from bm25_service.index.index_reader import are_among
 from bm25_service.jit import Array
 from bm25_service.search.pipeline import Pipeline, Plan
-from bm25_service.search.results.answers import describe
+from bm25_service.search.results.answers import describe, describe_all_hits
 from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.scoring.weighting import NO_MIN_SCORE
 from bm25_service.search.searcher import Searcher, milliseconds_since
 
 RANK_FUSION = "rrf"  # the one that reads no scores
 _RRF_K = 60  # Cormack, Clarke and Buettcher, 2009
+_HITS_AT_ONCE = 10_000  # of the keyword ranking, while a deep hit's rank is sought
 
 
 class VectorHits(NamedTuple):
@@ -83,23 +87,24 @@ def hybrid(searcher: Searcher, request: Mapping[str, Any], vector_hits: VectorHi
     page_end = query.offset + query.top_k
     doc_ids = searcher.index.doc_ids_of(vector_hits.ids)
     legs = Legs(pipeline, pipeline.plan(query.query), vector_hits, doc_ids, page_end)
-    pool = legs.pool(query.alpha)
     ranking = legs.ranking(query.alpha, query.fusion)
     page = ranking.hits[query.offset : page_end]
     scores = ranking.scores[query.offset : page_end]
 
     (answer,) = describe(pipeline, legs.keyword_plan, page, searcher.read_rows)
-    keyword_ranking = _keyword_leg(legs.keyword_hits)
+    further = legs.keyword_places(page[max(0, ranking.fused - query.offset) :])
     for hit, doc_id, score in zip(answer["hits"], page["doc_id"].tolist(), scores.tolist(), strict=True):
         hit.score = score
         hit.normalized_score = UNSET
-        hit.keyword = (legs.keyword if hit.rank <= len(pool) else keyword_ranking).show(doc_id)
+        hit.keyword = further.get(doc_id) or legs.keyword.show(doc_id)
         hit.vector = legs.vector.show(doc_id)
+    if pipeline.ages:
+        for hit, factor in zip(answer["hits"], pipeline.ages.factors(page["doc_id"]).tolist(), strict=True):
+            hit.recency = factor
     answer["params"].update(alpha=query.alpha, fusion=query.fusion, candidates=query.candidates)
     answer["unknown_ids"] = _unknown_ids(pipeline, vector_hits.ids, doc_ids)
-    if query.count:
-        not_fused = legs.keyword_plan.narrowed(~searcher.index.bitmap_of(pool["doc_id"]))
-        answer["total"] = len(pool) + (pipeline.count(not_fused) if query.alpha < 1 else 0)
+    if query.count or query.facets:
+        answer |= describe_all_hits(pipeline, legs.all_hits(query.alpha))
     return answer | {"took_ms": milliseconds_since(started)}
 
 
@@ -111,12 +116,13 @@ class Legs:
     ) -> None:
         """`doc_ids` are those of the vector hits. `depth` is how many hits a ranking must reach."""
         candidates = pipeline.query.candidates
-        self.keyword_plan, vector_plan = _plan_legs(pipeline, plan, doc_ids)
+        self.keyword_plan, vector_plan = _plan_legs(pipeline, plan.plain(), doc_ids)
         self.keyword_hits = pipeline.top(self.keyword_plan, max(candidates, depth))
         self._candidates = self.keyword_hits[:candidates]
         self._brought = pipeline.top(vector_plan, len(doc_ids))
         self._both = _in_keyword_order(self._candidates, self._brought)
         self._depth = depth
+        self._pipeline = pipeline
         self.keyword = _keyword_leg(self._both[self._both["matched"]])
         self.vector = _vector_leg(vector_hits, doc_ids, self._both)
 
@@ -127,10 +133,48 @@ class Legs:
         return self._brought if alpha == 1 else self._both
 
     def ranking(self, alpha: float, fusion: str) -> "_Ranking":
-        fused = _fuse(self.pool(alpha), self.keyword, self.vector, alpha, FUSIONS[fusion])
-        if alpha == 1 or len(fused.hits) >= self._depth:
+        pipeline, pool = self._pipeline, self.pool(alpha)
+        scores = _fused_scores(pool, self.keyword, self.vector, alpha, FUSIONS[fusion])
+        if pipeline.ages:
+            scores *= pipeline.ages.factors(pool["doc_id"])
+        order = np.lexsort((pool["write_order"], -scores))
+        group_by = pipeline.query.group_by
+        groups = None if group_by is None else pipeline.new_groups(group_by)
+        if groups:
+            order = order[groups.admit(pool.take(order))]
+        fused = _Ranking(pool.take(order), scores[order], len(order))
+        if alpha == 1 or len(order) >= self._depth:
             return fused
-        return fused.followed_by(self.keyword_hits)
+
+        if groups:
+            further = pipeline.top_of_groups(
+                self._without(self.keyword_plan, pool), self._depth - len(order), groups
+            )
+        else:
+            further = self.keyword_hits[~np.isin(self.keyword_hits["doc_id"], pool["doc_id"])]
+        return fused.followed_by(further, scores.min(initial=0))  # they were not fused, and must come last
+
+    def all_hits(self, alpha: float) -> Bitmap:
+        """The hits of the whole ranking, before grouping."""
+        fused = self._pipeline.index.bitmap_of(self.pool(alpha)["doc_id"])
+        return fused if alpha == 1 else fused | self._pipeline.all_hits(self.keyword_plan)
+
+    def keyword_places(self, hits: Hits) -> dict[int, Json]:
+        """The rank and score of some keyword hits, by doc id. After grouping, they may lie at any depth."""
+        places: dict[int, Json] = {}
+        plan, stretch, passed = self.keyword_plan, self.keyword_hits, 0
+        while len(places) < len(hits):
+            if passed:
+                plan = self._without(plan, stretch)._replace(min_score=float(hits["score"].min()))
+                stretch = self._pipeline.top(plan, min(passed, _HITS_AT_ONCE))
+            for rank in np.flatnonzero(np.isin(stretch["doc_id"], hits["doc_id"])).tolist():
+                hit = stretch[rank]
+                places[int(hit["doc_id"])] = {"rank": passed + rank + 1, "score": float(hit["score"])}
+            passed += len(stretch)
+        return places
+
+    def _without(self, plan: Plan, hits: Hits) -> Plan:
+        return plan.narrowed(~self._pipeline.index.bitmap_of(hits["doc_id"]))
 
 
 def _plan_legs(pipeline: Pipeline, plan: Plan, vector_doc_ids: DocIds) -> tuple[Plan, Plan]:
@@ -169,18 +213,15 @@ class _Leg(NamedTuple):
 class _Ranking(NamedTuple):
     hits: Hits
     scores: Array
+    fused: int  # how many of the hits were fused; the rest are further keyword hits
 
-    def followed_by(self, keyword_hits: Hits) -> "_Ranking":
-        """Add those that it lacks. They were not fused, so they score 0, or less if the last hit does."""
-        further = keyword_hits[~np.isin(keyword_hits["doc_id"], self.hits["doc_id"])]
-        scores = np.full(len(further), self.scores.min(initial=0))
-        return _Ranking(_joined(self.hits, further), np.concatenate([self.scores, scores]))
+    def followed_by(self, further: Hits, score: float) -> "_Ranking":
+        scores = np.concatenate([self.scores, np.full(len(further), score)])
+        return _Ranking(_joined(self.hits, further), scores, self.fused)
 
 
-def _fuse(pool: Hits, keyword: _Leg, vector: _Leg, alpha: float, fusion: Fusion) -> _Ranking:
-    scores = (1 - alpha) * keyword.shares(pool, fusion.keyword) + alpha * vector.shares(pool, fusion.vector)
-    order = np.lexsort((pool["write_order"], -scores))
-    return _Ranking(pool.take(order), scores[order])
+def _fused_scores(pool: Hits, keyword: _Leg, vector: _Leg, alpha: float, fusion: Fusion) -> Array:
+    return (1 - alpha) * keyword.shares(pool, fusion.keyword) + alpha * vector.shares(pool, fusion.vector)
 
 
 def _joined(first: Hits, second: Hits) -> Hits:

@@ -47,7 +47,7 @@ def rerank(
 def _overrides(defaults: Mapping[str, Any]) -> Json:
     """Switch off those of a corpus's defaults which cannot apply to bare texts that must all be ranked."""
     overrides: Json = {"fields": [TEXT], "field_b": {}, "min_normalized_score": 0, "feedback": None}
-    overrides |= {"operator": "or", "minimum_match": 1}
+    overrides |= {"operator": "or", "minimum_match": 1, "group_by": None, "recency": None}
     if TEXT in defaults.get("field_b", {}):
         overrides["b"] = defaults["field_b"][TEXT]
     if defaults.get("formula") in BASELINES:  # they have no normalized score

@@ -21,8 +21,7 @@ from bm25_service.errors import invalid
 from bm25_service.index.doc_ids import DocIds
 from bm25_service.index.ids import find_doc_ids, id_lines
 from bm25_service.index.lengths import Statistics, length_totals
-from bm25_service.index.metadata.lists import MetadataIndex
-from bm25_service.index.metadata.reader import KeyRange, find_in_ranges
+from bm25_service.index.metadata.reader import MetadataReader
 from bm25_service.index.segment import Segment, form_ids_in
 from bm25_service.index.segment_reader import SegmentReader, summed_length_totals
 from bm25_service.index.vocabulary import Vocabulary
@@ -125,10 +124,6 @@ class IndexReader:
     def bitmap_of(self, doc_ids: DocIds) -> Bitmap:
         return bitmaps.from_members(doc_ids[doc_ids != ABSENT].astype(np.int64), len(self.live))
 
-    def with_metadata_keys(self, ranges: Sequence[KeyRange], needle: bytes = b"") -> Bitmap:
-        """The documents, deleted ones too, with a key in one of the ranges whose value holds the needle."""
-        return find_in_ranges(self._metadata, self._doc_bases, ranges, needle)
-
     def terms_of(
         self, doc_ids: DocIds, analyzer: Analyzer, case_sensitive: bool, fields: Sequence[int], limits: Limits
     ) -> list[str]:
@@ -171,8 +166,8 @@ class IndexReader:
         return typed_list([each.segment.ids for each in self.segments])
 
     @cached_property
-    def _metadata(self) -> Sequence[MetadataIndex]:
-        return typed_list([each.segment.metadata for each in self.segments])
+    def metadata(self) -> MetadataReader:
+        return MetadataReader([each.segment.metadata for each in self.segments], self._doc_bases)
 
 
 def are_among(doc_ids: DocIds, documents: Bitmap) -> Array:

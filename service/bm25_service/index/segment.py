@@ -16,14 +16,14 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.lines import escaped_lines
 from bm25_service.arrays.string_lookup import StringLookup, build_lookup
-from bm25_service.arrays.string_rows import concatenate
 from bm25_service.arrays.string_table import StringTable, intern, select
 from bm25_service.documents import Row
 from bm25_service.errors import invalid
 from bm25_service.index.doc_ids import Docs
 from bm25_service.index.layout import Layout
 from bm25_service.index.lengths import encode_lengths, padded_lengths
-from bm25_service.index.metadata.lists import MetadataIndex, build_metadata_index, key_stream
+from bm25_service.index.metadata.building import build_metadata_index, merge_metadata_indexes
+from bm25_service.index.metadata.lists import MetadataIndex
 from bm25_service.index.postings.inverting import build_postings
 from bm25_service.index.postings.lists import Postings
 from bm25_service.index.postings.sparse import MAX_DOCS as MAX_DOCS
@@ -64,7 +64,7 @@ def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
         *_orders(np.array(seqs, np.int64), np.array(write_order, np.int64)),
         frozen(row_sizes.astype(np.uint32)),
         _index_texts(texts, layout),
-        build_metadata_index(key_stream(metadata)),
+        build_metadata_index(metadata),
         build_lookup(StringTable.of(escaped_lines(ids))),
     )
 
@@ -93,7 +93,7 @@ def merge_segments(
         ),
         frozen(np.concatenate([segment.row_sizes[docs] for segment, docs in kept])),
         _merge_texts([(segment.text, docs) for segment, docs in kept], layout, folder),
-        build_metadata_index(concatenate([(segment.metadata.keys, docs) for segment, docs in kept])),
+        merge_metadata_indexes([(segment.metadata, docs) for segment, docs in kept]),
         build_lookup(StringTable.of(b"".join([select(segment.ids.table, docs) for segment, docs in kept]))),
     )
 
@@ -110,7 +110,7 @@ def form_ids_in(text: TextIndex, docs: Docs, fields: Sequence[int]) -> Array:
 
 @cache
 def _no_metadata_or_ids() -> tuple[MetadataIndex, StringLookup]:
-    return build_metadata_index(key_stream([])), build_lookup(StringTable.of(b""))
+    return build_metadata_index([]), build_lookup(StringTable.of(b""))
 
 
 def _orders(seqs: Array, write_order: Array) -> tuple[Array, Array]:

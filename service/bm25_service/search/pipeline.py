@@ -1,6 +1,6 @@
 """The one road from a query's text to its hits. Every endpoint that ranks goes this way.
 
-    text -> parse -> weigh -> match -> feedback -> ids -> cut-off -> Plan -> top or count
+    text -> parse -> weigh -> match -> feedback -> ids -> cut-off -> Plan -> top or all hits
 
 An option belongs in one of these stages, and then needs no change to any endpoint. One that rules documents
 out goes in one of three places, by what it should bind:
@@ -13,7 +13,8 @@ out goes in one of three places, by what it should bind:
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bm25_service.arrays import bitmaps
+import numpy as np
+
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget, keep_off_event_loop
 from bm25_service.config import Config
@@ -28,8 +29,10 @@ from bm25_service.search.query.clauses import ParsedText, parse_texts
 from bm25_service.search.query.options import Query
 from bm25_service.search.scoring import feedback
 from bm25_service.search.scoring.hits import Hits
+from bm25_service.search.scoring.recency import Ages, one_tier
 from bm25_service.search.scoring.weighting import NO_MIN_SCORE, Weigher, Weighting
 from bm25_service.search.topk.collector import Goal, collect
+from bm25_service.search.topk.groups import Groups
 
 # Texts that are ranked together share the fixed cost of each stage, and all their hits are in memory at once.
 # At 100 texts of ten hits, that cost no longer shows.
@@ -38,6 +41,8 @@ _HITS_AT_ONCE = 1000
 # Parsing a text and describing hits are not interrupted. Up to these sizes they take a few milliseconds.
 _CHARACTERS_ON_EVENT_LOOP = 4096
 _HITS_ON_EVENT_LOOP = 256
+
+_NO_MARKS = np.empty(0, np.int64)
 
 
 class Eligible(NamedTuple):
@@ -56,9 +61,18 @@ class Plan(NamedTuple):
     matching: Eligible  # what passes the filter, the operator and the phrases
     eligible: Eligible  # what is ranked: the same, unless `ids` names the documents
     min_score: float
+    ages: Ages | None = None  # if recency multiplies the scores
+    group_by: str | None = None
+
+    def plain(self) -> "Plan":
+        """The same without recency and groups: the ranking by BM25 alone."""
+        return self._replace(ages=None, group_by=None)
+
+    def among(self, allowed: Bitmap) -> "Plan":
+        return self._replace(eligible=self.eligible._replace(allowed=allowed))
 
     def narrowed(self, documents: Bitmap) -> "Plan":
-        return self._replace(eligible=self.eligible._replace(allowed=self.eligible.allowed & documents))
+        return self.among(self.eligible.allowed & documents)
 
 
 class Pipeline:
@@ -84,6 +98,8 @@ class Pipeline:
         self.passing = passing(index, query.filter, budget)
         counted = self.passing if query.statistics == "filter" else index.live
         self.weigher = Weigher(index, self.finder, query, self.fields, counted, budget)
+        self.limits = config.limits
+        self.ages = Ages(index.metadata, query.recency) if query.recency else None
         self._config = config
         self._statistics_from = statistics_from
 
@@ -120,7 +136,8 @@ class Pipeline:
             named = self.index.bitmap_of(self.index.doc_ids_of(query.ids))
             eligible = Eligible(self.passing & named, unmatched_too=True)
 
-        return Plan(texts, weighting, matching, eligible, weighting.min_score(query.min_normalized_score))
+        min_score = weighting.min_score(query.min_normalized_score)
+        return Plan(texts, weighting, matching, eligible, min_score, self.ages, query.group_by)
 
     def restrict(self, allowed: Bitmap) -> Eligible:
         """Apply the options that bind both legs of a hybrid query: `phrases` and `exclude`."""
@@ -142,26 +159,40 @@ class Pipeline:
 
     def top(self, plan: Plan, top_k: int) -> Hits:
         """The best hits of each of the plan's texts, best first."""
-        return self._collect(plan.weighting, plan.eligible, top_k, plan.min_score)[0]
+        if plan.group_by is not None:
+            return self.top_of_groups(plan, top_k, self.new_groups(plan.group_by))
+        return self._collect(plan.weighting, plan.eligible, top_k, plan.min_score, plan.ages)
 
-    def count(self, plan: Plan) -> int:
-        """How many hits a plan for one text has."""
+    def new_groups(self, key: str) -> Groups:
+        return Groups(self.index, key, self.query.group_size or 1)
+
+    def top_of_groups(self, plan: Plan, top_k: int, groups: Groups) -> Hits:
+        """The best hits of a plan for one text that the groups still have room for."""
+        ungrouped = plan._replace(group_by=None)
+        return groups.top(
+            lambda allowed, depth: self.top(ungrouped.among(allowed), depth), plan.eligible.allowed, top_k
+        )
+
+    def all_hits(self, plan: Plan) -> Bitmap:
+        """The hits of a plan for one text, before grouping."""
         allowed, phrases, unmatched_too = plan.eligible
         if plan.min_score > NO_MIN_SCORE or len(phrases.entries):  # it takes a look at each document
-            return self._collect(plan.weighting, plan.eligible, 0, plan.min_score, count_all=True)[1]
+            marks = np.zeros_like(allowed)
+            self._collect(plan.weighting, plan.eligible, 0, plan.min_score, plan.ages, marks)
+            return marks
         if unmatched_too:
-            return bitmaps.size(allowed)
+            return allowed
         scorer = plan.weighting.scorer
         terms = ClauseTable.of_terms(scorer.lists)
-        return bitmaps.size(
-            allowed & satisfying_at_least(self.segments, terms, scorer.fields, 1, len(allowed), self.budget)
+        return allowed & satisfying_at_least(
+            self.segments, terms, scorer.fields, 1, len(allowed), self.budget
         )
 
     def _expand(
         self, weights: dict[str, float], weighting: Weighting, matching: Eligible, options: Json
     ) -> dict[str, float]:
         keep_off_event_loop()  # the best hits may be long documents
-        hits, _ = self._collect(weighting, matching, options["documents"], NO_MIN_SCORE)
+        hits = self._collect(weighting, matching, options["documents"], NO_MIN_SCORE)
         terms = feedback.candidate_terms(weights, self.terms_of(hits), self.query, self.layout.analyzer)
         strengths = feedback.strongest_terms(terms, options["terms"], hits, self.weigher)
         return feedback.expanded(weights, strengths, options["weight"])
@@ -174,15 +205,20 @@ class Pipeline:
         return borrowed._replace(scorer=scorer)
 
     def _collect(
-        self, weighting: Weighting, eligible: Eligible, top_k: int, min_score: float, count_all: bool = False
-    ) -> tuple[Hits, int]:
+        self,
+        weighting: Weighting,
+        eligible: Eligible,
+        top_k: int,
+        min_score: float,
+        ages: Ages | None = None,
+        marks: Bitmap = _NO_MARKS,
+    ) -> Hits:
         heap_size = max(1, min(top_k, self.weigher.statistics.documents))
         if heap_size > _HITS_ON_EVENT_LOOP:
             keep_off_event_loop()
         window_size = 64 * self._config.performance.window_blocks
-        goal = Goal(
-            heap_size, min_score, count_all, eligible.unmatched_too, window_size, self.budget.deadline
-        )
-        hits, scored = collect(self.segments, weighting.scorer, eligible.allowed, eligible.phrases, goal)
+        goal = Goal(heap_size, min_score, marks, eligible.unmatched_too, window_size, self.budget.deadline)
+        tiers = ages.tiers(eligible.allowed) if ages else one_tier(eligible.allowed)
+        hits, _ = collect(self.segments, weighting.scorer, *tiers, eligible.phrases, goal)
         self.budget.check_time()  # if the kernel gave up, this raises
-        return (hits if top_k else hits[:0]), scored
+        return hits if top_k else hits[:0]

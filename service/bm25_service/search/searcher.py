@@ -13,7 +13,7 @@ from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.layout import Layout
 from bm25_service.search.pipeline import Pipeline, Plan
 from bm25_service.search.query.options import Query
-from bm25_service.search.results.answers import describe
+from bm25_service.search.results.answers import describe, describe_all_hits
 from bm25_service.search.results.hits import ReadRows
 
 
@@ -43,8 +43,8 @@ class Searcher:
         query = pipeline.query
         page = pipeline.top(plan, query.offset + query.top_k)[query.offset :]
         answers = describe(pipeline, plan, page, self.read_rows)
-        if query.count:
-            answers[0]["total"] = pipeline.count(plan)
+        if query.count or query.facets:
+            answers[0] |= describe_all_hits(pipeline, pipeline.all_hits(plan))
         return answers
 
     def _check_page(self, query: Query) -> None:

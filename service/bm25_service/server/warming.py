@@ -18,10 +18,11 @@ from bm25_service.features.rerank import rerank
 from bm25_service.index.files import check_if_touched
 from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
+from bm25_service.index.metadata.columns import Column
 from bm25_service.index.segment import build_segment, merge_segments
 from bm25_service.jit import byte_array
 from bm25_service.search.matching.filters import passing
-from bm25_service.search.query.options import INCLUDES
+from bm25_service.search.query.options import DEFAULT_CONTEXT, DEFAULT_RECENCY, INCLUDES
 from bm25_service.store.transaction import CorpusRecord
 
 # The first query of a corpus checks and opens its files. Doing all of that first would make a start grow with
@@ -57,11 +58,15 @@ def _open(catalog: Catalog, corpus: CorpusRecord, deadline: float) -> None:
 def compile_kernels() -> None:
     """Run every kernel once."""
     config = Config(Path(), Limits(max_query_seconds=3600))  # compiling counts against a query's time
-    document = ("1", "one two 三四 fiveSix", "{}", '{"key": 1}')
+    document = ("1", "one two 三四 fiveSix", '{"title": "one"}', '{"key": 1}')
     request: Json = {"query": "one two", "filter": {"key": 1}, "statistics": "filter", "include": INCLUDES}
     request |= {
         "phrases": ["one two"],
         "minimum_match": 2,
+        "recency": {"key": "key", **DEFAULT_RECENCY},
+        "group_by": "key",
+        "facets": ["key"],
+        "context": DEFAULT_CONTEXT,
         "feedback": {"documents": 1, "terms": 1, "weight": 0.5},
     }
     for analyzer in (Analyzer(), Analyzer(identifiers=True)):
@@ -73,4 +78,5 @@ def compile_kernels() -> None:
     index.ids_of(index.doc_ids_of(["1"]))
     rerank("one", ["one"], 1, None, config)
     index.in_write_order(passing(index, {"key": 1}, Budget(config.limits)))
+    Column(index.metadata, "key").with_values([b""])
     count_values(byte_array(b""))

@@ -31,6 +31,14 @@ def test_the_table_shows_hits_and_contributions(cli, client, corpus):
     assert row.split()[0] == "long"
 
 
+def test_the_table_shows_context_recency_and_facets(cli, client, corpus):
+    client.update_metadata(corpus, {"source": "x\x1b"}, all=True)
+    shown = cli("query", corpus, "long", "--context", "order=n", "--recency", "n", "--facet", "source").stdout
+    assert "  recency 0.5000  " in shown
+    assert "before, a: Reset the password" in shown
+    assert ["x\\u001b", "1"] in [line.split() for line in shown.splitlines()]
+
+
 def test_there_is_an_option_for_every_query_key():
     assert {option.name for option in query.params} >= set(QueryOptions.__annotations__)
 
@@ -52,6 +60,15 @@ def test_there_is_an_option_for_every_query_key():
         ("--minimum-match 2 --min-normalized-score 0.1", {"minimum_match": 2, "min_normalized_score": 0.1}),
         ("--phrase 'the password' --exclude long", {"phrases": ["the password"], "exclude": ["long"]}),
         ("""--filter '{"n": 2}' --statistics filter""", {"filter": {"n": 2}, "statistics": "filter"}),
+        (
+            "--group-by n --group-size 2 --facet n --facet-size 1",
+            {"group_by": "n", "group_size": 2, "facets": ["n"], "facet_size": 1},
+        ),
+        (
+            "--recency key=n,weight=1,now=1970-01-02",
+            {"recency": {"key": "n", "weight": 1, "now": "1970-01-02"}},
+        ),
+        ("--context by=n,before=2 --recency off --group-by off", {"context": {"by": "n", "before": 2}}),
     ],
 )
 def test_json_is_the_services_answer_to_the_same_query(cli, client, corpus, options, keys):

@@ -21,10 +21,10 @@ from bm25_service.api.schemas.documents import (
     FetchRequestSchema,
     UpdateMetadataRequestSchema,
 )
-from bm25_service.corpora.snapshot import Fetched
 from bm25_service.corpora.waiting import then
-from bm25_service.documents import STORED_PARTS, Json
+from bm25_service.documents import Json
 from bm25_service.errors import DocumentNotFoundError
+from bm25_service.search.results.hits import Fetched
 
 blueprint = Blueprint("documents", __name__, url_prefix="/v1/corpora/<name>")
 
@@ -97,10 +97,10 @@ def fetch_documents(name: str, body: Json) -> Json:
     """Read documents in write order, by id, by filter, or all of them page by page."""
     ids = body.get("ids")
     limit = body.get("limit", len(ids) if ids else _DEFAULT_PAGE_SIZE)
-    include = body.get("include", STORED_PARTS)
+    options = {key: body[key] for key in body.keys() - {"limit", "cursor"}}
     cursor = read_cursor(body.get("cursor"), current_grant())
     with catalog().snapshot(name) as snapshot:
-        page = snapshot.fetch(limit, cursor, ids, body.get("filter"), include)
+        page = snapshot.fetch(limit, cursor, **options)
     return page | {"cursor": hide_cursor(page["cursor"], current_grant())}
 
 

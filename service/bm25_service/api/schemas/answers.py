@@ -7,6 +7,7 @@ from marshmallow import fields as f
 from bm25_service.api.schemas.base import Schema, about
 from bm25_service.api.schemas.corpora import AnalyzerSchema, StoredDefaultsSchema
 from bm25_service.api.schemas.queries import RankingSchema
+from bm25_service.api.schemas.results import OrderingSchema
 
 
 def _many(schema: type[Schema], **options: Any) -> f.List:
@@ -49,8 +50,21 @@ class FetchedDocumentSchema(DocumentSchema):
     metadata = f.Dict()
 
 
+class FacetCountSchema(Schema):
+    value = f.Raw(required=True, metadata={"type": ["string", "number", "boolean"]})
+    count = f.Integer(required=True)
+
+
+def _facets() -> f.Dict:
+    return f.Dict(
+        values=f.List(f.Nested(FacetCountSchema)),
+        metadata=about("With `facets`: each key's values by count, and among equal counts by value."),
+    )
+
+
 class PageSchema(Schema):
     documents = _many(FetchedDocumentSchema, metadata=about("In write order."))
+    facets = _facets()
     total = f.Integer(required=True, metadata=about("On all pages together."))
     cursor = f.String(required=True, allow_none=True, metadata=about("For the next page. Null on the last."))
 
@@ -107,7 +121,7 @@ class ContributionSchema(Schema):
     tf_by_field = f.Dict(values=f.Integer(), metadata=about("Where several fields are searched."))
     idf = f.Float(required=True)
     tf_weight = f.Float(required=True, metadata=about("tf after length normalisation and saturation."))
-    score = f.Float(required=True, metadata=about("weight x idf x tf_weight."))
+    score = f.Float(required=True, metadata=about("weight x idf x tf_weight, and x the hit's `recency`."))
 
 
 class HitSchema(Schema):
@@ -125,6 +139,10 @@ class HitSchema(Schema):
     fields = f.Dict(values=f.String())  # type: ignore[assignment]
     metadata = f.Dict()
     length = f.Integer(required=True, metadata=about("Of `text`, in terms."))
+    length_by_field = f.Dict(values=f.Integer(), metadata=about("Where a field besides `text` is searched."))
+    recency = f.Float(metadata=about("With `recency`: the factor that the score was multiplied by."))
+    before = _many(DocumentSchema, required=False, metadata=about("With `context`, in order."))
+    after = _many(DocumentSchema, required=False, metadata=about("With `context`, in order."))
     contributions = _many(ContributionSchema, required=False)
     highlights = f.Dict(
         values=f.Nested(HighlightSchema), metadata=about("For each searched field that has a match.")
@@ -141,9 +159,10 @@ class TermSchema(Schema):
 class StatisticsSchema(Schema):
     documents = f.Integer(required=True)
     avgdl = f.Float(required=True)
+    avgdl_by_field = f.Dict(values=f.Float(), metadata=about("Where a field besides `text` is searched."))
 
 
-class ParametersSchema(RankingSchema):
+class ParametersSchema(RankingSchema, OrderingSchema):
     """The settings that were used."""
 
     offset = f.Integer(required=True)
@@ -155,7 +174,8 @@ class ResultSchema(Schema):
     dropped = f.List(f.String(), required=True, metadata=about("The stop words that were dropped, as typed."))
     stats = f.Nested(StatisticsSchema, required=True)
     params = f.Nested(ParametersSchema, required=True)
-    total = f.Integer(metadata=about("With `count`."))
+    total = f.Integer(metadata=about("With `count`: the hits before grouping."))
+    facets = _facets()
     took_ms = f.Float(required=True)
 
 

@@ -10,6 +10,7 @@ from bm25_service.api.schemas.base import Boolean, List, Matches, Schema, about,
 from bm25_service.api.schemas.documents import Documents
 from bm25_service.api.schemas.queries import QuerySchema, RankingSchema
 from bm25_service.api.schemas.rag import FusionSchema
+from bm25_service.api.schemas.results import ShapingSchema
 from bm25_service.documents import TEXT, Json
 from bm25_service.search.query.options import FIELD_NAME
 
@@ -39,7 +40,7 @@ class AnalyzerSchema(Schema):
         return Analyzer(**data)
 
 
-class StoredDefaultsSchema(RankingSchema, FusionSchema):
+class StoredDefaultsSchema(RankingSchema, ShapingSchema, FusionSchema):
     """Defaults for a corpus's queries. Only `hybrid` reads `alpha`, `fusion` and `candidates`."""
 
 

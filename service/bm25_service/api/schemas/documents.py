@@ -21,6 +21,7 @@ from bm25_service.api.schemas.base import (
     check_results,
 )
 from bm25_service.api.schemas.filters import FILLED_REFERENCE, Filter, holds_empty
+from bm25_service.api.schemas.results import FacetingSchema
 from bm25_service.config import Limits
 from bm25_service.documents import STORED_PARTS, TEXT, Document, Json
 from bm25_service.search.query.conditions import compile_filter
@@ -162,7 +163,7 @@ class _SelectionSchema(Schema):
     filter = Filter()
 
 
-class FetchRequestSchema(_SelectionSchema):
+class FetchRequestSchema(_SelectionSchema, FacetingSchema):
     limit = Integer(
         validate=validate.Range(min=1),
         metadata=about("The size of a page: 100 unless given, or all of `ids`."),
@@ -182,6 +183,11 @@ class FetchRequestSchema(_SelectionSchema):
     def _within_limit(self, data: Json, **_: Any) -> None:
         if data.get("limit", 0) > len(data.get("ids", ())):  # a page may hold all of `ids`
             check_results(data, "limit")
+
+    @validates_schema
+    def _has_facets_to_size(self, data: Json, **_: Any) -> None:
+        if "facet_size" in data and not data.get("facets"):
+            raise ValidationError("Needs `facets`.", "facet_size")
 
 
 class DeleteRequestSchema(_SelectionSchema):

@@ -17,6 +17,7 @@ from bm25_service.api.schemas.base import (
 )
 from bm25_service.api.schemas.documents import Id
 from bm25_service.api.schemas.filters import Filter
+from bm25_service.api.schemas.results import OrderingSchema, ShapingSchema
 from bm25_service.documents import Json
 from bm25_service.search.query.options import (
     DEFAULT_FEEDBACK,
@@ -86,7 +87,7 @@ class FeedbackSchema(Schema):
 
 
 class RankingSchema(Schema):
-    """The keys that a corpus can give defaults for."""
+    """How documents are scored. A corpus can give defaults for these keys."""
 
     k1 = Number(validate=validate.Range(0, 1000), metadata=about("How slowly repeats saturate. Default 1.2."))
     b = Number(validate=_SHARE, metadata=about("How much a long document is marked down. Default 0.75."))
@@ -157,8 +158,8 @@ class RankingSchema(Schema):
     )
 
 
-class MatchingSchema(RankingSchema):
-    """Adds the keys that choose among documents, for which a corpus has no defaults."""
+class MatchingSchema(RankingSchema, OrderingSchema):
+    """Adds groups and recency, and the keys that choose among documents, which have no corpus defaults."""
 
     phrases = List(
         fields.String(),
@@ -175,7 +176,7 @@ class MatchingSchema(RankingSchema):
     filter = Filter()
 
 
-class QuerySchema(MatchingSchema):
+class QuerySchema(MatchingSchema, ShapingSchema):
     query = fields.String(
         required=True,
         validate=short_enough,

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from bm25_service.cli.connection import with_client
-from bm25_service.cli.options import comma_list, json_option, query_keys, search_options
+from bm25_service.cli.options import comma_list, context_settings, json_option, query_keys, search_options
 from bm25_service.cli.output.rendering import render
 from bm25_service.cli.output.terminal import print_json
 from bm25_service.client import Client
@@ -25,6 +25,16 @@ from bm25_service.client import Client
     metavar="PART,...",
     help="Any of text, fields, metadata, contributions and highlights; or none.",
 )
+@click.option(
+    "--context",
+    type=context_settings,
+    metavar="on|off|NAME=VALUE,...",
+    help="Show the passages around each hit. The names are before, after, by and order.",
+)
+@click.option(
+    "--facet", "facets", multiple=True, metavar="KEY", help="Count the hits by this metadata key. Repeatable."
+)
+@click.option("--facet-size", type=int, help="How many values to list for each facet.")
 @search_options
 @click.option("--id", "ids", multiple=True, help="Rank just this document, matching or not. Repeatable.")
 @click.option("--min-normalized-score", type=float, help="Leave out hits below this, from 0 to 1.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bm25_service.cli.output.columns import shortened, table
 from bm25_service.cli.output.terminal import counted, printable
-from bm25_service.client.types import Contribution, Hit, Result
+from bm25_service.client.types import Contribution, FacetCount, Hit, Result
 
 _INDENT = "    "
 
@@ -13,12 +13,14 @@ _INDENT = "    "
 def render(result: Result, width: int) -> str:
     weights = {term["term"]: term["weight"] for term in result["terms"]}
     hits = ("\n".join(_hit(hit, weights, width - len(_INDENT))) for hit in result["hits"])
-    return "\n\n".join([*hits, "\n".join(_summary(result))])
+    facets = ("\n".join(_facet(key, counts, width)) for key, counts in result.get("facets", {}).items())
+    return "\n\n".join([*hits, *facets, "\n".join(_summary(result))])
 
 
 def _hit(hit: Hit, weights: dict[str, float], width: int) -> Iterator[str]:
     normalized = "" if hit["normalized_score"] is None else f"  normalized {hit['normalized_score']:.3f}"
-    numbers = f"score {hit['score']:.4f}{normalized}  length {hit['length']}"
+    recency = f"  recency {hit['recency']:.4f}" if "recency" in hit else ""
+    numbers = f"score {hit['score']:.4f}{normalized}{recency}  length {hit['length']}"
     yield f"{hit['rank']}. {printable(hit['id'])}  {numbers}"
     for excerpt in _excerpts(hit):
         yield _INDENT + shortened(printable(" ".join(excerpt.split())), width)
@@ -29,13 +31,24 @@ def _hit(hit: Hit, weights: dict[str, float], width: int) -> Iterator[str]:
 
 
 def _excerpts(hit: Hit) -> Iterator[str]:
-    """A line for each field, from its best passage if it has one, and a line for the metadata."""
+    """A line for each field, from its best passage if it has one, for the metadata, and for the context."""
     passages = {name: found["passage"]["text"] for name, found in hit.get("highlights", {}).items()}
     for name, text in (hit.get("fields", {}) | {"text": hit.get("text", "")} | passages).items():
         if text:
             yield text if name == "text" else f"{name}: {text}"
     if metadata := hit.get("metadata"):
         yield json.dumps(metadata, ensure_ascii=False)
+    for side, documents in (("before", hit.get("before", [])), ("after", hit.get("after", []))):
+        for document in documents:
+            yield f"{side}, {document['id']}: {document['text']}"
+
+
+def _facet(key: str, counts: list[FacetCount], width: int) -> Iterator[str]:
+    rows = [[printable(key), "hits"]]
+    for each in counts:
+        value = each["value"] if isinstance(each["value"], str) else json.dumps(each["value"])
+        rows.append([shortened(printable(" ".join(value.split())), width // 2), f"{each['count']:,}"])
+    yield from table(rows)
 
 
 def _row(contribution: Contribution, weight: float) -> list[str]:

@@ -12,7 +12,7 @@ from llama_index.core.vector_stores import MetadataFilters
 from ..async_client import AsyncClient, sync_client
 from ..client import Client
 from ..selecting import accepted_hits
-from ..types import QueryOptions, SearchOptions
+from ..types import QueryOptions, RetrievalOptions
 from .filters import NO_SOURCE, accepts, narrow
 from .nodes import SOURCE_KEY, to_document, to_node
 
@@ -28,7 +28,7 @@ class BM25ServiceRetriever(BaseRetriever):
         similarity_top_k: int = DEFAULT_SIMILARITY_TOP_K,
         filters: MetadataFilters | None = None,
         callback_manager: CallbackManager | None = None,
-        **options: Unpack[SearchOptions],
+        **options: Unpack[RetrievalOptions],
     ) -> None:
         super().__init__(callback_manager)
         self.corpus = corpus

@@ -38,10 +38,10 @@ def _evaluate(condition: Condition, index: IndexReader, budget: Budget) -> Bitma
                 AnyOf([InRanges(ranges[at : at + _RANGES_AT_ONCE]) for at in starts]), index, budget
             )
         case InRanges(ranges):
-            return index.with_metadata_keys(ranges)
+            return index.metadata.find(ranges)
         case Contains(prefix, needle):
             keep_off_event_loop()  # it reads every value under the key
-            return index.with_metadata_keys([(prefix, prefix + END)], needle)
+            return index.metadata.find([(prefix, prefix + END)], needle)
         case Not(inner):
             return ~_evaluate(inner, index, budget)
         case All([]):

@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from bm25_service.arrays.lines import escaped
 from bm25_service.errors import invalid
-from bm25_service.index.metadata.keys import END, NULL, STRING, date_key, path_key, value_key
+from bm25_service.index.metadata.keys import (
+    END,
+    NEXT,
+    NULL,
+    STRING,
+    date_key,
+    path_key,
+    string_bytes,
+    value_key,
+)
 from bm25_service.index.metadata.reader import KeyRange
 
 Path = tuple[str | int, ...]
-_NEXT = b"\0"  # appended to a key, this gives the smallest key after it
 
 
 class InRanges(NamedTuple):
@@ -79,12 +86,12 @@ def _comparison(path: bytes, operator: str, operand: Any, where: Path) -> Condit
         case "$exists":
             raise invalid("Must be true or false.", *where)
         case "$contains" if isinstance(operand, str):
-            return Contains(path + STRING, escaped(operand.encode()))
+            return Contains(path + STRING, string_bytes(operand))
         case "$starts_with" if isinstance(operand, str):
             prefix = path + value_key(operand)
             return InRanges([(prefix, prefix + END)])
         case "$ends_with" if isinstance(operand, str):  # a value is stored as a line, which a newline ends
-            return Contains(path + STRING, escaped(operand.encode()) + b"\n")
+            return Contains(path + STRING, string_bytes(operand) + b"\n")
         case "$contains" | "$starts_with" | "$ends_with":
             raise invalid("Must be a string.", *where)
     hint = (
@@ -98,7 +105,7 @@ def _equals_any(path: bytes, values: Sequence[Any], where: Path) -> Condition:
         hint = "Use $in or $all for a list, and a dotted path for an object."
         raise invalid(f"Compare with a string, number, boolean or null. {hint}", *where)
     keys = {path + value_key(value) for value in values}
-    equal = InRanges([(key, key + _NEXT) for key in keys])
+    equal = InRanges([(key, key + NEXT) for key in keys])
     return AnyOf([equal, Not(_exists(path))]) if path + NULL in keys else equal
 
 
@@ -116,7 +123,7 @@ def _range(path: bytes, operator: str, operand: Any, where: Path) -> Condition:
         raise invalid("Must be a number or an ISO date, such as 2024-05-31.", *where)
     same_type = path + value[:1]  # the prefix of all the numbers, or all the dates, under this path
     key = path + value
-    edge = key + _NEXT if operator in ("$gt", "$lte") else key
+    edge = key + NEXT if operator in ("$gt", "$lte") else key
     return InRanges([(edge, same_type + END) if operator.startswith("$g") else (same_type, edge)])
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -17,6 +18,9 @@ BASELINES = ("tfidf", "tf")  # raw counts: no saturation and no length normalisa
 FORMULAS = ("bm25", "bm25+", "bm25l", *BASELINES)
 DEFAULT_DELTA = {"bm25+": 1.0, "bm25l": 0.5}
 DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
+DEFAULT_RECENCY = {"half_life_days": 180.0, "weight": 0.5}
+DEFAULT_CONTEXT = {"before": 1, "after": 1, "by": "source", "order": "position"}
+DEFAULT_FACET_SIZE = 20
 OPERATORS = ("or", "and", "and_cross")
 STATISTICS = ("corpus", "filter")
 DEFAULT_INCLUDE = ("text", "fields", "metadata", "contributions")
@@ -68,7 +72,13 @@ class Query:
     ids: Sequence[str] | None = _option(None, in_params=False)
     feedback: Json | None = _option(None)
     min_normalized_score: float = _option(0.0)
+    recency: Json | None = _option(None, batchable=True)
+    group_by: str | None = _option(None)
+    group_size: int | None = _option(None, batchable=True)
     count: bool = _option(False, in_params=False)
+    facets: Sequence[str] | None = _option(None, in_params=False)
+    facet_size: int = _option(DEFAULT_FACET_SIZE, in_params=False, batchable=True)
+    context: Json | None = _option(None, in_params=False, batchable=True)
     top_k: int = _option(10, batchable=True)
     offset: int = _option(0)
     include: Sequence[str] = _option(DEFAULT_INCLUDE, in_params=False, batchable=True)
@@ -89,6 +99,13 @@ class Query:
             query.stopwords = stopword_language(layout.analyzer.language) or ()
         if query.min_normalized_score and query.formula in BASELINES:
             raise invalid(f"The formula {query.formula} has no normalized score.", "min_normalized_score")
+        if request.get("group_size") and query.group_by is None:
+            raise invalid("Needs `group_by`.", "group_size")
+        if "facet_size" in request and not query.facets:
+            raise invalid("Needs `facets`.", "facet_size")
+        query.group_size = None if query.group_by is None else query.group_size or 1
+        if query.recency and "now" not in query.recency:
+            query.recency = query.recency | {"now": datetime.now(UTC).isoformat(timespec="seconds")}
         return query
 
     @property

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import UNSET, Raw, Struct, UnsetType, json
 
-from bm25_service.budget import keep_off_event_loop
-from bm25_service.documents import TEXT, Json, Row
+from bm25_service.budget import Budget, keep_off_event_loop
+from bm25_service.documents import STORED_PARTS, TEXT, Json, Row
 from bm25_service.index.layout import Layout
 from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import BASELINES
@@ -38,6 +38,15 @@ class Contribution(Struct, gc=False):
     tf_by_field: dict[str, int] | UnsetType = UNSET
 
 
+class Fetched(Struct):
+    """A document as it was stored."""
+
+    id: str
+    text: str | UnsetType
+    fields: Raw | UnsetType
+    metadata: Raw | UnsetType
+
+
 class DescribedHit(Struct, gc=False):
     """What is unset is left out of the answer."""
 
@@ -51,6 +60,10 @@ class DescribedHit(Struct, gc=False):
     length: int
     contributions: list[Contribution] | UnsetType
     highlights: Json | UnsetType
+    length_by_field: dict[str, int] | UnsetType = UNSET
+    recency: float | UnsetType = UNSET
+    before: list[Fetched] | UnsetType = UNSET  # its context
+    after: list[Fetched] | UnsetType = UNSET
     keyword: Json | UnsetType | None = UNSET  # the two legs of a hybrid query
     vector: Json | UnsetType | None = UNSET
 
@@ -65,10 +78,7 @@ def describe_hits(
     if _FROM_STORE.isdisjoint(query.include):
         ids = pipeline.index.ids_of(page["doc_id"])
     else:
-        if sum(row_sizes) > _CHARACTERS_ON_EVENT_LOOP:
-            keep_off_event_loop()
-        budget.spend_bytes(sum(row_sizes))
-        rows = list(read_rows(seqs))
+        rows = read_within_budget(seqs, row_sizes, read_rows, budget)
         ids = [row.id for row in rows]
     budget.spend_bytes(ENTRY_BYTES * len(ids) + sum(map(len, ids)))
 
@@ -92,6 +102,19 @@ def describe_hits(
         hit.rank += len(by_query[number])
         by_query[number].append(hit)
     return by_query
+
+
+def read_within_budget(
+    seqs: list[int], row_sizes: list[int], read_rows: ReadRows, budget: Budget
+) -> list[Row]:
+    if sum(row_sizes) > _CHARACTERS_ON_EVENT_LOOP:
+        keep_off_event_loop()
+    budget.spend_bytes(sum(row_sizes))
+    return list(read_rows(seqs))
+
+
+def fetched(rows: Sequence[Row], layout: Layout, include: Sequence[str] = STORED_PARTS) -> list[Fetched]:
+    return list(map(Fetched, [row.id for row in rows], *stored_columns(rows, include, layout)))
 
 
 def stored_columns(rows: Sequence[Row], include: Sequence[str], layout: Layout) -> tuple[Iterable[Any], ...]:

@@ -41,6 +41,19 @@ def stored_values(segments: Sequence[SegmentReader], hits: Hits) -> Array:
 
 
 @kernel
+def field_lengths(segments: Sequence[SegmentReader], hits: Hits, fields: Array) -> Array:
+    """A row for each hit, with its length in each of the fields."""
+    lengths = np.empty((len(hits), len(fields)), np.int64)
+    for segment in segments:
+        for hit in range(len(hits)):
+            doc = doc_of(segment, hits[hit].doc_id)
+            if doc != ABSENT:
+                for column, field in enumerate(fields):
+                    lengths[hit, column] = segment.lengths[field, doc]
+    return lengths
+
+
+@kernel
 def explain(segments: Sequence[SegmentReader], scorer: Scorer, hits: Hits) -> tuple[Array, Array]:
     """A column of counts, and a tf_weight, for each term that each hit holds, segment by segment."""
     state = new_state(scorer)

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from bm25_service.index.doc_ids import DocIds
+
 HIT = np.dtype(
     [
         ("score", np.float64),
@@ -19,4 +21,11 @@ Hits = NDArray[np.void]  # of HIT
 
 def hit_for(doc_id: int) -> Hits:
     """A list of one hit, for a document that no search has found."""
-    return np.array([(0.0, 0, doc_id, 0, False)], HIT)
+    return hits_for(np.array([doc_id], np.int32))
+
+
+def hits_for(doc_ids: DocIds) -> Hits:
+    """The same for several documents."""
+    hits = np.zeros(len(doc_ids), HIT)
+    hits["doc_id"] = doc_ids
+    return hits

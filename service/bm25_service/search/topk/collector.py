@@ -12,6 +12,7 @@ import numpy as np
 
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.index.metadata.reader import Indexes
 from bm25_service.index.postings.reader import next_window
 from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.jit import Array, Record, kernel, step
@@ -19,6 +20,7 @@ from bm25_service.jit.deadline import Deadline, has_passed
 from bm25_service.jit.intrinsics import prefetch
 from bm25_service.search.matching.phrases import Phrases, satisfies_phrases
 from bm25_service.search.scoring.hits import HIT, Hits
+from bm25_service.search.scoring.recency import Recency, SegmentRecency, decayed_score, in_segment
 from bm25_service.search.scoring.scorer import (
     Scorer,
     ScorerState,
@@ -51,7 +53,7 @@ _WORK_PER_CLOCK = 4096
 class Goal(NamedTuple):
     top_k: int  # how many of the best hits to find for each query
     min_score: float
-    count_all: bool  # visit every hit, to count them
+    all_hits: Bitmap  # unless this is empty, every hit is visited and marked in it
     unmatched_too: bool  # also rank the allowed documents that hold no term
     window_size: int  # the most documents that are bounded together, a multiple of 64
     deadline: Deadline
@@ -62,6 +64,7 @@ _PROGRESS = np.dtype(
         ("seen", np.int64),  # allowed documents so far
         ("estimate", np.float64),  # the highest estimate of the threshold that was pruned by, or 0
         ("is_done", np.int64),
+        ("max_factor", np.float64),  # the highest recency in the current tier
     ]
 )
 
@@ -73,6 +76,7 @@ class _Shared(NamedTuple):
     phrases: Phrases
     allowed_count: int
     work: Workspace
+    recency: SegmentRecency  # in the current segment
 
 
 class _Search(NamedTuple):
@@ -97,23 +101,33 @@ class _Searches(NamedTuple):
 
 @kernel
 def collect(
-    segments: Sequence[SegmentReader], scorer: Scorer, allowed: Bitmap, phrases: Phrases, goal: Goal
+    segments: Sequence[SegmentReader],
+    scorer: Scorer,
+    tiers: Array,
+    metadata: Indexes,
+    recency: Recency,
+    phrases: Phrases,
+    goal: Goal,
 ) -> tuple[Hits, int]:
-    """Each query's best of the allowed documents, best first, and how many hits were scored on the way."""
+    """Each query's best of the allowed documents, best first, and how many hits were scored on the way.
+
+    `tiers` has a bitmap of allowed documents for each tier of `recency`. Without that option there is one.
+    """
     queries = len(scorer.query_starts) - 1
     heaps = np.empty((queries, goal.top_k), HIT)
     for query in range(queries):
         heap.fill(heaps[query], goal.min_score, query)
     progresses = np.zeros(queries, _PROGRESS)
     searches = _Searches(scorer, new_state(scorer), heaviest_cursors_first(scorer), heaps, progresses)
-    work = candidates.new_workspace(scorer, min(goal.window_size, 64 * len(allowed)))
-    shared = _Shared(goal, phrases, bitmaps.count_members(allowed), work)
+    work = candidates.new_workspace(scorer, min(goal.window_size, 64 * tiers.shape[1]))
+    allowed_count = bitmaps.count_members(tiers.reshape(-1))
 
     scored = 0
     while True:
         for number, segment in enumerate(segments):
-            scored += _search_segment(shared, searches, segment, number, within(segment, allowed))
-        if not _restart_overestimated(searches, shared.allowed_count):
+            shared = _Shared(goal, phrases, allowed_count, work, in_segment(metadata, recency, number))
+            scored += _search_segment(shared, searches, segment, number, tiers)
+        if not _restart_overestimated(searches, allowed_count):
             return heap.sorted_hits(heaps), scored
 
 
@@ -138,7 +152,7 @@ def _restart_overestimated(searches: _Searches, allowed_count: int) -> bool:
 
 @step
 def _search_segment(
-    shared: _Shared, searches: _Searches, segment: SegmentReader, segment_number: int, allowed: Bitmap
+    shared: _Shared, searches: _Searches, segment: SegmentReader, segment_number: int, tiers: Array
 ) -> int:
     scored = 0
     for query, progress in enumerate(searches.progresses):
@@ -147,24 +161,25 @@ def _search_segment(
             first_cursor = scorer.lists.starts[0] * len(scorer.fields)
             heaviest_first = searches.heaviest_first[first_cursor:][: len(state.cursors)]
             search = _Search(scorer, state, heaviest_first, searches.heaps[query], progress)
-            scored += _search_windows(shared, search, segment, segment_number, allowed)
+            scored += _search_windows(shared, search, segment, segment_number, tiers)
     return scored
 
 
 @step
 def _search_windows(
-    shared: _Shared, search: _Search, segment: SegmentReader, segment_number: int, allowed: Bitmap
+    shared: _Shared, search: _Search, segment: SegmentReader, segment_number: int, tiers: Array
 ) -> int:
     open_cursors(segment, segment_number, search.scorer, search.state)
     blocks = len(shared.work.reached)
     scored = 0
-    for first_block in range(0, len(allowed), max(1, blocks)):
+    for first_block in range(0, len(within(segment, tiers[0])), max(1, blocks)):
         if has_passed(shared.goal.deadline):
             break
-        window = Window(
-            segment, search.state.cursors, 64 * first_block, allowed[first_block : first_block + blocks]
-        )
-        scored += _search_window(shared, search, window)
+        for tier in range(len(tiers)):
+            allowed = within(segment, tiers[tier])[first_block : first_block + blocks]
+            search.progress.max_factor = shared.recency.max_factors[tier]
+            window = Window(segment, search.state.cursors, 64 * first_block, allowed)
+            scored += _search_window(shared, search, window)
         for cursor in search.state.cursors:
             next_window(cursor)
     return scored
@@ -211,8 +226,10 @@ def _search_window(shared: _Shared, search: _Search, window: Window) -> int:
 def _threshold(goal: Goal, search: _Search) -> float:
     """A document whose bound is under this cannot matter. It is 0 while nothing can be pruned."""
     to_beat = max(search.heap[0].score, search.progress.estimate)
-    threshold = goal.min_score if goal.count_all else to_beat
-    return float(threshold * (1 - _SLACK) if threshold > _SMALLEST_THRESHOLD else 0.0)
+    threshold = goal.min_score if len(goal.all_hits) else to_beat
+    if threshold > _SMALLEST_THRESHOLD:
+        return float(threshold * (1 - _SLACK) / search.progress.max_factor)  # bounds leave recency out
+    return 0.0
 
 
 @step
@@ -240,8 +257,12 @@ def _score_candidates(shared: _Shared, search: _Search, segment: SegmentReader, 
         if not satisfies_phrases(shared.phrases, segment, search.scorer.fields, doc, goal.deadline):
             continue
         score, matched = score_document(segment, search.scorer, search.state, doc)
+        if shared.recency.decay.weight:
+            score = decayed_score(shared.recency, doc, search.scorer.coefficients, search.state.tf_weights)
         if (matched or goal.unmatched_too) and score >= goal.min_score:
             scored += 1
+            if len(goal.all_hits):
+                within(segment, goal.all_hits)[doc >> 6] |= 1 << (doc & 63)
             if score >= search.heap[0].score:  # checked here, which saves a cache miss on the write order
                 heap.offer(search.heap, score, segment.write_order[doc], segment.doc_base + doc, matched)
                 threshold = _threshold(goal, search)

@@ -5,7 +5,7 @@ from typing import Any, Self
 from haystack import Document, component, default_from_dict, default_to_dict
 from haystack.document_stores.types import FilterPolicy, apply_filter_policy
 
-from bm25_service.client.types import SearchOptions
+from bm25_service.client.types import RetrievalOptions
 from haystack_integrations.document_stores.bm25_service import BM25ServiceDocumentStore
 
 
@@ -19,13 +19,13 @@ class BM25ServiceRetriever:
         filters: dict[str, Any] | None = None,
         top_k: int = 10,
         filter_policy: FilterPolicy | str = FilterPolicy.REPLACE,
-        options: SearchOptions | None = None,
+        options: RetrievalOptions | None = None,
     ) -> None:
         self.document_store = document_store
         self.filters = filters
         self.top_k = top_k
         self.filter_policy = FilterPolicy(filter_policy)
-        self.options = options or SearchOptions()
+        self.options = options or RetrievalOptions()
 
     def to_dict(self) -> dict[str, Any]:
         return default_to_dict(
