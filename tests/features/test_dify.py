@@ -171,3 +171,14 @@ def test_errors_carry_difys_codes(api):
 )
 def test_a_request_waits_in_the_queue_of_its_corpus(body, queue):
     assert destination_of(routed_app(), PATH, "POST").with_corpus_of(body).corpus == queue
+
+
+def test_a_default_context_is_joined_to_the_content(api, name):
+    corpus = api.create(name, defaults={"context": {}})
+    corpus.add(
+        *(
+            {"text": text, "metadata": {"source": "s", "position": at}}
+            for at, text in enumerate(["To", "reset"])
+        )
+    )
+    assert [record["content"] for record in ask(corpus).json()["records"]] == ["To\n\nreset"]

@@ -58,6 +58,8 @@ class Tools:
             phrases=phrases,
             exclude=exclude,
             include=["text", "fields", "metadata", "highlights"],
+            context=None,
+            facets=None,
         )
         return brief_result(result)
 

@@ -14,15 +14,26 @@ def retrieve(searcher: Searcher, text: str, filter: Json, top_k: int, score_thre
         "filter": filter,
         "top_k": top_k,
         "include": ["text", "fields", "metadata"],
+        "facets": None,
     }
     if score_threshold:  # Dify sends 0 when its threshold is off, and the corpus's own cut-off then holds
         request["min_normalized_score"] = score_threshold
     if searcher.defaults.get("formula") in BASELINES:  # they have no score from 0 to 1
         request["formula"] = "bm25"
     return [
-        {"content": hit.text, "score": hit.normalized_score, "title": _title(hit), "metadata": hit.metadata}
+        {
+            "content": _content(hit),
+            "score": hit.normalized_score,
+            "title": _title(hit),
+            "metadata": hit.metadata,
+        }
         for hit in searcher.search(request)["hits"]
     ]
+
+
+def _content(hit: DescribedHit) -> str:
+    """The hit's text, within its context if the corpus's defaults ask for that."""
+    return "\n\n".join(str(each.text) for each in (*(hit.before or ()), hit, *(hit.after or ())))
 
 
 def _title(hit: DescribedHit) -> str:
