@@ -47,6 +47,10 @@ class UnauthorizedError(ServiceError):
     code = "unauthorized"
 
 
+class InvalidTokenError(UnauthorizedError):
+    """What was sent has the shape of a token, but is expired, altered or not properly signed."""
+
+
 class ForbiddenError(ServiceError):
     code = "forbidden"
 

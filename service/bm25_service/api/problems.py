@@ -15,6 +15,7 @@ PROBLEM_JSON = "application/problem+json"
 _STATUS: dict[type[errors.ServiceError], int] = {
     errors.MalformedBodyError: 400,
     errors.UnauthorizedError: 401,
+    errors.InvalidTokenError: 401,
     errors.ForbiddenError: 403,
     errors.CorpusNotFoundError: 404,
     errors.DocumentNotFoundError: 404,

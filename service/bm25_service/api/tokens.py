@@ -15,7 +15,13 @@ from msgspec import UNSET, Meta, UnsetType
 
 from bm25_service.api.grants import Grant
 from bm25_service.documents import Json
-from bm25_service.errors import ForbiddenError, InvalidRequestError, UnauthorizedError, invalid
+from bm25_service.errors import (
+    ForbiddenError,
+    InvalidRequestError,
+    InvalidTokenError,
+    UnauthorizedError,
+    invalid,
+)
 from bm25_service.search.query.conditions import compile_filter
 
 CORPUS_PATTERN = r"[A-Za-z0-9*][A-Za-z0-9_.*-]{0,127}"
@@ -67,7 +73,7 @@ class Verifier:
     def grant_of(self, token: str) -> Grant:
         grant, expiry = self._remembered(token)
         if time.time() >= expiry:
-            raise UnauthorizedError("The token has expired.")
+            raise InvalidTokenError("The token has expired.")
         return grant
 
     def _verify(self, token: str) -> tuple[Grant, float]:
@@ -81,10 +87,10 @@ class Verifier:
                     claims = msgspec.convert(payload, _Claims)
                     return _grant(claims, key), claims.exp
         except jwt.PyJWTError:  # Its message may quote what a stranger sent.
-            raise UnauthorizedError(f"The token is not a valid JWT with {_ALGORITHM}.") from None
+            raise InvalidTokenError(f"The token is not a valid JWT with {_ALGORITHM}.") from None
         except (msgspec.ValidationError, InvalidRequestError) as error:
-            raise UnauthorizedError(f"The token's claims are wrong: {str(error).rstrip('.')}.") from None
-        raise UnauthorizedError("The token was altered, or none of the service's keys signed it.")
+            raise InvalidTokenError(f"The token's claims are wrong: {str(error).rstrip('.')}.") from None
+        raise InvalidTokenError("The token was altered, or none of the service's keys signed it.")
 
 
 def _grant(claims: _Claims, key: str) -> Grant:

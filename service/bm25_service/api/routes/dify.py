@@ -7,12 +7,23 @@ from bm25_service.api.operations import Operation
 from bm25_service.api.problems import service_problem, status_of
 from bm25_service.api.schemas.dify import DifyRequestSchema, DifyResultSchema
 from bm25_service.documents import Json
-from bm25_service.errors import CorpusNotFoundError, ForbiddenError, ServiceError, UnauthorizedError
+from bm25_service.errors import (
+    CorpusNotFoundError,
+    ForbiddenError,
+    InvalidTokenError,
+    ServiceError,
+    UnauthorizedError,
+)
 from bm25_service.features.dify.retrieval import retrieve
 
 blueprint = Blueprint("dify", __name__, url_prefix="/v1/dify")
 
-_ERROR_CODES = {UnauthorizedError: 1001, ForbiddenError: 1002, CorpusNotFoundError: 2001}
+_ERROR_CODES = {
+    UnauthorizedError: 1001,
+    InvalidTokenError: 1002,
+    ForbiddenError: 1002,
+    CorpusNotFoundError: 2001,
+}
 _EXAMPLE = {
     "knowledge_id": "help",
     "query": "reset password",
@@ -44,9 +55,12 @@ def dify_retrieval(body: Json) -> Json:
 
 @blueprint.errorhandler(ServiceError)
 def _problem(error: ServiceError) -> Response:
-    """Dify tries a key when its user saves it, and takes only a 403 to mean that the key is wrong."""
+    """Dify tries a key when its user saves it, and takes only a 403 to mean that the key is wrong.
+
+    A token that is not valid gets a 401, as it does everywhere.
+    """
     scheme, _, key = request.headers.get("Authorization", "").partition(" ")
-    if isinstance(error, UnauthorizedError) and scheme.lower() == "bearer" and key.strip():
+    if type(error) is UnauthorizedError and scheme.lower() == "bearer" and key.strip():
         error = ForbiddenError(str(error))
     code = _ERROR_CODES.get(type(error), status_of(error))
     return service_problem(error, error_code=code, error_msg=str(error))
