@@ -209,6 +209,17 @@ def test_a_file_cannot_choose_its_tenant_or_its_root(ingest, write, client, name
     assert "ingest sets that" in ingest("a.md", "--metadata", "root=x", status=2).stderr
 
 
+def test_a_row_that_moves_stays_listed_beside_a_refused_file(ingest, write, stored):
+    options = ("rows", "--sync", "--format", "csv", "--changes", "changes.jsonl")
+    write("rows/b.csv", "id,text\nx,stays\ny,moves\n")
+    ingest(*options)
+    write("rows/a.csv", "id,text\ny,moved\n")
+    write("rows/b.csv", "id,text\nx,stays\n")
+    write("rows/c.csv", "id,text\n,an empty id\n")
+    assert "Error: rows/c.csv" in ingest(*options, status=1).stderr
+    assert follow({}) == stored()
+
+
 def test_files_of_rows_are_synced_too(ingest, write, name, stored):
     options = ("rows", "--sync", "--format", "csv", "--changes", "changes.jsonl")
     write("rows/a.csv", "id,text,source\nx,stays,wiki\ny,moves,wiki\nz,goes,wiki\n")

@@ -81,18 +81,15 @@ class FileLoad:
 
     def _write(self, files: list[_File]) -> None:
         """Write files in one commit. If that is refused, write them one by one to find those at fault."""
-        stored = self._stored_versions(files)
-        if len(files) > 1 and self._refusal_of(files, stored) is None:
+        if len(files) > 1 and self._refusal_of(files) is None:
             return
         for file in files:
-            if refusal := self._refusal_of([file], stored):
+            if refusal := self._refusal_of([file]):
                 self._target.fail(refusal)
 
     def _stored_versions(self, files: list[_File]) -> defaultdict[str, list[StoredFile]]:
         """By the name of each file, what is stored under that name, and what is stored of it under others."""
         versions: defaultdict[str, list[StoredFile]] = defaultdict(list)
-        if not files:
-            return versions
         names = [file.source.name for file in files]
         by_path = {file.source.path: file.source.name for file in files if file.source.path}
         other_names = sorted(
@@ -122,11 +119,11 @@ class FileLoad:
     def _is_of_another_root(self, stored: StoredFile) -> bool:
         return stored.root not in (None, self._root)
 
-    def _refusal_of(self, files: list[_File], stored: dict[str, list[StoredFile]]) -> ReadError | None:
+    def _refusal_of(self, files: list[_File]) -> ReadError | None:
         """Commit the files, and return the reason if that is refused."""
         records = [record for file in files for record in file.records]
         try:
-            self._commit(files, records, stored)
+            self._commit(files, records)
         except ReadError as error:
             return error
         except NotJsonError as error:
@@ -135,7 +132,8 @@ class FileLoad:
             return traced(error, records) or ReadError(files[0].source.name, f"it was refused: {error}")
         return None
 
-    def _commit(self, files: list[_File], records: list[Record], stored: dict[str, list[StoredFile]]) -> None:
+    def _commit(self, files: list[_File], records: list[Record]) -> None:
+        stored = self._stored_versions(files)
         for file in files:
             self._check_roots(file.source, stored[file.source.name])
             if file.source.format in ROW_FORMATS:  # a row's id does not hold the name of its file
