@@ -234,3 +234,12 @@ def test_files_of_rows_are_synced_too(ingest, write, name, stored):
     write("other/d.csv", "id,text\nx,theirs\n")
     assert "would overwrite" in ingest("other/d.csv", "--sync", "--root", "other", status=1).stderr
     assert follower.keys() == stored().keys()
+
+
+def test_passages_suit_context_and_grouping(ingest, docs, write, client, name):
+    write("docs/b.txt", "Second bee")
+    ingest(*SYNC)
+    [hit] = client.query(name, "second", filter={"source": "docs/a.md"}, context={})["hits"]
+    assert [each["text"] for each in (*hit["before"], *hit["after"])] == ["First one.", "Third one."]
+    grouped = client.query(name, "second one", group_by="source")["hits"]
+    assert sorted(hit["metadata"]["source"] for hit in grouped) == ["docs/a.md", "docs/b.txt"]
