@@ -189,3 +189,9 @@ def test_a_patch_may_not_multiply_without_bound(corpus):
     corpus.add(*["x"] * 1000)
     response = corpus.call("update-metadata", {"all": True, "metadata": {"note": "n" * 300_000}})
     assert "BM25_MAX_UPDATE_BYTES" in flaws(response)["/metadata"]
+
+
+def test_a_wrong_filter_is_refused_even_where_there_is_nothing_to_filter(corpus):
+    selection = {"ids": ["absent"], "filter": {"year": {"$near": 1}}}
+    for endpoint, more in [("delete", {}), ("update-metadata", {"metadata": {}}), ("fetch", {})]:
+        assert list(flaws(corpus.call(endpoint, selection | more))) == ["/filter/year/$near"]

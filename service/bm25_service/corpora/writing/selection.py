@@ -20,6 +20,7 @@ from bm25_service.index.index_reader import IndexReader, LiveSegment
 from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
 from bm25_service.search.matching.filters import passing
+from bm25_service.search.query.conditions import compile_filter
 from bm25_service.store.transaction import CorpusRecord, Transaction
 
 Seqs = NDArray[np.int64]
@@ -40,6 +41,8 @@ class Selection:
         self._name = name
         self._ids = ids
         self._filter = filter
+        if filter:
+            compile_filter(filter)  # so that a wrong one is refused even if no row is ever held against it
 
     def search(self) -> None:
         """Do the part that needs no lock."""
