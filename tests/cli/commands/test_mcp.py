@@ -83,6 +83,19 @@ async def test_a_long_text_is_shown_around_its_match_and_can_be_read_whole(call)
     assert ("".join(parts), max(map(len, parts))) == (BOOK, 16_000)
 
 
+async def test_hits_can_be_grouped_and_bring_each_neighbour_once(call, corpus):
+    texts = ["one", "fox fox", "three", "fox four", "five " * 999]
+    corpus.add(
+        *({"id": n, "text": text, "metadata": {"source": "s", "position": n}} for n, text in enumerate(texts))
+    )
+    first, second = (await call("search", query="fox", context=2))["hits"]
+    assert (first["before"], first["after"]) == ([{"id": "0", "text": "one"}], [{"id": "2", "text": "three"}])
+    assert ("before" in second, second["after"][0]["next_start"]) == (False, 2000)
+    assert ids((await call("search", query="fox", group_by="source"))["hits"]) == ["1"]
+    corpus.change(defaults={"group_by": "source"})
+    assert ids((await call("search", query="fox"))["hits"]) == ["1"]
+
+
 async def test_fetch_pages_through_a_filter_and_names_missing_ids(call, corpus):
     corpus.add(*({"id": number, "text": "word " * 999, "metadata": {"n": 1}} for number in range(21)))
     first = await call("fetch", filter={"n": 1})

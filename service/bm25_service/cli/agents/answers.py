@@ -9,10 +9,11 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bm25_service.client.types import CorpusSummary, Hit, Page, Result
+from bm25_service.client.types import CorpusSummary, Document, Hit, Page, Result
 
 Json = dict[str, Any]
 
+MAX_NEIGHBOURS = 2  # on each side of a hit
 _ANSWER_CHARACTERS = 16_000
 _HIT_CHARACTERS = 2000
 _LABEL_CHARACTERS = 400  # for a document's further fields, and again for its metadata
@@ -25,9 +26,14 @@ def brief_corpus(corpus: CorpusSummary) -> Json:
 
 
 def brief_result(result: Result) -> Json:
-    size = min(_HIT_CHARACTERS, _share(len(result["hits"])))
+    shown = {hit["id"] for hit in result["hits"]}
+    contexts = [_new_neighbours(hit, shown) for hit in result["hits"]]
+    size = min(_HIT_CHARACTERS, _share(len(shown)))
     unknown = [term["term"] for term in result["terms"] if not term["df"]]
-    hits = [_brief_hit(hit, size) for hit in result["hits"]]
+    hits = [
+        _brief_hit(hit, size) | _brief_context(before, after, size)
+        for hit, (before, after) in zip(result["hits"], contexts, strict=True)
+    ]
     return {"hits": hits, **_filled(unknown_terms=unknown[:_MAX_TERMS])}
 
 
@@ -57,11 +63,31 @@ def _brief_hit(hit: Hit, size: int) -> Json:
     return {"id": hit["id"], "score": round(score, 3)} | _brief_document(hit, start, size)
 
 
+def _new_neighbours(hit: Hit, shown: set[str]) -> tuple[list[Document], list[Document]]:
+    """The nearest documents before and after a hit that are not in `shown`, to which they are then added."""
+    before = [each for each in hit.get("before", [])[-MAX_NEIGHBOURS:] if each["id"] not in shown]
+    after = [each for each in hit.get("after", [])[:MAX_NEIGHBOURS] if each["id"] not in shown]
+    shown.update(each["id"] for each in before + after)
+    return before, after
+
+
+def _brief_context(before: list[Document], after: list[Document], size: int) -> Json:
+    """Of a neighbour that is too long, the end that adjoins the hit is shown."""
+    return _filled(
+        before=[_excerpt(each, max(0, len(each["text"]) - size), size) for each in before],
+        after=[_excerpt(each, 0, size) for each in after],
+    )
+
+
 def _brief_document(document: Mapping[str, Any], start: int, size: int) -> Json:
+    labels = _filled(fields=_labels(document.get("fields", {})), metadata=_labels(document["metadata"]))
+    return {"id": document["id"], **labels} | _excerpt(document, start, size)
+
+
+def _excerpt(document: Mapping[str, Any], start: int, size: int) -> Json:
     text = document["text"]
     end = start + size
-    labels = _filled(fields=_labels(document.get("fields", {})), metadata=_labels(document["metadata"]))
-    brief = {"id": document["id"], **labels, "text": text[start:end]}
+    brief = {"id": document["id"], "text": text[start:end]}
     if start or end < len(text):
         brief |= {"start": start, "characters": len(text)}
     if end < len(text):

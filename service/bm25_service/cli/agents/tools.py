@@ -4,13 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from bm25_service.cli.agents.answers import Json, brief_corpus, brief_page, brief_result
+from bm25_service.cli.agents.answers import MAX_NEIGHBOURS, Json, brief_corpus, brief_page, brief_result
 from bm25_service.client import AsyncClient
+from bm25_service.client.types import QueryOptions
 
 _MAX_CORPORA = 100
 _MAX_DOCUMENTS = 20
 
-_Corpus = Annotated[str, Field(description="A name from list_corpora.")]
+_Corpus = Annotated[str, Field(pattern="^[A-Za-z0-9]", description="A name from list_corpora.")]
 _Filter = Annotated[
     dict[str, Any] | None,
     Field(
@@ -42,6 +43,13 @@ class Tools:
         filter: _Filter = None,
         phrases: Annotated[list[str] | None, Field(description="Wordings that a hit must hold.")] = None,
         exclude: Annotated[list[str] | None, Field(description="Wordings that a hit must not hold.")] = None,
+        group_by: Annotated[
+            str | None, Field(description="A metadata key, such as source, to get one hit for each value.")
+        ] = None,
+        context: Annotated[
+            int | None,
+            Field(ge=0, le=MAX_NEIGHBOURS, description="How many passages to add on each side of a hit."),
+        ] = None,
     ) -> Json:
         """Find passages by keywords (BM25), best first.
 
@@ -49,18 +57,15 @@ class Tools:
         little, try other words: `unknown_terms` are those that no document holds. `score` is from 0 to 1, and
         a good match often has under 0.5. A hit with `start` shows only part of its text. fetch has it all.
         """
-        result = await self._client.query(
-            corpus,
-            query,
-            top_k=top_k,
-            offset=offset,
-            filter=filter,
-            phrases=phrases,
-            exclude=exclude,
-            include=["text", "fields", "metadata", "highlights"],
-            context=None,
-            facets=None,
-        )
+        options = QueryOptions(top_k=top_k, offset=offset, filter=filter, phrases=phrases, exclude=exclude)
+        options["include"] = ["text", "fields", "metadata", "highlights"]
+        options["facets"] = None
+        # None switches a corpus's default off, which is not wanted for the next two.
+        if group_by:
+            options["group_by"] = group_by
+        if context is not None:
+            options["context"] = {"before": context, "after": context}
+        result = await self._client.query(corpus, query, **options)
         return brief_result(result)
 
     async def fetch(
