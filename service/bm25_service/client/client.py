@@ -55,7 +55,7 @@ class Client:
     that is safe. The counts in the answer to a write are those of its last attempt.
 
     An option that is None is left out, except where None overrides a corpus's default: in `feedback`,
-    `delta`, `group_by`, `recency`, `context` and `facets`.
+    `delta`, `group_by`, `group_size`, `recency`, `context` and `facets`.
     """
 
     def __init__(

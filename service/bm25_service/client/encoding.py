@@ -11,7 +11,9 @@ from uuid import UUID
 from .errors import NotJsonError
 
 # For these options null says "none", while leaving them out may take the corpus's default.
-NULL_HAS_MEANING = frozenset({"context", "delta", "facets", "feedback", "group_by", "language", "recency"})
+NULL_HAS_MEANING = frozenset(
+    {"context", "delta", "facets", "feedback", "group_by", "group_size", "language", "recency"}
+)
 # These keys hold further options, in an object or a list of objects. Any other object, such as a filter,
 # metadata or `defaults`, is the caller's data, and keeps its nulls.
 _HOLDS_OPTIONS = frozenset(
