@@ -10,7 +10,7 @@ from random import Random
 
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import print_table
-from benchmarks.service import sampling, wait_until_merged
+from benchmarks.service import sampling
 from bm25_service.client import Client, ServiceError
 from tests.support.cluster import behind_proxy, held_bytes, held_count
 from tests.support.postgres import Postgres
@@ -53,30 +53,38 @@ def _load(server: Server, inputs: Inputs) -> int:
             client.create_corpus(name)
             client.add_documents(name, islice(passages, unit * share))
             client.query(name, "the")
-        wait_until_merged(server)
-        return held_bytes(server.data_dir)
+        return _settled_bytes(server)
+
+
+def _settled_bytes(server: Server) -> int:
+    """What the server holds, once that has stayed the same for longer than a merge or an eviction waits."""
+    while True:
+        before = held_bytes(server.data_dir)
+        time.sleep(4)
+        if held_bytes(server.data_dir) == before:
+            return before
 
 
 def _measure(
     proxy: str, inputs: Inputs, replicas: list[Server], budget: int, stopped: Server | None = None
 ) -> tuple[object, ...]:
-    def shares() -> list[float]:
-        return [held_bytes(each.data_dir) / budget for each in replicas]
+    def largest_share() -> float:
+        return max(held_bytes(each.data_dir) for each in replicas) / budget
 
-    with sampling(lambda: max(shares()), 0.1) as samples, ThreadPoolExecutor(_CALLERS) as threads:
+    with sampling(largest_share, 0.1) as samples, ThreadPoolExecutor(_CALLERS) as threads:
         callers = [threads.submit(_call, proxy, inputs.queries(), seed) for seed in range(_CALLERS)]
         if stopped:
             time.sleep(0.5)
             stopped.kill()
         calls = _CALLERS * len(_SHARES)
         failed = calls - sum(caller.result() for caller in callers)
-    wait_until_merged(replicas[0])
+    settled = [_settled_bytes(each) / budget for each in replicas]
     return (
         "One of three is killed" if stopped else "Three",
         f"{failed} of {calls:,}",
         ", ".join(str(held_count(each.data_dir)) for each in replicas),
         f"{max(samples):.0%}",
-        ", ".join(f"{share:.0%}" for share in shares()),
+        ", ".join(f"{share:.0%}" for share in settled),
     )
 
 
