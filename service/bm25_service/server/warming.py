@@ -74,7 +74,7 @@ def compile_kernels() -> None:
     whole = LiveSegment.whole(build_segment([Row(1, 1, *document)], Layout()))
     index = IndexReader([whole, LiveSegment.whole(merge_segments([(whole.segment, whole.live)], Layout()))])
     bitmaps.size(index.live)
-    assert len(index.segment_readers) == len(index.vocabularies)  # making them compiles their lists
+    _ = index.segment_readers, index.vocabularies  # making them compiles their lists
     index.ids_of(index.doc_ids_of(["1"]))
     rerank("one", ["one"], 1, None, config)
     index.in_write_order(passing(index, {"key": 1}, Budget(config.limits)))
