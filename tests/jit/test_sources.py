@@ -25,7 +25,11 @@ def cache_keys(folder):
     ("file", "old", "new"),
     [
         ("index/metadata/keys.py", "_PATH_BYTES = 12", "_PATH_BYTES = 8"),
-        ("index/postings/lists.py", "    docs: Docs\n    tfs: Array\n", "    tfs: Array\n    docs: Docs\n"),
+        (
+            "index/postings/lists.py",
+            "sparse: SparseLists\n    dense: DenseLists",
+            "dense: DenseLists\n    sparse: SparseLists",
+        ),
     ],
 )
 def test_a_change_to_the_format_retires_kernels_and_segments(tmp_path, file, old, new):
