@@ -1755,7 +1755,7 @@ components:
           type:
           - boolean
           - 'null'
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type:
           - object
@@ -1790,6 +1790,29 @@ components:
             items:
               type: string
           - type: 'null'
+        typos:
+          type:
+          - boolean
+          - 'null'
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type:
           - object
@@ -1991,7 +2014,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -2023,6 +2046,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -2513,7 +2555,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -2545,6 +2587,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -2785,6 +2846,14 @@ components:
           type: number
         weight:
           type: number
+        from:
+          type: string
+          description: 'For a repaired typo: the word as it was typed.'
+        synonyms:
+          type: array
+          description: 'For a word that has synonyms: all that count as the term.'
+          items:
+            type: string
       required:
       - df
       - idf
@@ -2873,7 +2942,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -2905,6 +2974,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -3135,7 +3223,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -3167,6 +3255,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -3372,7 +3479,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -3404,6 +3511,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -3685,7 +3811,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -3717,6 +3843,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -3885,7 +4030,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -3917,6 +4062,14 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Sparse vectors cannot express any. A corpus's are skipped.
+          type: array
+          maxItems: 0
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -4411,7 +4564,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -4443,6 +4596,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.
@@ -4695,7 +4867,7 @@ components:
           description: For `bm25+` (default 1) and `bm25l` (default 0.5).
         count_repeats:
           type: boolean
-          description: Weigh a term by how often the query holds it. Default false.
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
         term_weights:
           type: object
           description: Multiplies the weights of these query words.
@@ -4727,6 +4899,25 @@ components:
           - type: array
             items:
               type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
         field_b:
           type: object
           description: A b of their own for some fields.

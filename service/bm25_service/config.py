@@ -67,6 +67,8 @@ class Limits(_Numbers):
     max_query_terms: int = 4096
     max_document_terms: int = 250_000
     max_phrases: int = 1000
+    max_synonyms: int = 50_000  # members of all the groups together
+    max_typos: int = 256  # unknown words of a query for which a repair is sought
     max_results: int = 10_000
     max_facets: int = 32
     max_context: int = 1000  # documents on one side of a hit

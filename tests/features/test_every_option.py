@@ -15,7 +15,7 @@ from bm25_service.client.types import Query as ClientQuery
 from bm25_service.search.query.options import Query
 from tests.support.api import Api, flaws, ids
 
-TEXT = "the Red red fox den"
+TEXT = "the Red red fox den nihgt"
 DOCUMENTS = [
     {"id": "a", "text": "the red fox runs to the den", "metadata": {"n": 1, "at": 0}},
     {
@@ -43,6 +43,8 @@ OPTIONS = {
         {"count_repeats": True},
         {"term_weights": {"den": 5}},
         {"stopwords": ["fox"]},
+        {"typos": True},
+        {"synonyms": [["den", "night train", "wine"]]},
         {"fields": ["title^3"]},
         {"field_b": {"text": 0.0}},
         {"operator": "and"},
@@ -164,7 +166,7 @@ def test_evaluate_and_tune_measure_the_ranking_of_query_or_refuse_it(corpus, opt
         assert corpus.post("tune", **request | {"judgments": [judgment]})["baseline"] == pytest.approx(ndcg)
 
 
-@each(SHAPING)
+@each({*SHAPING, "synonyms"})
 def test_sparse_vectors_refuse_it_and_skip_it_as_a_default(api, name, corpus, option):
     assert f"/{option}" in flaws(corpus.call("vectors", {"queries": [TEXT], **OPTIONS[option]}))
     configured = api.create(name, fields=["title"], defaults=OPTIONS[option])
@@ -172,7 +174,7 @@ def test_sparse_vectors_refuse_it_and_skip_it_as_a_default(api, name, corpus, op
     assert configured.post("vectors", queries=[TEXT]) == corpus.post("vectors", queries=[TEXT])
 
 
-@each(DEFAULTABLE - SHAPING)
+@each(DEFAULTABLE - SHAPING - {"synonyms"})
 def test_sparse_vectors_give_the_scores_of_query(corpus, option):
     hits = corpus.query(TEXT, **OPTIONS[option])["hits"]
     (query,) = corpus.post("vectors", queries=[TEXT], **OPTIONS[option])["vectors"]

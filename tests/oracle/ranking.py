@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import chain
 from math import log
 
-from tests.oracle import analysis, results, words
+from tests.oracle import analysis, results, synonyms, typos, words
 from tests.oracle.filters import passes
 
 DEFAULTS = {
@@ -23,7 +23,8 @@ DEFAULTS = {
 def search(documents, request, further_fields=(), language=None, fold_accents=False, identifiers=False):
     """`documents` are dicts in write order. Returns what the service should, less text and settings."""
     options = words.Options(language, fold_accents, identifiers)
-    return _Search(documents, DEFAULTS | request, further_fields, options).result()
+    implied = {"count_repeats": True, "typos": True} if language else {}
+    return _Search(documents, DEFAULTS | implied | request, further_fields, options).result()
 
 
 class _Search:
@@ -37,6 +38,9 @@ class _Search:
         self.counted = self.passing if request.get("statistics") == "filter" else documents
         self.averages = {name: self.average(name) for name in {"text", *self.fields}}
         self.weights = self.query_weights()
+        self.sources, self.ceiling_factors = {}, {}
+        if request.get("typos") and not request["case_sensitive"]:
+            self.repair()
         self._held = {}
         holders = Counter(chain.from_iterable(map(self.held, self.counted)))
         self.df = {term: holders[term] for term in self.weights}
@@ -50,7 +54,11 @@ class _Search:
         return self.analyzed(document["text"] if name == "text" else document.get("fields", {}).get(name, ""))
 
     def tf(self, document, field, term):
-        return self.field(document, field).count(self.stems[term])
+        text = self.field(document, field)
+        return text.count(self.stems[term]) + sum(map(text.count_phrase, self.phrase_members(term)))
+
+    def phrase_members(self, term):
+        return self.groups[term].phrases.values() if term in self.groups else []
 
     def held(self, document):
         """The query's terms that the searched fields hold."""
@@ -59,8 +67,12 @@ class _Search:
         return self._held[id(document)]
 
     def held_in(self, document, field):
-        stems = self.field(document, field).stems
-        return {term for term in self.weights if not stems.isdisjoint(self.stems[term])}
+        text = self.field(document, field)
+        return {
+            term
+            for term in self.weights
+            if not text.stems.isdisjoint(self.stems[term]) or any(map(text.holds, self.phrase_members(term)))
+        }
 
     def average(self, field):
         lengths = [self.field(each, field).length for each in self.counted]
@@ -68,22 +80,95 @@ class _Search:
         return sum(lengths) / len(lengths) if lengths else 0.0
 
     def query_weights(self):
-        """A term goes by its first stem. This also sets `stems`, `dropped` and `clauses`."""
+        """A term goes by its first stem. This also sets `stems`, `groups`, `dropped`, `clauses` and more."""
         request = self.request
         query = self.analyzed(request["query"])
-        kept, self.dropped = words.without_stopwords(query, request.get("stopwords", []), self.options)
-        self.stems, term_of = words.united(kept)
+        kept, stopped = words.without_stopwords(query, request.get("stopwords", []), self.options)
+        emptied = {position for each in stopped for position in range(each.start, each.end)}
+        runs = list(synonyms.runs(query, request.get("synonyms", []), self.analyzed, emptied))
+        run_of = {
+            each: run for each in query.tokens for run in runs if run[0] <= each.start < each.end <= run[1]
+        }
+        self.dropped = list(dict.fromkeys(each.typed for each in stopped if each not in run_of))
+        self.groups = {group.name: group for _, _, group in runs}
+        self.stems, term_of = words.united([each for each in kept if each not in run_of])
+        self.stems |= {name: group.stems for name, group in self.groups.items()}
+        term_of |= {each: group.name for each, (_, _, group) in run_of.items()}
+        self.term_of = term_of = {each: term_of[each] for each in query.tokens if each in term_of}
         clauses = {words.clause(word, term_of) for word in query.words if word in term_of}
-        self.clauses = {each for each in clauses if not analysis.is_pair(each[0][0])} or clauses
-        counts = Counter(term for _, term in dict.fromkeys((each.start, term_of[each]) for each in kept))
+        counted = {each for each in clauses if each[0][0] in self.groups or not analysis.is_pair(each[0][0])}
+        # An alternative of a clause needs one term from each of its sets.
+        self.clauses = [[[{term} for term in terms] for terms in clause] for clause in counted or clauses]
+        occurrences = dict.fromkeys((run_of.get(each, each)[0], term) for each, term in term_of.items())
+        counts = Counter(term for _, term in occurrences)
         weights = {
             term: float(count if request.get("count_repeats") else 1) for term, count in counts.items()
         }
         for text, factor in request.get("term_weights", {}).items():
             for term in weights:
-                if self.analyzed(text).count(self.stems[term]):
+                typed_stems = self.groups[term].typed_stems if term in self.groups else set()
+                if self.analyzed(text).count(self.stems[term] | typed_stems):
                     weights[term] *= factor
         return weights
+
+    def count_holders(self, stems):
+        return sum(any(self.field(each, name).count(stems) for name in self.fields) for each in self.counted)
+
+    def find_repairs(self):
+        """For each unknown term, the word as typed and what replaces it."""
+        listed = words.listed_words(self.request.get("stopwords", []), self.options)
+        stopwords = {words.without_accents(word, self.options) for word in listed}
+        absent = [each for each, term in self.term_of.items() if self.is_absent(term)]
+        absent_parts = {each.start for each in absent if each.end == each.start + 1}
+        repairs = {}
+        for token in absent:
+            word, term = typos.folded(token, self.options), self.term_of[token]
+            has_absent_part = absent_parts & set(range(token.start, token.end))
+            is_unknown = has_absent_part and typos.is_repairable(word) and word not in stopwords
+            if is_unknown and term not in self.groups and term not in repairs:
+                texts = [self.field(each, name) for each in self.passing for name in self.fields]
+                held = {each.form: each for text in texts for each in text.tokens}.values()
+                repairs[term] = (
+                    token.typed,
+                    typos.guesses(word, held, stopwords, self.count_holders, self.options),
+                )
+        return {term: repair for term, repair in repairs.items() if repair[1] is not None}
+
+    def is_absent(self, term):
+        return not any(self.tf(each, name, term) for each in self.counted for name in self.fields)
+
+    def repair(self):
+        repairs = self.find_repairs()
+        if all(term in repairs and not repairs[term][1] for term in self.weights):
+            return
+        known = [term for term in self.weights if term not in repairs]
+        weights, full_weights, unions = Counter(), Counter(), {}
+        for term, weight in self.weights.items():
+            if term not in repairs:
+                weights[term] += weight
+                full_weights[term] += weight
+                continue
+            typed, guesses = repairs[term]
+            unions[term] = set()
+            for name, stems, share in guesses:
+                new = next((each for each in reversed(known) if {each, *self.stems[each]} & stems), name)
+                if new not in known:
+                    known.append(new)
+                    self.stems[new] = stems
+                weights[new] += weight * 0.7 * share
+                full_weights[new] += weight * share
+                self.sources.setdefault(new, typed)
+                unions[term].add(new)
+        self.weights = dict(weights)
+        self.ceiling_factors = {term: full_weights[term] / weights[term] for term in weights if weights[term]}
+        self.dropped = list(
+            dict.fromkeys(self.dropped + [typed for typed, kept in repairs.values() if not kept])
+        )
+        clauses = [
+            [[any_of for (term,) in terms if (any_of := unions.get(term, {term}))] for terms in clause]
+            for clause in self.clauses
+        ]
+        self.clauses = [list(filter(None, clause)) for clause in clauses if any(clause)]
 
     def inverse_frequency(self, n):
         documents, variant = len(self.counted), self.request["idf"]
@@ -124,7 +209,7 @@ class _Search:
         return least == 1 or sum(self.satisfied(self.held(document))) >= least
 
     def satisfied(self, held):
-        return [any(held.issuperset(terms) for terms in clause) for clause in self.clauses]
+        return [any(all(held & each for each in terms) for terms in clause) for clause in self.clauses]
 
     def phrases(self, key):
         return [phrase for phrase in map(self.analyzed, self.request.get(key, [])) if phrase.length]
@@ -175,7 +260,10 @@ class _Search:
         if self.request["formula"] in ("tf", "tfidf"):
             return None
         limit = self.request["k1"] + 1 + (self.delta if self.request["formula"] == "bm25+" else 0)
-        ceiling = sum(weight * max(self.idf[term], 0) * limit for term, weight in self.weights.items())
+        ceiling = sum(
+            weight * max(self.idf[term], 0) * self.ceiling_factors.get(term, 1) * limit
+            for term, weight in self.weights.items()
+        )
         return min(max(score / ceiling, 0), 1) if ceiling else 0
 
     def result(self):
@@ -198,6 +286,8 @@ class _Search:
             "hits": [self.with_context(hit, by_id[hit["id"]]) for hit in page],
             "terms": [
                 {"term": term, "df": self.df[term], "idf": self.idf[term], "weight": weight}
+                | ({"from": self.sources[term]} if term in self.sources else {})
+                | ({"synonyms": self.groups[term].members} if term in self.groups else {})
                 for term, weight in self.weights.items()
             ],
             "dropped": self.dropped,

@@ -58,6 +58,12 @@ class Text:
 
     def holds(self, phrase):
         """Whether some way of reading the phrase is a way of reading a stretch of this text."""
+        return self.count_phrase(phrase) > 0
+
+    def count_phrase(self, phrase):
+        """At how many positions it ends."""
+        if all(self.stems.isdisjoint(each.stems) for each in phrase.tokens if each.end == phrase.length):
+            return 0
         reached = {(0, position) for position in range(self.length)}
         for wanted in phrase.tokens:
             if "bare" not in wanted.kinds and not self.stems.isdisjoint(wanted.stems):
@@ -66,7 +72,7 @@ class Text:
                     for token in self.tokens
                     if (wanted.start, token.start) in reached and set(wanted.stems) & set(token.stems)
                 }
-        return any(position == phrase.length for position, _ in reached)
+        return sum(position == phrase.length for position, _ in reached)
 
 
 @cache
@@ -103,19 +109,21 @@ def stems(form, options):
     return tuple(dict.fromkeys(without_accents(_stem(each, options), options) for each in spellings))
 
 
+def listed_words(listed, options):
+    return {with_accents(each.form, options) for text in listed for each in _pieces(analyzed(text, options))}
+
+
+def _pieces(text):
+    return [each for each in text.tokens if each.kinds & {"word", "piece"}]
+
+
 def without_stopwords(query, listed, options):
-    """Return the tokens that a caller's list leaves, and the words that it drops."""
-
-    def candidates(text):
-        return [each for each in text.tokens if each.kinds & {"word", "piece"}]
-
-    stopwords = {
-        with_accents(each.form, options) for text in listed for each in candidates(analyzed(text, options))
-    }
-    stopped = [each for each in candidates(query) if with_accents(each.form, options) in stopwords]
+    """Return the tokens that a caller's list leaves, and those that are its words."""
+    stopwords = listed_words(listed, options)
+    stopped = [each for each in _pieces(query) if with_accents(each.form, options) in stopwords]
     emptied = {position for each in stopped for position in range(each.start, each.end)}
     kept = [each for each in query.tokens if set(range(each.start, each.end)) - emptied]
-    return (kept, list(dict.fromkeys(each.typed for each in stopped))) if kept else (query.tokens, [])
+    return (kept, stopped) if kept else (query.tokens, [])
 
 
 def united(tokens):

@@ -11,16 +11,16 @@ import pytrec_eval
 from bm25_service.analysis.analyzer import Analyzer
 from tests.support.api import ids
 from tests.support.judged import Judged
+from tests.support.typos import with_typo
 
 REPEATS = {"count_repeats": True}
+NO_TYPOS = {"typos": False}
 FIGURES = [
     ("scifact", None, {}, 0.662),
     ("scifact", None, REPEATS, 0.663),
-    ("scifact", "english", {}, 0.693),
-    ("scifact", "english", REPEATS, 0.690),
+    ("scifact", "english", NO_TYPOS | {"count_repeats": False}, 0.693),
     ("arguana", None, {}, 0.412),
     ("arguana", None, REPEATS, 0.461),
-    ("arguana", "english", REPEATS, 0.490),
     ("xquad-en", None, {}, 0.960),
     ("xquad-de", None, {}, 0.915),
     ("xquad-de", "german", {}, 0.940),
@@ -50,6 +50,22 @@ def test_ranking_quality(server, name, collections, collection, language, option
     assert measured >= figure - 0.005
     if collection == "scifact":
         assert round(measured, 3) == figure
+
+
+@pytest.mark.parametrize(
+    ("collection", "least"), [("scifact", 0.688), ("arguana", 0.485), ("xquad-en", 0.968)]
+)
+def test_a_language_alone_ranks_well_and_a_typo_costs_little(server, name, collections, collection, least):
+    judged, random = Judged(collections / collection), Random(1)
+    corpus, judgments = judged.load(server, name, "english"), judged.judgments()
+    mistyped = [each | {"query": with_typo(each["query"], random)} for each in judgments]
+    clean, repaired, unrepaired = (
+        corpus.post("evaluate", judgments=each, **options)["metrics"]["ndcg@10"]
+        for each, options in ((judgments, {}), (mistyped, {}), (mistyped, NO_TYPOS))
+    )
+    print(f"{collection}: {clean:.4f}; with a typo {repaired:.4f}; without repair {unrepaired:.4f}")
+    assert clean >= least
+    assert repaired >= 0.94 * clean
 
 
 def test_scores_agree_with_bm25s(server, name, collections):

@@ -137,6 +137,7 @@ def test_length_counts_the_parts():
 def test_two_stems_are_one_term_and_an_occurrence_counts_once():
     documents = [{"id": "a", "text": "informação informações informacao"}]
     request = {"query": "informação informações", "include": ["contributions", "highlights"]}
+    request["count_repeats"] = False
     answer = search(documents, {"language": "portuguese"} | FOLDED, term_weights={"informacao": 2}, **request)
     (term,), (hit,) = answer["terms"], answer["hits"]
     assert (term["term"], term["df"], term["weight"]) == ("informaca", 1, 2)

@@ -2,16 +2,25 @@
 
 import json
 from contextlib import suppress
-from itertools import count
+from functools import partial
+from itertools import count, pairwise
+from pathlib import Path
 from unittest.mock import patch
 
 import msgspec
+import numpy as np
 
+from bm25_service.budget import Budget
 from bm25_service.config import Config, Performance
 from bm25_service.corpora import removals
 from bm25_service.corpora.opening import open_catalog
 from bm25_service.corpora.writing import staging
 from bm25_service.corpora.writing.writer import Writer
+from bm25_service.documents import Row
+from bm25_service.index.index_reader import IndexReader, LiveSegment
+from bm25_service.index.layout import Layout
+from bm25_service.index.segment import build_segment
+from bm25_service.search.searcher import Searcher
 
 
 def catalog_in(folder, database_url=None, **performance):
@@ -22,6 +31,18 @@ def catalog_in(folder, database_url=None, **performance):
             database_url=database_url,
         )
     )
+
+
+def searcher_of(documents, analyzer, cuts=(), dead=()):
+    """Without a store. A new segment starts at each of the `cuts`, and the `dead` documents are deleted."""
+    layout = Layout(tuple({name: None for each in documents for name in each.get("fields", ())}), analyzer)
+    rows = [Row(seq, seq + 1, *stored(document)) for seq, document in enumerate(documents)]
+    segments = [
+        build_segment(rows[start:end], layout) for start, end in pairwise([0, *sorted(cuts), len(rows)])
+    ]
+    index = IndexReader([LiveSegment.whole(each).without(np.array(dead, np.int64)) for each in segments])
+    config = Config(Path())
+    return Searcher(index, partial(map, rows.__getitem__), layout, {}, config, Budget(config.limits))
 
 
 def remove_deleted_rows(catalog, name):

@@ -9,6 +9,7 @@ WORDS = [
     *("the", "of", "The", "cat", "run", "Cat", "cats", "running", "北京", "京", "Straße", "STRASSE", "ข้าวผัด"),
     *(f"w{number}" for number in range(150)),
 ]
+_TYPOS = ["catz", "Thhe", "runing", "rnuninng", "stra", "nothing"]
 _FREQUENCIES = [1 / (rank + 1) ** 1.2 for rank in range(len(WORDS))]
 VALUES = [
     None,
@@ -127,6 +128,8 @@ def request(random, ids=(), fields=("title",), share=0.2):
         "count_repeats": True,
         "term_weights": {text(random, 2): random.choice([0, 0.5, 3]) for _ in range(2)},
         "stopwords": [text(random, 2)],
+        "typos": True,
+        "synonyms": [[text(random, 2) or "w1" for _ in range(3)] for _ in range(random.randint(1, 2))],
         "fields": [field + random.choice(["", "^2", "^0.3"]) for field in searched],
         "field_b": {searched[0]: random.choice([0, 0.3, 1])},
         "filter": filter(random),
@@ -148,4 +151,5 @@ def request(random, ids=(), fields=("title",), share=0.2):
     if chosen.get("formula") in ("tf", "tfidf"):
         chosen.pop("min_normalized_score", None)
     words = [*text(random, 6).split(), *random.sample(WORDS, random.randint(0, 2))]
+    words += random.sample(_TYPOS, random.randint(0, 2)) if "typos" in chosen else []
     return {"query": " ".join(words), "stopwords": [], "include": ["contributions"], **chosen}

@@ -32,6 +32,10 @@ class StringTable(NamedTuple):
     def size(self) -> int:
         return len(self.starts) - 1
 
+    def line(self, id: int) -> bytes:
+        """A string with its newline."""
+        return self.lines[self.starts[id] : self.starts[id + 1]].tobytes()
+
     def strings(self) -> list[bytes]:
         return self.lines.tobytes().split(b"\n")[:-1]
 

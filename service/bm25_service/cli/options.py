@@ -46,6 +46,10 @@ def _stopwords(text: str) -> str | list[str]:
     return comma_list(text) if "," in text or text == "none" else text
 
 
+def _synonyms(text: str) -> list[str]:
+    return [] if text == "none" else [member.strip() for member in text.split(",")]
+
+
 def _feedback(text: str) -> dict[str, float] | str:
     if text == _OFF:
         return _OFF
@@ -102,6 +106,14 @@ search_options = _together(
     click.option(
         "--stopwords", type=_stopwords, metavar="LANGUAGE|WORD,...|none", help="Words to drop from the query."
     ),
+    click.option("--typos/--no-typos", default=None, help="Repair words that no document holds."),
+    click.option(
+        "--synonyms",
+        type=_synonyms,
+        multiple=True,
+        metavar="TEXT,TEXT,...|none",
+        help="A group to score as one term, in place of the corpus's groups. Repeatable.",
+    ),
     click.option(
         "--field", "fields", multiple=True, metavar="NAME[^WEIGHT]", help="Search this field. Repeatable."
     ),
@@ -142,6 +154,8 @@ def query_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in options.items() if value not in (None, ())}
     for key in given.keys() & {"term_weights", "field_b"}:
         given[key] = dict(given[key])
+    if "synonyms" in given:
+        given["synonyms"] = list(filter(None, given["synonyms"]))
     for key in ("feedback", "group_by", "recency", "context"):
         if given.get(key) == _OFF:
             given[key] = None

@@ -117,6 +117,8 @@ class RankingOptions(TypedDict, total=False):
     count_repeats: bool | None
     term_weights: Mapping[str, float] | None
     stopwords: str | Sequence[str] | None
+    typos: bool | None
+    synonyms: Sequence[Sequence[str]] | None
     fields: Sequence[str] | None
     field_b: Mapping[str, float] | None
 
@@ -205,11 +207,15 @@ class Hit(_Hit):
     normalized_score: float | None
 
 
-class QueryTerm(TypedDict):
+_Repaired = TypedDict("_Repaired", {"from": str}, total=False)  # the word as typed; `from` is a keyword
+
+
+class QueryTerm(_Repaired):
     term: str
     df: int
     idf: float
     weight: float
+    synonyms: NotRequired[list[str]]
 
 
 class Statistics(TypedDict):

@@ -1,16 +1,20 @@
 """What a corpus's owner chooses: its fields, its analyzer and its query defaults."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import msgspec
+from cachetools import LRUCache, cached
 
 from bm25_service.documents import Json
 from bm25_service.errors import InvalidRequestError
 from bm25_service.index.layout import Layout
 from bm25_service.search.query.options import Query
+from bm25_service.search.query.synonyms import Synonyms
+from bm25_service.store import long_settings
 from bm25_service.store.transaction import CorpusRecord
 
 
@@ -50,13 +54,26 @@ class Settings:
         return {**asdict(self.layout), "defaults": self.defaults}
 
     def encode(self) -> str:
-        return msgspec.json.encode(self.as_json()).decode()
+        return long_settings.with_digest(msgspec.json.encode(self.as_json()))
 
 
-@lru_cache(maxsize=1024)
 def decode_settings(stored: str) -> Settings:
+    """Recent settings are kept, with their analysed synonyms: short ones by count, and long ones by size."""
+    return _decode_short(stored) if len(stored) <= long_settings.LONG else _decode_long(stored)
+
+
+def _decode(stored: str) -> Settings:
     settings = msgspec.json.decode(stored)
-    return Settings(msgspec.convert(settings, Layout), settings["defaults"])
+    defaults = settings["defaults"]
+    if "synonyms" in defaults:
+        defaults["synonyms"] = Synonyms(defaults["synonyms"])
+    return Settings(msgspec.convert(settings, Layout), defaults)
+
+
+_decode_short = lru_cache(maxsize=1024)(_decode)
+_decode_long = cached(
+    LRUCache(long_settings.KEPT_CHARACTERS, lambda settings: len(settings.encode())), lock=threading.Lock()
+)(_decode)
 
 
 def layout_of(corpus: CorpusRecord) -> Layout:

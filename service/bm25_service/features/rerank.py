@@ -25,13 +25,14 @@ def rerank(
     defaults = corpus.defaults if corpus else {}
     overrides = _overrides(defaults)
     query = Query.resolve(overrides, defaults, layout)
-    parsed = parse_texts([text], query, layout.analyzer, config.limits)
+    budget = Budget(config.limits)
+    parsed = parse_texts([text], query, layout.analyzer, config.limits, budget)
 
     segment = build_for_texts(texts, layout.analyzer)
     index = IndexReader([LiveSegment.whole(segment)])
     has_statistics = corpus is not None and corpus.index.statistics.average_lengths[0] > 0
     statistics_from = corpus.pipeline(overrides) if corpus and has_statistics else None
-    pipeline = Pipeline(index, layout, query, config, Budget(config.limits), statistics_from)
+    pipeline = Pipeline(index, layout, query, config, budget, statistics_from)
     plan = pipeline.plan_parsed(parsed)._replace(eligible=Eligible(index.live, unmatched_too=True))
     hits = pipeline.top(plan, top_n)
 

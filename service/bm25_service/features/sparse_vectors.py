@@ -23,7 +23,7 @@ _ENTRY_BYTES = 32  # about what an index and its value add to an answer
 
 def query_vectors(searcher: Searcher, request: Mapping[str, Any], texts: Sequence[str]) -> list[Json]:
     """Each term carries weight x idf."""
-    pipeline = searcher.pipeline(request)
+    pipeline = searcher.pipeline({**request, "synonyms": None})
     weightings = (pipeline.plan(text).weighting for text in texts)
     return [_vector(each.terms, each.scorer.coefficients.tolist(), searcher.budget) for each in weightings]
 

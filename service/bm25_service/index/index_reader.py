@@ -22,6 +22,7 @@ from bm25_service.index.doc_ids import DocIds
 from bm25_service.index.ids import find_doc_ids, id_lines
 from bm25_service.index.lengths import Statistics, length_totals
 from bm25_service.index.metadata.reader import MetadataReader
+from bm25_service.index.postings.made import NO_POSTINGS
 from bm25_service.index.segment import Segment, form_ids_in
 from bm25_service.index.segment_reader import SegmentReader, summed_length_totals
 from bm25_service.index.vocabulary import Vocabulary
@@ -96,10 +97,14 @@ class IndexReader:
 
     @cached_property
     def segment_readers(self) -> Sequence[SegmentReader]:
+        return self.segment_readers_with([NO_POSTINGS] * len(self.segments))
+
+    def segment_readers_with(self, made: Sequence[Array]) -> Sequence[SegmentReader]:
+        """`made` has, for each segment, the postings of the lists that a query has made."""
         doc_bases = self._doc_bases.tolist()
         return typed_list(
             [
-                SegmentReader.of(each.segment, number, doc_bases[number])
+                SegmentReader.of(each.segment, number, doc_bases[number], made[number])
                 for number, each in enumerate(self.segments)
             ]
         )

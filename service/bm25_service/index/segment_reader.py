@@ -30,10 +30,10 @@ class SegmentReader(NamedTuple):
     doc_base: int  # the doc_id of its first document, a multiple of 64
 
     @classmethod
-    def of(cls, segment: Segment, number: int, doc_base: int) -> "SegmentReader":
+    def of(cls, segment: Segment, number: int, doc_base: int, made: Array) -> "SegmentReader":
         vocabulary, tokens, postings, lengths, length_codes = segment.text
         return cls(
-            PostingsReader(postings, vocabulary.is_term, vocabulary.forms.size),
+            PostingsReader(postings, vocabulary.is_term, vocabulary.forms.size, made),
             PositionsReader(tokens, vocabulary.is_term, vocabulary.spans, len(lengths), number),
             lengths,
             length_codes,

@@ -1,7 +1,8 @@
 """From the terms of a query to their posting lists in each segment.
 
 A term may be several strings with tabs between them, such as the two stems of an accented word. It then has
-the lists of them all. No token is in two of those lists, so their tfs add up, and their documents unite.
+the lists of them all. No token is in two of those lists, so their tfs add up, and their documents unite. A
+string may also name a list that the query has made, as `made_list` spells it.
 """
 
 from collections.abc import Sequence
@@ -14,8 +15,12 @@ from bm25_service.arrays.hashing import same_line
 from bm25_service.arrays.lines import NEWLINE, TAB
 from bm25_service.arrays.string_lookup import find_line
 from bm25_service.arrays.string_table import ABSENT
+from bm25_service.index.postings import made
 from bm25_service.index.vocabulary import Vocabulary, end_of_forms
 from bm25_service.jit import Array, byte_array, inline_step, kernel, signed, step
+
+_MADE = 1  # a control character, which no token holds
+_ZERO = ord("0")
 
 
 class TermLists(NamedTuple):
@@ -48,6 +53,10 @@ class TermFinder(NamedTuple):
         if self.case_sensitive:  # a form is found among those of its term, under either stem
             keys = "\n".join([term.partition("\t")[0] for term in self.analyzer.fold(keys).split("\n")])
         return Wanted(byte_array(lines.encode()), byte_array(keys.encode()), len(terms), self.case_sensitive)
+
+
+def made_list(number: int) -> str:
+    return f"{_MADE:c}{number}"
 
 
 @inline_step
@@ -102,6 +111,13 @@ def _add_lists(
     """Add one string's lists to the `found` ones in `ids`. Return their count, and the next key's start."""
     table = vocabulary.terms.strings.table
     entry, next_key_start = find_line(vocabulary.terms.strings, wanted.keys, key_start)
+    if len(string) and string[0] == _MADE:
+        number = 0
+        for digit in string[1:]:
+            number = 10 * number + digit - _ZERO
+        if found < len(ids):
+            ids[found] = made.FIRST_ID + number
+        return found + 1, next_key_start
     while entry != ABSENT and same_line(table.lines, signed(table.starts[entry]), wanted.keys, key_start):
         term_id = signed(vocabulary.terms.ids[entry])
         end = end_of_forms(vocabulary.is_term, term_id) if wanted.case_sensitive else term_id + 1

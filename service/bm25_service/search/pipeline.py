@@ -1,6 +1,6 @@
 """The one road from a query's text to its hits. Every endpoint that ranks goes this way.
 
-    text -> parse -> weigh -> match -> feedback -> ids -> cut-off -> Plan -> top or all hits
+    text -> parse -> weigh -> repair -> match -> feedback -> ids -> cut-off -> Plan -> top or all hits
 
 An option belongs in one of these stages, and then needs no change to any endpoint. One that rules documents
 out goes in one of three places, by what it should bind:
@@ -11,6 +11,9 @@ out goes in one of three places, by what it should bind:
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, compress, pairwise
+from operator import is_
 from typing import NamedTuple
 
 import numpy as np
@@ -21,15 +24,19 @@ from bm25_service.config import Config
 from bm25_service.documents import Json
 from bm25_service.index.index_reader import IndexReader
 from bm25_service.index.layout import Layout
+from bm25_service.index.segment_reader import SegmentReader
 from bm25_service.index.term_lists import TermFinder
 from bm25_service.search.matching.filters import passing
+from bm25_service.search.matching.member_lists import MemberLists
 from bm25_service.search.matching.operators import ClauseTable, apply_operator, satisfying_at_least
 from bm25_service.search.matching.phrases import NO_PHRASES, Phrases, apply_phrases
 from bm25_service.search.query.clauses import ParsedText, parse_texts
 from bm25_service.search.query.options import Query
+from bm25_service.search.query.synonyms import phrase_members
 from bm25_service.search.scoring import feedback
 from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.scoring.recency import Ages, one_tier
+from bm25_service.search.scoring.typos import Repairer
 from bm25_service.search.scoring.weighting import NO_MIN_SCORE, Weigher, Weighting
 from bm25_service.search.topk.collector import Goal, collect
 from bm25_service.search.topk.groups import Groups
@@ -92,7 +99,6 @@ class Pipeline:
         self.layout = layout
         self.query = query
         self.budget = budget
-        self.segments = index.segment_readers
         self.finder = TermFinder(index.vocabularies, layout.analyzer, query.case_sensitive)
         self.fields = query.searched_fields(layout)
         self.passing = passing(index, query.filter, budget)
@@ -102,6 +108,11 @@ class Pipeline:
         self.ages = Ages(index.metadata, query.recency) if query.recency else None
         self._config = config
         self._statistics_from = statistics_from
+
+    @property
+    def segments(self) -> Sequence[SegmentReader]:
+        """With the lists that have been made for synonyms."""
+        return self.weigher.segments
 
     def plan(self, text: str, ignored: Bitmap | None = None) -> Plan:
         """The `ignored` documents are neither hits nor read by feedback."""
@@ -116,12 +127,14 @@ class Pipeline:
     def parse(self, texts: Sequence[str]) -> list[ParsedText]:
         if sum(map(len, texts)) > _CHARACTERS_ON_EVENT_LOOP:
             keep_off_event_loop()
-        return parse_texts(texts, self.query, self.layout.analyzer, self._config.limits)
+        return parse_texts(texts, self.query, self.layout.analyzer, self._config.limits, self.budget)
 
     def plan_parsed(self, texts: Sequence[ParsedText], ignored: Bitmap | None = None) -> Plan:
         """Several texts come only if all options are batchable. Any other option can thus read `texts[0]`."""
         query = self.query
-        weighting = self._weigh([text.weights for text in texts])
+        weighting = self._weigh(texts)
+        if query.typos and 0 in weighting.dfs.tolist():
+            texts, weighting = self._repair(texts, weighting)
 
         allowed = self.passing if ignored is None else self.passing & ~ignored
         allowed = apply_operator(
@@ -130,7 +143,8 @@ class Pipeline:
         matching = eligible = self.restrict(allowed)
 
         if query.feedback and query.feedback["weight"]:
-            weighting = self._weigh([self._expand(texts[0].weights, weighting, matching, query.feedback)])
+            weights = self._expand(texts[0].weights, weighting, matching, query.feedback)
+            weighting = self._weigh([texts[0]._replace(weights=weights)])
 
         if query.ids is not None:
             named = self.index.bitmap_of(self.index.doc_ids_of(query.ids))
@@ -197,7 +211,43 @@ class Pipeline:
         strengths = feedback.strongest_terms(terms, options["terms"], hits, self.weigher)
         return feedback.expanded(weights, strengths, options["weight"])
 
-    def _weigh(self, queries: list[dict[str, float]]) -> Weighting:
+    def _repair(
+        self, texts: Sequence[ParsedText], weighting: Weighting
+    ) -> tuple[Sequence[ParsedText], Weighting]:
+        """With borrowed statistics, the repairs are the lender's too, and a word of either index is known."""
+        dfs = weighting.dfs
+        if self._statistics_from:
+            dfs = dfs + self.weigher.weigh(*[text.weights for text in texts]).dfs
+        is_absent = (dfs == 0).tolist()
+        repairer = (self._statistics_from or self)._repairer
+        repaired = []
+        for text, (start, end) in zip(texts, pairwise(weighting.scorer.query_starts.tolist()), strict=True):
+            absent = set(compress(text.weights, is_absent[start:end]))
+            repaired.append(repairer.repair(text, absent, self._config.limits.max_typos) if absent else text)
+        return (texts, weighting) if all(map(is_, repaired, texts)) else (repaired, self._weigh(repaired))
+
+    @cached_property
+    def _repairer(self) -> Repairer:
+        return Repairer(self.index, self.finder, self.weigher, self.passing, self.query, self.budget)
+
+    @cached_property
+    def _member_lists(self) -> MemberLists:
+        weigher = self.weigher
+        return MemberLists(self.index, self.finder, weigher.field_numbers, weigher.counted, self.budget)
+
+    def _weigh(self, texts: Sequence[ParsedText]) -> Weighting:
+        queries = [text.weights for text in texts]
+        if self.query.synonyms and (members := phrase_members(chain.from_iterable(queries))):
+            for pipeline in filter(None, (self, self._statistics_from)):
+                pipeline.weigher.segments = pipeline._member_lists.segments_with(members)
+        weighting = self._weigh_terms(queries)
+        if not (self.query.typos and any(text.repairs for text in texts)):
+            return weighting
+        repairs = (text.repairs.get(term) for text in texts for term in text.weights)
+        factors = [repair.ceiling_factor if repair else 1.0 for repair in repairs]
+        return weighting._replace(ceiling_factors=np.array(factors))
+
+    def _weigh_terms(self, queries: list[dict[str, float]]) -> Weighting:
         if self._statistics_from is None:
             return self.weigher.weigh(*queries)
         borrowed = self._statistics_from.weigher.weigh(*queries)

@@ -59,14 +59,17 @@ def compile_kernels() -> None:
     """Run every kernel once."""
     config = Config(Path(), Limits(max_query_seconds=3600))  # compiling counts against a query's time
     document = ("1", "one two 三四 fiveSix", '{"title": "one"}', '{"key": 1}')
-    request: Json = {"query": "one two", "filter": {"key": 1}, "statistics": "filter", "include": INCLUDES}
+    request: Json = {"query": "one two fiveSux", "filter": {"key": 1}, "statistics": "filter"}
     request |= {
+        "include": INCLUDES,
         "phrases": ["one two"],
         "minimum_match": 2,
         "recency": {"key": "key", **DEFAULT_RECENCY},
         "group_by": "key",
         "facets": ["key"],
         "context": DEFAULT_CONTEXT,
+        "typos": True,
+        "synonyms": [["one", "one two"]],
         "feedback": {"documents": 1, "terms": 1, "weight": 0.5},
     }
     for analyzer in (Analyzer(), Analyzer(identifiers=True)):

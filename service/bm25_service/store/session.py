@@ -19,7 +19,7 @@ class Session(Protocol):
     def writing(self, *names: str) -> AbstractContextManager[object]:
         """A transaction that no other writer under these names overlaps. It is durable once it ends."""
 
-    def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
+    def corpora(self, condition: str, values: Sequence[Any], columns: str = "corpus.*") -> list[Any]:
         """The rows of `bm25_corpora` that meet a condition, each after the uid that its index goes by.
 
         That uid must change if the store has gone back in time. Finding out may move a read on to a later

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from bm25_service.documents import Row
 from bm25_service.errors import CorpusExistsError, CorpusNotFoundError
-from bm25_service.store import schema, seq_bitmaps
+from bm25_service.store import long_settings, schema, seq_bitmaps
 from bm25_service.store.session import Session
 
 LOG_RANGE = 1 << 40  # how many seqs each corpus has for its log
@@ -50,6 +50,9 @@ _CHANGING_COLUMNS = (
     "lease",
 )
 _CORPUS_COLUMNS = ("name", "uid", "origin", *_CHANGING_COLUMNS)
+_ABRIDGED_COLUMNS = ", ".join(
+    ("name", "uid", long_settings.ABRIDGED, "next_settings", "origin", *_CHANGING_COLUMNS[2:])
+)
 _ROW_COLUMNS = ("seq", "position", "id", "text", "fields", "metadata")
 _ROWS = f"SELECT {', '.join(_ROW_COLUMNS)} FROM bm25_documents"
 _SEQS = "SELECT seq FROM bm25_documents"
@@ -81,7 +84,17 @@ class Transaction:
             self._run(schema.NO_DELETIONS)
 
     def corpus(self, name: str) -> CorpusRecord:
-        found = self._session.corpora("name = ?", (name,))
+        corpus = self._corpus(name, _ABRIDGED_COLUMNS)
+        if not long_settings.is_head(corpus.settings):
+            return corpus
+        if settings := long_settings.recall(corpus.settings):
+            return corpus._replace(settings=settings)
+        corpus = self._corpus(name, "corpus.*")
+        long_settings.remember(corpus.settings)
+        return corpus
+
+    def _corpus(self, name: str, columns: str) -> CorpusRecord:
+        found = self._session.corpora("name = ?", (name,), columns)
         if not found:
             raise CorpusNotFoundError(name)
         return _as_corpus(*found[0])

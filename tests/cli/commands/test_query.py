@@ -53,6 +53,10 @@ def test_there_is_an_option_for_every_query_key():
         ("-k 1 --offset 1 --count", {"top_k": 1, "offset": 1, "count": True}),
         ("--include none --id c --id a", {"include": [], "ids": ["c", "a"]}),
         ("--include text,highlights", {"include": ["text", "highlights"]}),
+        (
+            "--typos --synonyms reset,change --synonyms none",
+            {"typos": True, "synonyms": [["reset", "change"]]},
+        ),
         ("--term-weight reset=2 --stopwords english", {"term_weights": {"reset": 2}, "stopwords": "english"}),
         ("--stopwords the,reset", {"stopwords": ["the", "reset"]}),
         ("--field title^2 --field-b title=0.3", {"fields": ["title^2"], "field_b": {"title": 0.3}}),

@@ -154,6 +154,8 @@ class TermSchema(Schema):
     df = f.Integer(required=True, metadata=about("How many documents hold it in a searched field."))
     idf = f.Float(required=True)
     weight = f.Float(required=True)
+    source = f.String(data_key="from", metadata=about("For a repaired typo: the word as it was typed."))
+    synonyms = f.List(f.String(), metadata=about("For a word that has synonyms: all that count as the term."))
 
 
 class StatisticsSchema(Schema):

@@ -1,9 +1,12 @@
 """Queries. An absent key stays absent, so that the corpus's defaults can fill it in."""
 
+from itertools import chain
 from typing import Any
 
+import regex
 from marshmallow import ValidationError, fields, validate
 
+from bm25_service.analysis.characters import WORD_SET
 from bm25_service.api.context import limits
 from bm25_service.api.schemas.base import (
     Boolean,
@@ -13,6 +16,7 @@ from bm25_service.api.schemas.base import (
     Number,
     Schema,
     about,
+    check_count,
     load_nested,
 )
 from bm25_service.api.schemas.documents import Id
@@ -30,9 +34,12 @@ from bm25_service.search.query.options import (
     WEIGHTED_FIELD,
 )
 from bm25_service.search.query.stopwords import STOPWORD_LANGUAGES
+from bm25_service.search.query.synonyms import Synonyms
 
 _SHARE = validate.Range(0, 1)
 _COUNT = validate.Range(0, 2**31)
+_WORD = regex.compile(WORD_SET)
+_LONGEST_MEMBER = 256  # characters
 
 
 def short_enough(texts: Any) -> None:
@@ -64,6 +71,39 @@ class Stopwords(List):
             error = "Must be a list of words, or one of: {choices}."
             return validate.OneOf(STOPWORD_LANGUAGES, error=error)(value)
         return super()._deserialize(value, *context, **options)
+
+
+class SynonymGroups(fields.Field):
+    """Checks the groups in one loop. Nested fields would take far longer for thousands of them."""
+
+    def __init__(self) -> None:
+        member = {"type": "string", "minLength": 1, "maxLength": _LONGEST_MEMBER}
+        super().__init__(
+            metadata=about(
+                "Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.",
+                type="array",
+                items={"type": "array", "minItems": 2, "items": member},
+                examples=[[["k8s", "kubernetes"], ["fk", "foreign key"]]],
+            )
+        )
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Synonyms:
+        check_count(value, list, "max_synonyms")
+        members_left = limits().max_synonyms
+        for index, group in enumerate(value):
+            if type(group) is not list or len(group) < 2:
+                raise ValidationError(
+                    {index: ['Must be a list of two or more texts, as ["k8s", "kubernetes"].']}
+                )
+            members_left -= len(group)
+            if members_left < 0:
+                raise ValidationError(f"Has more members than {limits().describe('max_synonyms')}.")
+            for place, member in enumerate(group):
+                if type(member) is not str or len(member) > _LONGEST_MEMBER or not _WORD.search(member):
+                    problem = f"Must be a text of up to {_LONGEST_MEMBER} characters that holds a word."
+                    raise ValidationError({index: {place: [problem]}})
+        short_enough(list(chain.from_iterable(value)))
+        return Synonyms(value)
 
 
 class FeedbackSchema(Schema):
@@ -108,7 +148,9 @@ class RankingSchema(Schema):
         validate=validate.Range(0, 1000),
         metadata=about("For `bm25+` (default 1) and `bm25l` (default 0.5)."),
     )
-    count_repeats = Boolean(metadata=about("Weigh a term by how often the query holds it. Default false."))
+    count_repeats = Boolean(
+        metadata=about("Weigh a term by how often the query holds it. Default true with a `language`.")
+    )
     term_weights = Map(
         Number(validate=validate.Range(0, MAX_WEIGHT)),
         "max_query_terms",
@@ -116,6 +158,13 @@ class RankingSchema(Schema):
         metadata=about("Multiplies the weights of these query words.", examples=[{"password": 2.0}]),
     )
     stopwords = Stopwords()
+    typos = Boolean(
+        metadata=about(
+            "Replace a word that no document holds by the nearest ones, at 0.7 of its weight. "
+            "Default true with a `language`. It is off under `case_sensitive`."
+        )
+    )
+    synonyms = SynonymGroups()
     field_b = Map(
         Number(validate=_SHARE),
         "max_query_terms",

@@ -102,6 +102,11 @@ class HybridRequestSchema(QuerySchema, FusionSchema):
     vector_hits = VectorHitsField(required=True)
 
 
+def _no_synonyms(groups: Any) -> None:
+    if groups != []:
+        raise ValidationError("Sparse vectors cannot express synonyms, whose tfs are saturated as one.")
+
+
 class VectorsRequestSchema(RankingSchema):
     """Give `ids` or `queries`."""
 
@@ -110,6 +115,12 @@ class VectorsRequestSchema(RankingSchema):
         fields.String(validate=short_enough),
         "max_batch",
         metadata=about("Texts, whose vectors carry weight x idf."),
+    )
+    synonyms = fields.Raw(  # type: ignore[assignment]
+        validate=_no_synonyms,
+        metadata=about(
+            "Sparse vectors cannot express any. A corpus's are skipped.", type="array", maxItems=0
+        ),
     )
     filter = Filter()
     rule: ClassVar[Json] = {

@@ -71,5 +71,10 @@ def _summary(result: Result) -> Iterator[str]:
         yield "The query holds no word to search for."
     elif unknown := [term["term"] for term in result["terms"] if term["df"] == 0]:
         yield printable(f"In no document: {', '.join(unknown)}")
+    for term in result["terms"]:
+        if "from" in term:
+            yield printable(f"Repaired: {term['from']} -> {term['term']}")
+        if "synonyms" in term:
+            yield printable(f"Scored as one term: {', '.join(term['synonyms'])}")
     if result["dropped"]:
         yield printable(f"Dropped as stop words: {', '.join(result['dropped'])}")

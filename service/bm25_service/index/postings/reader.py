@@ -5,6 +5,8 @@ is read in one of two ways: a sparse one posting by posting, and a dense one as 
 
 The cursor of a main form reads its term's list, whose bounds hold for the form too. Only `term_frequency`
 then applies the exceptions.
+
+A query may bring lists of its own (see `made`). Their cursors have no window, and are bounded as a whole.
 """
 
 from typing import NamedTuple
@@ -14,7 +16,7 @@ import numpy as np
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.string_table import ABSENT
-from bm25_service.index.postings import dense, sparse
+from bm25_service.index.postings import dense, made, sparse
 from bm25_service.index.postings.lists import KEY, KEY_SHIFT, TF, Postings
 from bm25_service.index.vocabulary import is_main_form
 from bm25_service.jit import Array, Record, inline_step, signed, step
@@ -24,11 +26,12 @@ _CACHE_LINE = 64  # bytes
 _PREFETCHED_TFS = 16 * _CACHE_LINE  # more would push the window's sums out of the cache
 _LACKS_MAIN_FORM = 1  # as an exception's stored tf
 
-# A cursor is a record with these columns. A query adds columns of its own, and reads only the first three.
+# A cursor is a record with these columns. A query adds columns of its own, and reads only the first four.
 CURSOR_COLUMNS = [
     ("field", np.int64),
     ("max_impact_tf", np.int64),  # no document of the list outscores one of this tf and length
     ("max_impact_length", np.int64),
+    ("made_key", np.int64),  # the first key of a made list, or ABSENT
     ("list_number", np.int64),
     ("dense_row", np.int64),  # or ABSENT
     ("window_start", np.int64),  # a sparse list's postings in the current window
@@ -43,6 +46,7 @@ class PostingsReader(NamedTuple):
     lists: Postings
     is_term: Bitmap
     ids: int  # how many the vocabulary has
+    made: Array  # the postings of the query's own lists
 
 
 class _List(NamedTuple):
@@ -69,6 +73,11 @@ class DenseWindow(NamedTuple):
 @step
 def count_docs(reader: PostingsReader, id: int, field: int, among: Bitmap, is_everything: bool) -> int:
     """How many of some documents a list holds. It is quicker if they are known to be all that there are."""
+    if id >= made.FIRST_ID:
+        count = 0
+        for row in made_rows(reader, made.first_key(id, field), signed(0), signed(sparse.MAX_DOCS)):
+            count += bitmaps.has(among, made_doc(reader, row))
+        return count
     has_exceptions = is_main_form(reader.is_term, id)
     number = field * reader.ids + id - has_exceptions
     stored = _locate(reader, number)
@@ -92,6 +101,12 @@ def find_docs(reader: PostingsReader, ids: Array, fields: Array, found: Bitmap, 
     for id in ids:
         if id == ABSENT:
             continue
+        if id >= made.FIRST_ID:
+            for field in fields:
+                for row in made_rows(reader, made.first_key(id, field), signed(0), signed(sparse.MAX_DOCS)):
+                    doc = made_doc(reader, row)
+                    found[doc >> 6] |= 1 << (doc & 63)
+            continue
         has_exceptions = is_main_form(reader.is_term, id)
         for field in fields:
             number = field * reader.ids + id - has_exceptions
@@ -114,6 +129,13 @@ def _locate(reader: PostingsReader, number: int) -> _List:
 @step
 def _find_row(table: Array, column: int, value: int) -> int:
     """The row with this value in a sorted column, or ABSENT."""
+    row = _first_row_from(table, column, value)
+    return row if row < len(table) and table[row, column] == value else ABSENT
+
+
+@step
+def _first_row_from(table: Array, column: int, value: int) -> int:
+    """The first row with this value or a higher one in a sorted column."""
     low, high = 0, len(table)
     while low < high:
         middle = (low + high) >> 1
@@ -121,7 +143,7 @@ def _find_row(table: Array, column: int, value: int) -> int:
             low = middle + 1
         else:
             high = middle
-    return low if low < len(table) and table[low, column] == value else ABSENT
+    return low
 
 
 @step
@@ -164,6 +186,20 @@ def _remove_lacking(reader: PostingsReader, exceptions: _List, docs: Bitmap) -> 
         docs[doc >> 6] &= ~(int(tf == _LACKS_MAIN_FORM) << (doc & 63))
 
 
+@step
+def made_rows(reader: PostingsReader, first_key: int, first_doc: int, end_doc: int) -> range:
+    """The postings of a made list in a stretch of the documents."""
+    return range(
+        _first_row_from(reader.made, KEY, first_key + first_doc),
+        _first_row_from(reader.made, KEY, first_key + end_doc),
+    )
+
+
+@step
+def made_doc(reader: PostingsReader, row: int) -> int:
+    return int(reader.made[row, KEY] & ((1 << KEY_SHIFT) - 1))
+
+
 # Cursors
 
 
@@ -174,8 +210,14 @@ def open_cursor(reader: PostingsReader, cursor: Record, id: int, field: int) -> 
     cursor.window_start = cursor.window_end = cursor.list_end = cursor.max_impact_tf = (
         cursor.has_exceptions
     ) = 0
-    cursor.dense_row = ABSENT
+    cursor.dense_row = cursor.made_key = ABSENT
     if id == ABSENT:
+        return
+    if id >= made.FIRST_ID:
+        cursor.made_key = made.first_key(id, field)
+        cursor.max_impact_length = 1
+        for row in made_rows(reader, cursor.made_key, signed(0), signed(sparse.MAX_DOCS)):
+            cursor.max_impact_tf = max(cursor.max_impact_tf, reader.made[row, TF])
         return
     cursor.has_exceptions = is_main_form(reader.is_term, id)
     stored = _locate(reader, field * reader.ids + id - cursor.has_exceptions)
@@ -201,6 +243,11 @@ def is_empty(cursor: Record) -> bool:
 @step
 def is_dense(cursor: Record) -> bool:
     return bool(cursor.dense_row != ABSENT)
+
+
+@step
+def is_made(cursor: Record) -> bool:
+    return bool(cursor.made_key != ABSENT)
 
 
 @step
@@ -278,6 +325,9 @@ def dense_tf(reader: PostingsReader, dense_list: int, doc: int, max_impact_tf: i
 @step
 def term_frequency(reader: PostingsReader, cursor: Record, doc: int) -> int:
     """The exact tf, or 0, of a document in the cursor's window."""
+    if is_made(cursor):
+        row = _find_row(reader.made, KEY, cursor.made_key + doc)
+        return 0 if row == ABSENT else int(reader.made[row, TF])
     tf = _exact_tf(
         reader, _List(cursor.list_number, cursor.dense_row, cursor.window_start, cursor.window_end), doc
     )

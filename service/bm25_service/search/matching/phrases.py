@@ -18,13 +18,13 @@ from bm25_service.budget import Budget
 from bm25_service.index.positions import BORDER, END, START, TERM, count_chain, count_paths
 from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.index.term_lists import TermFinder, TermLists
-from bm25_service.jit import Array, Record, step
+from bm25_service.jit import Array, Record, signed, step
 from bm25_service.jit.deadline import Deadline, has_passed
 from bm25_service.search.matching.operators import ClauseTable, satisfying_all_in_one_field
 from bm25_service.search.query.options import Query
 
 # Reading the clock costs about as much as checking a short passage. So it is read after this many tokens.
-_TOKENS_PER_CLOCK = 4096
+TOKENS_PER_CLOCK = 4096
 
 _PHRASE = np.dtype(
     [
@@ -140,13 +140,13 @@ def satisfies_phrases(
             break
         is_held = False
         for field in fields:
-            is_held = count_phrase(phrases, phrase, segment, doc, field, 1, deadline) > 0
+            is_held = count_phrase(phrases, phrase, segment, doc, field, signed(1), deadline) > 0
             tokens_read += segment.lengths[field, doc]
             if is_held:
                 break
         if is_held != bool(phrase.is_required):
             return False
-        if tokens_read >= _TOKENS_PER_CLOCK:
+        if tokens_read >= TOKENS_PER_CLOCK:
             tokens_read = 0
             if has_passed(deadline):
                 return False

@@ -12,6 +12,7 @@ from bm25_service.documents import Json
 from bm25_service.errors import invalid
 from bm25_service.index.layout import Layout
 from bm25_service.search.query.stopwords import stopword_language
+from bm25_service.search.query.synonyms import Synonyms
 
 IDFS = ("lucene", "classic", "atire")
 BASELINES = ("tfidf", "tf")  # raw counts: no saturation and no length normalisation
@@ -21,6 +22,7 @@ DEFAULT_FEEDBACK = {"documents": 10, "terms": 20, "weight": 0.3}
 DEFAULT_RECENCY = {"half_life_days": 180.0, "weight": 0.5}
 DEFAULT_CONTEXT = {"before": 1, "after": 1, "by": "source", "order": "position"}
 DEFAULT_FACET_SIZE = 20
+LANGUAGE_DEFAULTS = {"count_repeats": True, "typos": True}
 OPERATORS = ("or", "and", "and_cross")
 STATISTICS = ("corpus", "filter")
 DEFAULT_INCLUDE = ("text", "fields", "metadata", "contributions")
@@ -61,6 +63,8 @@ class Query:
     count_repeats: bool = _option(False, batchable=True)
     term_weights: Mapping[str, float] = _option({}, batchable=True)
     stopwords: str | Sequence[str] | None = _option(None, batchable=True)
+    typos: bool = _option(False, batchable=True)
+    synonyms: Synonyms | None = _option(None, in_params=False, batchable=True)
     fields: Sequence[str] | None = _option(None, batchable=True)
     field_b: Mapping[str, float] = _option({}, batchable=True)
     operator: str = _option("or")
@@ -90,7 +94,11 @@ class Query:
     @classmethod
     def resolve(cls, request: Mapping[str, Any], defaults: Mapping[str, Any], layout: Layout) -> "Query":
         """The request over the corpus's defaults, over the defaults that depend on other keys."""
-        query = cls(**{**defaults, **request})
+        implied = LANGUAGE_DEFAULTS if layout.analyzer.language else {}
+        query = cls(**{**implied, **defaults, **request})
+        query.typos = query.typos and not query.case_sensitive
+        if query.synonyms and not isinstance(query.synonyms, Synonyms):
+            query.synonyms = Synonyms(query.synonyms)
         if query.ids is not None and "top_k" not in request:
             query.top_k = len(query.ids)
         if query.delta is None or query.formula not in DEFAULT_DELTA:

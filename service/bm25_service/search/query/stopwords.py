@@ -84,6 +84,12 @@ def barred_from_feedback(choice: str | Sequence[str], analyzer: Analyzer) -> fro
     return _with_stems(barred, analyzer)
 
 
+def unstemmed_stopwords(choice: str | Sequence[str], analyzer: Analyzer) -> frozenset[str]:
+    """The listed words as a segment's dictionary spells them, which is without any folded accents."""
+    words = _language_list(choice, analyzer)[0] if isinstance(choice, str) else _analyzed(choice, analyzer)
+    return _without_accents(words, analyzer) if analyzer.fold_accents else words
+
+
 class _TypedQuery:
     """What the capitals and punctuation of a query say about its tokens."""
 
@@ -143,6 +149,11 @@ def _every_word(language: str, analyzer: Analyzer) -> frozenset[str]:
 @lru_cache(maxsize=16)
 def _with_stems(words: frozenset[str], analyzer: Analyzer) -> frozenset[str]:
     return words.union(*map(stems_of, analyzer.terms("\n".join(words))))
+
+
+@lru_cache(maxsize=16)
+def _without_accents(words: frozenset[str], analyzer: Analyzer) -> frozenset[str]:
+    return frozenset(analyzer.unstemmed("\n".join([*words, ""])).split("\n")[:-1])
 
 
 def _analyzed(texts: Sequence[str], analyzer: Analyzer) -> frozenset[str]:

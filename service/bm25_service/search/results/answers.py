@@ -7,14 +7,18 @@ import msgspec
 
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
+from bm25_service.budget import Budget
 from bm25_service.documents import TEXT, Json
 from bm25_service.jit import Array
 from bm25_service.search.pipeline import Pipeline, Plan
+from bm25_service.search.query.clauses import ParsedText
+from bm25_service.search.query.synonyms import Group
 from bm25_service.search.results.context import add_context
 from bm25_service.search.results.facets import count_facets
-from bm25_service.search.results.hits import ENTRY_BYTES, DescribedHit, ReadRows, describe_hits
+from bm25_service.search.results.hits import ENTRY_BYTES, DescribedHit, ReadRows, describe_hits, shown_terms
 from bm25_service.search.scoring.explanation import field_lengths
 from bm25_service.search.scoring.hits import Hits
+from bm25_service.search.scoring.weighting import Weighting
 
 
 class DescribedTerm(msgspec.Struct, gc=False):
@@ -22,16 +26,20 @@ class DescribedTerm(msgspec.Struct, gc=False):
     df: int
     idf: float
     weight: float
+    source: str | msgspec.UnsetType = msgspec.field(default=msgspec.UNSET, name="from")
+    synonyms: list[str] | msgspec.UnsetType = msgspec.UNSET
 
 
 def describe(pipeline: Pipeline, plan: Plan, page: Hits, read_rows: ReadRows) -> list[Json]:
     """An answer for each of the plan's texts."""
     weighting = plan.weighting
     pipeline.budget.spend_bytes(ENTRY_BYTES * len(weighting.terms))
-    shown = pipeline.layout.analyzer.shown(weighting.terms)
+    shown = shown_terms(pipeline, weighting)
     terms = list(
         map(DescribedTerm, shown, weighting.dfs.tolist(), weighting.idfs.tolist(), weighting.weights)
     )
+    if pipeline.query.synonyms or weighting.ceiling_factors is not None:
+        _add_origins(terms, plan.texts, weighting, pipeline.budget)
     statistics = pipeline.weigher.statistics
     stats: Json = {"documents": statistics.documents, "avgdl": statistics.average_lengths[0]}
     params = pipeline.query.params()
@@ -78,3 +86,16 @@ def _apply_recency(described: Sequence[DescribedHit], factors: Array) -> None:
         hit.recency = factor
         for contribution in hit.contributions or ():
             contribution.score *= factor
+
+
+def _add_origins(
+    described: Sequence[DescribedTerm], texts: Sequence[ParsedText], weighting: Weighting, budget: Budget
+) -> None:
+    """Show the word that each repair stands for, and the members of each group of synonyms."""
+    for text, (start, end) in zip(texts, pairwise(weighting.scorer.query_starts.tolist()), strict=True):
+        for entry, term in zip(described[start:end], weighting.terms[start:end], strict=True):
+            if term in text.repairs:
+                entry.source = text.repairs[term].typed
+            if isinstance(term, Group):
+                budget.spend_bytes(sum(map(len, term.members)))
+                entry.synonyms = term.members

@@ -19,6 +19,7 @@ from bm25_service.analysis.analyzer import Analyzer, Edge, edges_of
 from bm25_service.analysis.stemming import first_stem, stems_of
 from bm25_service.budget import Budget
 from bm25_service.documents import Json
+from bm25_service.search.query.synonyms import Group, name_of
 from bm25_service.search.results.phrase_finders import BareEdge, ChainFinder, GraphFinder
 
 PASSAGE_CHARACTERS = 500
@@ -61,6 +62,16 @@ class _Occurrence(NamedTuple):
     phrase: int  # its number, or -1 for a term
 
 
+class _Terms(NamedTuple):
+    """A query's terms, by the names that the caller sees."""
+
+    shown: Mapping[str, str]  # by stem
+    weights: Mapping[str, float]
+    member_names: Sequence[str]  # for each synonym of several words, which is marked as one match
+    member_finder: ChainFinder | GraphFinder | None
+    renames: bool  # whether a token's own term may differ from the name
+
+
 class Highlighter:
     def __init__(
         self, phrases: Sequence[Sequence[Edge]], analyzer: Analyzer, case_sensitive: bool, budget: Budget
@@ -69,30 +80,38 @@ class Highlighter:
         self._case_sensitive = case_sensitive
         self._budget = budget
         distinct = list(dict.fromkeys(tuple(phrase) for phrase in phrases if phrase))
-        self._phrase_stems = {stem for phrase in distinct for edge in phrase for stem in stems_of(edge.term)}
-        finder = GraphFinder if analyzer.has_wholes or analyzer.has_two_stems else ChainFinder
-        self._finder = finder(distinct, budget)
+        self._phrase_stems = _stems_in(distinct)
+        self._new_finder = GraphFinder if analyzer.has_wholes or analyzer.has_two_stems else ChainFinder
+        self._finder = self._new_finder(distinct, budget)
 
     def highlight(self, texts: Sequence[str], weights: Mapping[str, float]) -> list[Json | None]:
         """For each text its matches and best passage, or None if it holds no phrase and none of the terms."""
-        shown = {stem: first_stem(term) for term in weights for stem in stems_of(term)}
-        shown_weights = {first_stem(term): weight for term, weight in weights.items()}
-        wanted = shown.keys() | self._phrase_stems
+        groups = [term for term in weights if isinstance(term, Group)]
+        names = {term: name_of(term) for term in weights}
+        shown = {stem: name for term, name in names.items() for stem in stems_of(term)}
+        members = [(group.name, edges) for group in groups for edges in group.phrases.values()]
+        member_phrases = [edges for _, edges in members]
+        terms = _Terms(
+            shown,
+            {names[term]: weight for term, weight in weights.items()},
+            [name for name, _ in members],
+            self._new_finder(member_phrases, self._budget) if members else None,
+            renames=self._analyzer.has_two_stems or bool(groups),
+        )
+        phrase_stems = self._phrase_stems | _stems_in(member_phrases)
+        wanted = shown.keys() | phrase_stems
         found = [_Found() for _ in texts]
         gaps = _BETWEEN_COMPOUNDS if self._analyzer.has_wholes else _BETWEEN_WORDS
         for chunks in _chunk_groups(texts, gaps):
             self._budget.check_time()
-            self._read(chunks, wanted, found)
-        return [
-            self._describe(text, in_text, shown, shown_weights)
-            for text, in_text in zip(texts, found, strict=True)
-        ]
+            self._read(chunks, wanted, found, needs_edges=bool(phrase_stems))
+        return [self._describe(text, in_text, terms) for text, in_text in zip(texts, found, strict=True)]
 
-    def _read(self, chunks: list[_Chunk], wanted: set[str], found: list[_Found]) -> None:
+    def _read(self, chunks: list[_Chunk], wanted: set[str], found: list[_Found], needs_edges: bool) -> None:
         analyzer = self._analyzer
         lines, all_spans, counts = analyzer.located_forms([each.text for each in chunks])
         all_terms = analyzer.terms_of(lines, self._case_sensitive)
-        all_forms = lines.split("\n") if self._phrase_stems and analyzer.has_wholes else []
+        all_forms = lines.split("\n") if needs_edges and analyzer.has_wholes else []
         if analyzer.has_two_stems:
             wanted = {term for term in set(all_terms) if not wanted.isdisjoint(stems_of(term))}
         first = 0
@@ -103,7 +122,7 @@ class Highlighter:
             in_text = found[text_number]
             for index, (start, end) in zip(indexes, all_spans[first:][indexes].tolist(), strict=True):
                 in_text.tokens.append(Match(terms[index], offset + start, offset + end))
-            if self._phrase_stems and count:
+            if needs_edges and count:
                 self._add_edges(in_text, all_forms[first : first + count], terms, indexes)
             first += count
 
@@ -118,13 +137,11 @@ class Highlighter:
             found.edges += [(read + at, read + at + 1, terms[at]) for at in indexes]
             found.positions_read += len(terms)
 
-    def _describe(
-        self, text: str, found: _Found, shown: Mapping[str, str], weights: Mapping[str, float]
-    ) -> Json | None:
-        """`shown` gives the query's term that has a stem, as the caller sees it. `weights` goes by that."""
+    def _describe(self, text: str, found: _Found, terms: _Terms) -> Json | None:
+        shown, weights = terms.shown, terms.weights
         matches = found.tokens
         phrase_occurrences = []
-        if self._phrase_stems:
+        if found.edges:
             in_phrases = set()
             for number, indexes in self._finder.find(found.edges):
                 self._budget.spend_bytes(_BYTES_PER_MATCH)
@@ -135,10 +152,16 @@ class Highlighter:
             matches = [
                 each for index, each in enumerate(matches) if each.term in scored or index in in_phrases
             ]
+        if terms.renames:
+            matches = [Match(term, each.start, each.end) for each in matches for term in _names(each, shown)]
+        if terms.member_finder:
+            for number, indexes in terms.member_finder.find(found.edges):
+                self._budget.spend_bytes(_BYTES_PER_MATCH)
+                end = max(found.tokens[index].end for index in indexes)
+                matches.append(Match(terms.member_names[number], found.tokens[indexes[0]].start, end))
+            matches.sort(key=attrgetter("start"))
         if not matches:
             return None
-        if self._analyzer.has_two_stems:
-            matches = [Match(term, each.start, each.end) for each in matches for term in _names(each, shown)]
         start, end = 0, len(text)
         if end > PASSAGE_CHARACTERS:
             term_occurrences = [_Occurrence(match.start, match.end, match.term, -1) for match in matches]
@@ -146,6 +169,10 @@ class Highlighter:
                 text, *_best_stretch(term_occurrences + phrase_occurrences, weights, self._budget)
             )
         return {"matches": matches, "passage": {"start": start, "end": end, "text": text[start:end]}}
+
+
+def _stems_in(phrases: Iterable[Sequence[Edge]]) -> set[str]:
+    return {stem for phrase in phrases for edge in phrase for stem in stems_of(edge.term)}
 
 
 def _names(token: Match, shown: Mapping[str, str]) -> Iterable[str]:

@@ -11,6 +11,7 @@ from bm25_service.documents import STORED_PARTS, TEXT, Json, Row
 from bm25_service.index.layout import Layout
 from bm25_service.search.pipeline import Pipeline
 from bm25_service.search.query.options import BASELINES
+from bm25_service.search.query.synonyms import name_of
 from bm25_service.search.results.highlights import Highlighter
 from bm25_service.search.scoring.explanation import TERM_ROW, explain, stored_values
 from bm25_service.search.scoring.formulas import normalized
@@ -117,6 +118,12 @@ def fetched(rows: Sequence[Row], layout: Layout, include: Sequence[str] = STORED
     return list(map(Fetched, [row.id for row in rows], *stored_columns(rows, include, layout)))
 
 
+def shown_terms(pipeline: Pipeline, weighting: Weighting) -> list[str]:
+    if pipeline.query.synonyms:
+        return list(map(name_of, weighting.terms))
+    return pipeline.layout.analyzer.shown(weighting.terms)
+
+
 def stored_columns(rows: Sequence[Row], include: Sequence[str], layout: Layout) -> tuple[Iterable[Any], ...]:
     """The text, fields and metadata, if they were asked for. Stored JSON goes out as it is, unparsed."""
     return (
@@ -143,7 +150,7 @@ def _contributions(pipeline: Pipeline, weighting: Weighting, hits: Hits) -> list
     counts, tf_weights = explain(pipeline.segments, weighting.scorer, hits)
     pipeline.budget.spend_bytes(ENTRY_BYTES * len(tf_weights))
     hit_numbers, term_numbers, tfs, *tfs_by_field = counts.tolist()
-    terms = map(pipeline.layout.analyzer.shown(weighting.terms).__getitem__, term_numbers)
+    terms = map(shown_terms(pipeline, weighting).__getitem__, term_numbers)
     idfs = weighting.idfs[counts[TERM_ROW]].tolist()
     scores = (weighting.scorer.coefficients[counts[TERM_ROW]] * tf_weights).tolist()
     entries = list(map(Contribution, terms, tfs, idfs, tf_weights.tolist(), scores))

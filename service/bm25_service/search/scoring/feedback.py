@@ -6,6 +6,7 @@ from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.analysis.stemming import stems_of, united
 from bm25_service.search.query.options import Query
 from bm25_service.search.query.stopwords import barred_from_feedback
+from bm25_service.search.query.synonyms import claimed_by
 from bm25_service.search.scoring.explanation import HIT_ROW, TERM_ROW, explain
 from bm25_service.search.scoring.hits import Hits
 from bm25_service.search.scoring.weighting import Weigher
@@ -20,14 +21,15 @@ def candidate_terms(
 ) -> list[str]:
     """Those of the terms that the best hits hold which are neither in the query nor stop words."""
     barred = barred_from_feedback(query.stopwords or (), analyzer)
+    in_query = {stem for term in weights for stem in claimed_by(term)}
     if analyzer.has_two_stems and not query.case_sensitive:
-        barred = barred.union(*map(stems_of, weights))
+        barred |= in_query
         free = [term for term in held if barred.isdisjoint(stems_of(term))]
         return list(dict.fromkeys(united(free).values()))
     return [
         term
         for term in held
-        if term not in weights and (term.casefold() if query.case_sensitive else term) not in barred
+        if term not in in_query and (term.casefold() if query.case_sensitive else term) not in barred
     ]
 
 

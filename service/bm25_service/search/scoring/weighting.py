@@ -34,12 +34,16 @@ class Weighting(NamedTuple):
     dfs: Array
     idfs: Array
     scorer: Scorer
+    ceiling_factors: Array | None = None  # where a term is a repair, it undoes the discount
 
     @property
     def ceilings(self) -> list[float]:
         """For each query the most that it could score, which is what `normalized_score` divides by."""
         limit = self.scorer.saturation.limit
-        coefficients = self.scorer.coefficients.tolist()
+        undiscounted = self.scorer.coefficients
+        if self.ceiling_factors is not None:
+            undiscounted = undiscounted * self.ceiling_factors
+        coefficients = undiscounted.tolist()
         return [
             sum([coefficient * limit for coefficient in coefficients[start:end] if coefficient > 0], 0.0)
             for start, end in pairwise(self.scorer.query_starts.tolist())
@@ -82,7 +86,7 @@ class Weigher:
         self._finder = finder
         self._query = query
         self._fields = fields
-        self._counted = counted
+        self.counted = counted
         self._budget = budget
 
     def weigh(self, *queries: dict[str, float]) -> Weighting:
@@ -94,7 +98,8 @@ class Weigher:
             terms += term_weights
             weights += term_weights.values()
             query_starts.append(len(terms))
-        if len(terms) * len(self._fields) > _LISTS_ON_EVENT_LOOP:
+        strings = sum(term.count("\t") + 1 for term in terms) if self._query.synonyms else len(terms)
+        if strings * len(self._fields) > _LISTS_ON_EVENT_LOOP:
             keep_off_event_loop()
         variant = UNIFORM if self._query.formula == "tf" else IDF_VARIANTS[self._query.idf]
         lists, dfs, idfs = _term_statistics(
@@ -102,7 +107,7 @@ class Weigher:
             self._finder.vocabularies,
             self._finder.wanted(terms),
             self.field_numbers,
-            self._counted,
+            self.counted,
             self.statistics.documents,
             variant,
             self._budget.deadline,

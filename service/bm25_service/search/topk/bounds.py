@@ -86,6 +86,17 @@ def add_sparse(
 
 
 @step
+def add_made(
+    postings: PostingsReader, cursor: Record, weight: ListWeight, first_doc: int, sums: Array
+) -> None:
+    """A rough bound will do. To make the list, the query has read each of its documents anyway."""
+    units = _round_up(max_units(weight, cursor))
+    for row in reader.made_rows(postings, cursor.made_key, first_doc, first_doc + len(sums)):
+        offset = reader.made_doc(postings, row) - first_doc
+        sums[offset] = min(sums[offset] + units, SATURATED)
+
+
+@step
 def add_dense(
     postings: PostingsReader, cursor: Record, weight: ListWeight, first_doc: int, sums: Array
 ) -> None:

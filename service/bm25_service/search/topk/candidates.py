@@ -22,6 +22,7 @@ from bm25_service.search.topk.bounds import (
     THRESHOLD_UNITS,
     ListWeight,
     add_dense,
+    add_made,
     add_sparse,
     max_units,
     tf_weight_tables,
@@ -150,12 +151,15 @@ def _sum_bounds(work: Workspace, window: Window, units_per_score: float) -> None
     postings = window.segment.postings
     sums = work.sums[: 64 * len(window.allowed)]
     for cursor in window.cursors:
+        if reader.is_empty(cursor):
+            continue
+        weight = _list_weight(work, cursor, units_per_score)
         if reader.is_dense(cursor):
-            add_dense(postings, cursor, _list_weight(work, cursor, units_per_score), window.first_doc, sums)
-        elif not reader.is_empty(cursor):
-            add_sparse(
-                window.segment, cursor, _list_weight(work, cursor, units_per_score), window.first_doc, sums
-            )
+            add_dense(postings, cursor, weight, window.first_doc, sums)
+        elif reader.is_made(cursor):
+            add_made(postings, cursor, weight, window.first_doc, sums)
+        else:
+            add_sparse(window.segment, cursor, weight, window.first_doc, sums)
 
 
 @step

@@ -36,7 +36,7 @@ TABLE = """
 _MARKS_KEPT = 100_000
 
 _NEWEST = "FROM bm25_history WHERE origin = corpus.origin ORDER BY number DESC LIMIT 1"
-_CORPORA = f"""SELECT corpus.origin, newest.number, newest.mark::text, {{has_mark}}, corpus.*
+_CORPORA = f"""SELECT corpus.origin, newest.number, newest.mark::text, {{has_mark}}, {{columns}}
     FROM bm25_corpora AS corpus, LATERAL (SELECT number, mark {_NEWEST}) AS newest WHERE {{condition}}"""
 _HAS_MARK = """EXISTS (SELECT FROM bm25_history
     WHERE origin = corpus.origin AND number = ? AND mark::text = convert_from(?, 'UTF8'))"""
@@ -84,16 +84,16 @@ class History:
         self._run = run
         self._run_afresh = run_afresh
 
-    def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
+    def corpora(self, condition: str, values: Sequence[Any], wanted: str) -> list[Any]:
         rows = None
         while rows is None:
-            rows = self._read(condition, values)
+            rows = self._read(condition, values, wanted)
         return rows
 
-    def _read(self, condition: str, values: Sequence[Any]) -> list[Any] | None:
+    def _read(self, condition: str, values: Sequence[Any], wanted: str) -> list[Any] | None:
         """None if the read moved on to a later moment, and found a corpus dropped or swapped by then."""
         rows = []
-        found = self._run(_CORPORA.format(has_mark="NULL", condition=condition), values)
+        found = self._run(_CORPORA.format(has_mark="NULL", columns=wanted, condition=condition), values)
         for origin, _, mark, _, *columns in found:
             with self._bookmark_file(origin) as descriptor:
                 fcntl.flock(descriptor, fcntl.LOCK_SH)
@@ -115,7 +115,7 @@ class History:
         The corpus is read again, because a snapshot from before the bookmark last moved would lack its mark
         although nothing was lost.
         """
-        sql = _CORPORA.format(has_mark=_HAS_MARK, condition="origin = ? AND name = ?")
+        sql = _CORPORA.format(has_mark=_HAS_MARK, columns="corpus.*", condition="origin = ? AND name = ?")
         found = self._run_afresh(sql, (bookmark.number, bookmark.mark, origin, name))
         if not found:
             return None

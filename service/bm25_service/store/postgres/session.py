@@ -103,9 +103,9 @@ class PostgresSession:
                     f"{_unavailable(error)} The write may or may not have been stored."
                 ) from error
 
-    def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
+    def corpora(self, condition: str, values: Sequence[Any], columns: str = "corpus.*") -> list[Any]:
         reader = history.History(self._postgres.data_dir, self._run_promptly, self._run_afresh)
-        return reader.corpora(condition, values)
+        return reader.corpora(condition, values, columns)
 
     def note_change(self, origin: int) -> None:
         self._changed_origins.add(origin)

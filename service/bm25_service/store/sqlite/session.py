@@ -106,8 +106,8 @@ class SqliteSession:
                 with suppress(apsw.Error):  # the write is durable either way
                     checkpoints.checkpoint(self._path)
 
-    def corpora(self, condition: str, values: Sequence[Any]) -> list[Any]:
-        return self.run(f"SELECT uid, * FROM bm25_corpora WHERE {condition}", values)
+    def corpora(self, condition: str, values: Sequence[Any], columns: str = "corpus.*") -> list[Any]:
+        return self.run(f"SELECT uid, {columns} FROM bm25_corpora AS corpus WHERE {condition}", values)
 
     def note_change(self, origin: int) -> None:
         """No history is needed: the index lies beside the store, and a backup gives its copies new uids."""
