@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
+from itertools import filterfalse, islice
 from typing import Any
 
 import msgspec
@@ -38,13 +39,15 @@ def is_json_lines(request: Request) -> bool:
 
 
 def read_json_lines(request: Request, limits: Limits) -> list[Any]:
-    values = []
-    for number, line in enumerate(io.BytesIO(_read(request, limits)), 1):
-        if not line.isspace():
-            values.append(_parse(line, f"Line {number}", limits))
-            if len(values) > limits.max_documents:
-                break  # the schema will refuse this many
-    return values
+    data = _read(request, limits)
+    filled_lines = filterfalse(bytes.isspace, io.BytesIO(data))
+    try:  # One more than the limit is enough for the schema to refuse them.
+        return list(map(msgspec.json.decode, islice(filled_lines, limits.max_documents + 1)))
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+        for number, line in enumerate(io.BytesIO(data), 1):  # to say which line is at fault
+            if not line.isspace():
+                _parse(line, f"Line {number}", limits)
+        raise
 
 
 def read_json_parameter(request: Request, name: str, limits: Limits) -> Any:
@@ -77,8 +80,8 @@ def _read(request: Request, limits: Limits) -> bytes:
         raise UnsupportedMediaType("The only Content-Encoding that is understood is gzip.")
     if len(data) > max_bytes:
         raise TooLargeError(f"{too_large}, which counts after unzipping.")
-    # A value takes at least a byte, so a short body need not be counted.
-    if len(data) > limits.max_json_values and count_values(byte_array(data)) > limits.max_json_values:
+    # A value takes two bytes or more, with its comma or bracket, so a short body need not be counted.
+    if len(data) > 2 * limits.max_json_values and count_values(byte_array(data)) > limits.max_json_values:
         problem = f"The body has more JSON values than {limits.describe('max_json_values')}"
         raise TooLargeError(f"{problem}. Send fewer documents, within {limits.describe('max_documents')}.")
     return data.removeprefix(codecs.BOM_UTF8)

@@ -5,7 +5,10 @@ Python can normalise and fold a million of them in one call, and kernels read th
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from bm25_service.jit import Array, byte_array, kernel, step
+from bm25_service.jit.intrinsics import eight_bytes, set_eight_bytes
 
 TAB, NEWLINE = 9, 10
 # UTF-8 never uses these two bytes, so they cannot be mistaken for text.
@@ -48,8 +51,14 @@ def _count_lines(lines: Array) -> int:
 
 @step
 def copy_bytes(data: Array, start: int, end: int, lines: Array, size: int) -> int:
-    """Append `data[start:end]`, which must not be empty, to `lines[:size]`, and return the new size."""
-    lines[size] = data[start]
-    for at in range(start + 1, end):
-        lines[size + at - start] = data[at]
+    """Append `data[start:end]` to `lines[:size]`, and return the new size. Bytes after that may be overwritten.
+
+    The CPU would guess the end of a short loop wrong, so a word is copied as sixteen bytes whatever its length.
+    """
+    if end - start <= 16 and start + 16 <= len(data) and size + 16 <= len(lines):
+        set_eight_bytes(lines, size, eight_bytes(data, start))
+        set_eight_bytes(lines, size + 8, eight_bytes(data, start + 8))
+    else:
+        for at in range(start, end):
+            lines[np.uint64(size + at - start)] = data[np.uint64(at)]
     return size + end - start

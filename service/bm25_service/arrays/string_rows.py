@@ -30,7 +30,10 @@ def expanded(
     `pieces_of` gets only the distinct lines, so it may be slow. It gives their pieces, and how many each has.
     """
     line_ids, distinct = intern(lines)
-    pieces, piece_counts = pieces_of(distinct.lines.tobytes())
+    distinct_lines = distinct.lines.tobytes()
+    pieces, piece_counts = pieces_of(distinct_lines)
+    if pieces == distinct_lines and (piece_counts == 1).all():
+        return StringRows(distinct, line_ids, starts_of(counts))
     piece_ids, table = intern(pieces, distinct.size)
     ids, row_sizes = _substitute(line_ids, counts, piece_ids, starts_of(piece_counts))
     return StringRows(table, ids, starts_of(row_sizes))

@@ -89,9 +89,11 @@ def _reordered(table: StringTable, ids: Array) -> tuple[Array, Array]:
     for index, string_id in enumerate(ids):
         size += 1 if string_id == ABSENT else signed(table.starts[string_id + 1]) - table.starts[string_id]
         starts[index + 1] = size
-    lines = np.full(size, NEWLINE, np.uint8)
+    lines = np.empty(size, np.uint8)
     for index, string_id in enumerate(ids):
-        if string_id != ABSENT:
+        if string_id == ABSENT:
+            lines[starts[index]] = NEWLINE
+        else:
             start, end = signed(table.starts[string_id]), signed(table.starts[string_id + 1])
             copy_bytes(table.lines, start, end, lines, signed(starts[index]))
     return lines, starts

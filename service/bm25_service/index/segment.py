@@ -28,7 +28,7 @@ from bm25_service.index.postings.inverting import build_postings
 from bm25_service.index.postings.lists import Postings
 from bm25_service.index.postings.sparse import MAX_DOCS as MAX_DOCS
 from bm25_service.index.tokens import DecodedRows, Tokens, count_forms, decode_rows, encode_tokens
-from bm25_service.index.vocabulary import Vocabulary, build_vocabulary
+from bm25_service.index.vocabulary import Numbering, Vocabulary, build_vocabulary
 from bm25_service.jit import Array, frozen
 
 
@@ -47,6 +47,15 @@ class Segment(NamedTuple):
     text: TextIndex
     metadata: MetadataIndex
     ids: StringLookup
+
+
+class _Encoded(NamedTuple):
+    """A TextIndex before its lists are built. What it was made from can be freed by then."""
+
+    vocabulary: Vocabulary
+    numbering: Numbering
+    tokens: Tokens
+    lengths: Array
 
 
 def build_segment(rows: Sequence[Row], layout: Layout) -> Segment:
@@ -92,7 +101,7 @@ def merge_segments(
             np.concatenate([segment.write_order[docs] for segment, docs in kept]),
         ),
         frozen(np.concatenate([segment.row_sizes[docs] for segment, docs in kept])),
-        _merge_texts([(segment.text, docs) for segment, docs in kept], layout, folder),
+        _invert(_join_texts([(segment.text, docs) for segment, docs in kept], layout, folder), folder),
         merge_metadata_indexes([(segment.metadata, docs) for segment, docs in kept]),
         build_lookup(StringTable.of(b"".join([select(segment.ids.table, docs) for segment, docs in kept]))),
     )
@@ -124,10 +133,10 @@ def _rows_of(docs: Docs, fields: int) -> Array:
 
 def _index_texts(texts: Sequence[str], layout: Layout) -> TextIndex:
     forms, form_ids, starts = layout.analyzer.stream(texts)
-    return _index_rows(forms, lambda: [DecodedRows(form_ids, starts)], layout, None)
+    return _invert(_encode(forms, lambda: [DecodedRows(form_ids, starts)], layout, None), None)
 
 
-def _merge_texts(parts: Sequence[tuple[TextIndex, Docs]], layout: Layout, folder: Path | None) -> TextIndex:
+def _join_texts(parts: Sequence[tuple[TextIndex, Docs]], layout: Layout, folder: Path | None) -> _Encoded:
     tables = [text.vocabulary.forms for text, _ in parts]
     joined_ids, forms = intern(b"".join([table.lines.data for table in tables]))
     ids_by_part = np.split(joined_ids, np.cumsum([table.size for table in tables])[:-1])
@@ -136,12 +145,12 @@ def _merge_texts(parts: Sequence[tuple[TextIndex, Docs]], layout: Layout, folder
         for (text, docs), new_ids in zip(parts, ids_by_part, strict=True):
             yield from decode_rows(text.tokens, _rows_of(docs, len(layout.all_fields)), new_ids)
 
-    return _index_rows(forms, read_rows, layout, folder)
+    return _encode(forms, read_rows, layout, folder)
 
 
-def _index_rows(
+def _encode(
     forms: StringTable, read_rows: Callable[[], Iterable[DecodedRows]], layout: Layout, folder: Path | None
-) -> TextIndex:
+) -> _Encoded:
     """The rows are read twice: to count their forms, and to store them."""
     counts = np.zeros(forms.size, np.uint32)
     for rows in read_rows():
@@ -149,6 +158,11 @@ def _index_rows(
     vocabulary, numbering = build_vocabulary(forms, counts, layout.analyzer)
     tokens, row_lengths = encode_tokens(read_rows(), numbering.new_ids, vocabulary.spans, folder)
     lengths = padded_lengths(row_lengths.reshape(-1, len(layout.all_fields)))
+    return _Encoded(vocabulary, numbering, tokens, lengths)
+
+
+def _invert(encoded: _Encoded, folder: Path | None) -> TextIndex:
+    vocabulary, numbering, tokens, lengths = encoded
     if lengths.shape[1] > MAX_DOCS:
         raise invalid(f"At most {MAX_DOCS:,} documents can be indexed at once.", "documents")
     length_codes = encode_lengths(lengths)

@@ -18,6 +18,11 @@ from bm25_service.indexer import deaths
 
 _logger = logging.getLogger(__name__)
 
+# glibc keeps freed blocks of up to 32 MiB for later, so each stage of a merge would add to the last one's memory.
+# With these settings, a block of over 4 MiB goes back to the system at once. Smaller ones, as in a seal, are
+# still reused. Other C libraries ignore them.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(4 << 20), "MALLOC_TRIM_THRESHOLD_": str(16 << 20)}
+
 
 class Supervisor:
     """Each worker runs one of these. Whichever gets the lock runs the indexer for as long as it lives."""
@@ -68,7 +73,7 @@ class Supervisor:
         settings = msgspec.json.encode((config.performance, self._witness.setbacks)).decode()
         command = [sys.executable, "-P", "-m", "bm25_service.indexer.main", str(config.data_dir), settings]
         # The URL may hold a password, and every user of the machine can read a command's arguments.
-        environment = os.environ | {"BM25_DATABASE_URL": config.database_url or ""}
+        environment = _ALLOCATOR | os.environ | {"BM25_DATABASE_URL": config.database_url or ""}
         pipe = subprocess.PIPE
         return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, text=True, pass_fds=[lock])
 

@@ -201,7 +201,7 @@ class Transaction:
             end = min(upto, after + _SEQS_AT_ONCE)
             rows = self._run(f"{_ROWS} WHERE {_BETWEEN} AND {_LIVE} ORDER BY seq", after, end, live_at)
             listed = self._listed_deleted([row[0] for row in rows], live_at)
-            yield from (_as_row(row) for row in rows if row[0] not in listed)
+            yield from map(_as_row, (row for row in rows if row[0] not in listed) if listed else rows)
             if not rows and end < upto:  # Jump over a range whose rows have all been removed.
                 ((following,),) = self._run(
                     f"SELECT min(seq) FROM bm25_documents WHERE {_BETWEEN}", end, upto

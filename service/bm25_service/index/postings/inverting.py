@@ -26,7 +26,7 @@ from bm25_service.index.vocabulary import Numbering, is_main_form
 from bm25_service.jit import Array, frozen, kernel, signed, step
 
 # A range takes about 7 bytes for each of its tokens, and a pass some nanoseconds for each of the segment's.
-# At this size a merge of a million passages needs 60 MB and seven passes, and a seal one pass.
+# At this size a merge of a million passages needs 70 MB and seven passes, and a seal one pass.
 _TOKENS_PER_RANGE = 8 << 20
 _BYTES_AT_ONCE = 1024  # of a row, which are decoded before any is sorted
 
