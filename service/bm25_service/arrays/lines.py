@@ -51,9 +51,9 @@ def _count_lines(lines: Array) -> int:
 
 @step
 def copy_bytes(data: Array, start: int, end: int, lines: Array, size: int) -> int:
-    """Append `data[start:end]` to `lines[:size]`, and return the new size. Bytes after that may be overwritten.
+    """Append `data[start:end]` to `lines[:size]`, and return the new size. Later bytes may be overwritten.
 
-    The CPU would guess the end of a short loop wrong, so a word is copied as sixteen bytes whatever its length.
+    The CPU would guess the end of a short loop wrong, so a word is copied as 16 bytes whatever its size.
     """
     if end - start <= 16 and start + 16 <= len(data) and size + 16 <= len(lines):
         set_eight_bytes(lines, size, eight_bytes(data, start))

@@ -18,7 +18,7 @@ from bm25_service.indexer import deaths
 
 _logger = logging.getLogger(__name__)
 
-# glibc keeps freed blocks of up to 32 MiB for later, so each stage of a merge would add to the last one's memory.
+# glibc keeps freed blocks of up to 32 MiB for later, so the stages of a merge would add up in memory.
 # With these settings, a block of over 4 MiB goes back to the system at once. Smaller ones, as in a seal, are
 # still reused. Other C libraries ignore them.
 _ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(4 << 20), "MALLOC_TRIM_THRESHOLD_": str(16 << 20)}
