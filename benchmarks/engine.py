@@ -33,6 +33,11 @@ class Engine:
             first += len(plan.texts)
         return found
 
+    def search_singly(self, queries: Sequence[str], k: int) -> None:
+        """Each query pays for a pipeline of its own, as a request does."""
+        for query in queries:
+            self.search([query], k)
+
     def ids(self, queries: Sequence[str], k: int) -> list[list[str]]:
         """Passages are loaded in the order of their ids."""
         ids: list[list[str]] = [[] for _ in queries]

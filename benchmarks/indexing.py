@@ -3,14 +3,12 @@
 The code, Russian and Chinese are made from the English, word for word, so all have its spread of frequencies.
 """
 
-import re
 import string
 import tempfile
 from collections.abc import Callable
-from functools import cache, partial
-from itertools import accumulate, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from random import Random
 from uuid import uuid4
 
 import msgspec
@@ -18,6 +16,7 @@ import msgspec
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import cpu_seconds, here, print_table
 from benchmarks.service import LOAD_BATCH, MIB, Connection, cpu_time
+from benchmarks.variations import chinese
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.documents import Json, Row
 from bm25_service.index.layout import Layout
@@ -26,17 +25,6 @@ from tests.support.server import Server
 
 _PASSAGES = 30_000
 _CYRILLIC = str.maketrans(string.ascii_letters, "абцдефгхийклмнопярстувшжызАБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ")
-_HAN = [chr(0x4E00 + number) for number in range(3500)]  # about as many as are in everyday use
-_HAN_WEIGHTS = list(accumulate(1 / (rank + 10) for rank in range(len(_HAN))))
-
-
-@cache
-def _han_word(word: str) -> str:
-    return "".join(Random(word.lower()).choices(_HAN, cum_weights=_HAN_WEIGHTS, k=1 if len(word) < 4 else 2))
-
-
-def _chinese(text: str) -> str:
-    return re.sub(r"\w+ ?", lambda match: _han_word(match[0].strip()), text).replace(",", "，")
 
 
 def _code(text: str) -> str:
@@ -58,7 +46,7 @@ _KINDS: dict[str, tuple[Callable[[str], str], Json]] = {
     "Code, with identifiers": (_code, {"identifiers": True}),
     "Russian": (lambda text: text.translate(_CYRILLIC), {}),
     "Russian, stemmed": (lambda text: text.translate(_CYRILLIC), {"language": "russian"}),
-    "Chinese": (_chinese, {}),
+    "Chinese": (chinese, {}),
 }
 
 

@@ -1,7 +1,10 @@
-"""What filters, phrases, typos, BM25F, context and recency need, made from plain passages and queries."""
+"""What the benchmarks of options and scripts need, made from plain passages and queries."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
+from itertools import accumulate
 from random import Random
 
 import msgspec
@@ -11,6 +14,8 @@ from benchmarks.inputs import Inputs
 MEDIAN_YEAR = 2014
 _PASSAGES_PER_FILE = 50
 _SECONDS_PER_YEAR = 365 * 86_400
+_HAN = [chr(0x4E00 + number) for number in range(3500)]  # about as many as are in everyday use
+_HAN_WEIGHTS = list(accumulate(1 / (rank + 10) for rank in range(len(_HAN))))
 
 
 def two_words(text: str, random: Random) -> str:
@@ -42,3 +47,12 @@ def with_titles(inputs: Inputs) -> Iterator[bytes]:
     for passage in inputs.passages():
         title = " ".join(passage["text"].split()[:6])
         yield msgspec.json.encode({**passage, "fields": {"title": title}}) + b"\n"
+
+
+@cache
+def _han_word(word: str) -> str:
+    return "".join(Random(word.lower()).choices(_HAN, cum_weights=_HAN_WEIGHTS, k=1 if len(word) < 4 else 2))
+
+
+def chinese(text: str) -> str:
+    return re.sub(r"\w+ ?", lambda match: _han_word(match[0].strip()), text).replace(",", "，")

@@ -28,7 +28,8 @@ class Reference:
     def share(self, found: Sequence[Sequence[str]]) -> float:
         """Hits that are missing count against a peer as much as hits that are wrong."""
         same = sum(len(right.intersection(ids)) for right, ids in zip(self._right, found, strict=True))
-        return same / sum(map(max, self._counts, map(len, found)))
+        hits = sum(map(max, self._counts, map(len, found)))
+        return same / hits if hits else 1.0
 
 
 def as_pisa_scores(service: Service, texts: Sequence[str]) -> list[Json]:

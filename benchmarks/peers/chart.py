@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.peers.figures import MAIN, OURS, ROWS, Figures, Row, main_size
+from benchmarks.peers.figures import MAIN, ONE_CALLER, OURS, ROWS, Figures, main_size
 
 _OTHER_SIZES = (("^", "#d98a1f"), ("s", "#3a9a6c"))
 # Text stays text, and equal figures give an equal file.
@@ -36,16 +36,18 @@ def _chart(sizes: Sequence[Figures]) -> Figure:
             list(ratios.values()), list(ratios), area, color, marker=marker, label=label, zorder=layer
         )
         everything += ratios.values()
-    bars = [ROWS[key].bar for key in keys]
-    axes.scatter(bars, range(len(keys)), 260, "black", marker="|", label="Bar", zorder=2)
+    bars = {place: ROWS[key].bars[MAIN] for place, key in enumerate(keys) if MAIN in ROWS[key].bars}
+    axes.scatter(
+        list(bars.values()), list(bars), 260, "black", marker="|", label=f"Bar at {MAIN:,}", zorder=2
+    )
     axes.axvline(1, color="#888888", linewidth=1)
 
     axes.set_xscale("log")
     ticks = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
     axes.set_xticks(ticks, [f"{tick:g}x" for tick in ticks])
-    axes.set_xlim(min(everything) / 1.2, max(everything + bars) * 1.2)
+    axes.set_xlim(min(everything) / 1.2, max(*everything, *bars.values()) * 1.2)
     axes.set_xlabel(f"The peer's CPU time over that of {OURS}: further right is better")
-    axes.set_yticks(range(len(keys)), [_label(ROWS[key]) for key in keys])
+    axes.set_yticks(range(len(keys)), [_label(key) for key in keys])
     axes.set_ylim(len(keys) - 0.5, -0.5)
     values = axes.secondary_yaxis("right")
     found = [main.comparisons[key] for key in keys]
@@ -60,5 +62,5 @@ def _chart(sizes: Sequence[Figures]) -> Figure:
     return chart
 
 
-def _label(row: Row) -> str:
-    return row.label.replace("`", "") + ("" if MAIN in row.bar_sizes else f"\n(bar at {row.bar_sizes[0]:,})")
+def _label(key: str) -> str:
+    return ("One caller: " if key.startswith(ONE_CALLER) else "") + ROWS[key].label.replace("`", "")

@@ -14,7 +14,7 @@ from tests.support.server import Server
 
 
 class Search(NamedTuple):
-    """A query for the top 10 with their text and metadata, in no server's own language."""
+    """A query for the best hits with their text and metadata, in no server's own language."""
 
     text: str
     corpus: str = CORPUS  # the titled one is searched with BM25F
@@ -25,6 +25,9 @@ class Search(NamedTuple):
     facet: str | None = None  # a metadata key, as the next one is
     group_by: str | None = None
     typos: bool = False
+    all_words: bool = False
+    count: bool = False
+    top_k: int = 10
 
 
 class Request(NamedTuple):
@@ -115,6 +118,12 @@ class Service:
             body["group_by"] = search.group_by
         if search.typos:
             body["typos"] = True
+        if search.all_words:
+            body["operator"] = "and"
+        if search.count:
+            body["count"] = True
+        if search.top_k != 10:
+            body["top_k"] = search.top_k
         return Request(f"/v1/corpora/{search.corpus}/query", body)
 
     def write(self, passage: Json) -> Request:

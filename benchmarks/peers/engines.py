@@ -13,7 +13,7 @@ from benchmarks.peers.plan import CORPUS, Plan
 from benchmarks.service import posting
 from bm25_service.config import Limits
 
-_BATCH = "batch"
+_BATCH, _SINGLY = "batch", "singly"
 
 
 def compare_engines(plan: Plan, service: Service, recorder: Recorder) -> None:
@@ -36,11 +36,13 @@ def compare_engines(plan: Plan, service: Service, recorder: Recorder) -> None:
             }
             if key == "short 10":
                 runs[_BATCH] = posting(service.server, f"/v1/corpora/{CORPUS}/batch", _batches(queries))
+                runs[_SINGLY] = here(partial(engine.search_singly, queries, k))
             seconds = {
                 name: spent / len(queries) for name, spent in cpu_seconds(runs, plan.rounds, 0).items()
             }
             if batch := seconds.pop(_BATCH, None):
                 recorder.compare("batch", {OURS: batch, "PISA": seconds["PISA"]}, agreement)
+                recorder.compare("singly", {OURS: seconds.pop(_SINGLY), "PISA": seconds["PISA"]}, agreement)
                 recorder.compare("bm25s", {OURS: seconds[OURS], "bm25s": seconds["bm25s"]}, agreement)
             recorder.compare(key, seconds, agreement)
 

@@ -11,35 +11,47 @@ SMALL, MAIN = 10_000, 705_005
 OURS = "bm25-service"
 
 
+ONE_CALLER = "one caller: "  # the keys of those rows start with this
+
+
 class Row(NamedTuple):
     label: str
-    bar: float
-    bar_sizes: tuple[int, ...] = (MAIN,)
+    bars: dict[int, float]  # by size
     least_agreement: float = 0.8
 
 
 ROWS = {
     **{
-        f"{kind} {k}": Row(f"Engine, {kind} queries, top {k}", 4)
+        f"{kind} {k}": Row(
+            f"Engine, {kind} queries, top {k}", {MAIN: 5.2 if (kind, k) == ("short", 10) else 4}
+        )
         for kind in ("short", "in-domain", "long")
         for k in (10, 100)
     },
-    "bm25s": Row("Engine, short queries, top 10, against bm25s", 2, (SMALL,)),
-    "batch": Row("HTTP `batch`, ids and scores", 2),
-    "explained": Row("HTTP query with contributions", 2.5, (SMALL, MAIN)),
-    "plain": Row("HTTP query without them", 2),
-    "tenant": Row("Filter that keeps 1%", 1.5),
-    "years": Row("Filter that keeps 50%", 1.5),
-    "phrase": Row("Phrase", 1.5),
+    "singly": Row("Engine, short queries, top 10, one a call", {}),
+    "bm25s": Row("Engine, short queries, top 10, against bm25s", {SMALL: 2}),
+    "batch": Row("HTTP `batch`, ids and scores", {MAIN: 2}),
+    "explained": Row("HTTP query with contributions", {SMALL: 2.5, MAIN: 2.5}),
+    "plain": Row("HTTP query without them", {MAIN: 2}),
+    "tenant": Row("Filter that keeps 1%", {MAIN: 1.5}),
+    "years": Row("Filter that keeps 50%", {MAIN: 1.5}),
+    "phrase": Row("Phrase", {MAIN: 1.5}),
     # Lucene normalises by the fields' summed length, where the service takes each field's own.
-    "bm25f": Row("BM25F", 1.5, least_agreement=0.75),
-    "facets": Row("`facets` against a terms aggregation", 5),
-    "groups": Row("`group_by` against `collapse`", 5),
+    "bm25f": Row("BM25F", {MAIN: 1.5}, least_agreement=0.75),
+    "load": Row("Durable bulk load, merges included", {SMALL: 3, MAIN: 2.2}),
+    "indexing": Row("Indexing alone", {MAIN: 2.5}),
+    "write": Row("One document written, then found", {MAIN: 2}),
+    ONE_CALLER + "web": Row("Web query", {SMALL: 1.5, MAIN: 2.2}),
+    ONE_CALLER + "explained": Row("With contributions, against `explain`", {SMALL: 2.5, MAIN: 3}),
+    ONE_CALLER + "any": Row("Two or three words, any of them", {SMALL: 1.25, MAIN: 1.5}),
+    ONE_CALLER + "and": Row("The same with `and`", {SMALL: 1, MAIN: 1.1}),
+    ONE_CALLER + "phrase": Row("The same as a phrase", {SMALL: 1, MAIN: 1.1}),
+    ONE_CALLER + "count": Row("Web query with `count`", {SMALL: 1.5, MAIN: 7}),
+    ONE_CALLER + "top 100": Row("Web query, top 100", {SMALL: 2.7, MAIN: 3}),
     # OpenSearch matches every word fuzzily, where the service repairs only the unknown ones.
-    "typos": Row("`typos` against `fuzziness: AUTO`", 8, least_agreement=0),
-    "load": Row("Durable bulk load, merges included", 2),
-    "indexing": Row("Indexing alone", 2),
-    "write": Row("One document written, then found", 2),
+    ONE_CALLER + "typos": Row("`typos`, against `fuzziness: AUTO`", {SMALL: 2, MAIN: 8}, least_agreement=0),
+    ONE_CALLER + "facets": Row("`facets`, against a terms aggregation", {SMALL: 1.25, MAIN: 5}),
+    ONE_CALLER + "groups": Row("`group_by`, against `collapse`", {SMALL: 1.25, MAIN: 5}),
 }
 
 

@@ -104,6 +104,8 @@ class OpenSearch:
 
     def search(self, search: Search) -> Request:
         query: Json = {"match": {"text": search.text}}
+        if search.all_words:
+            query = {"match": {"text": {"query": search.text, "operator": "and"}}}
         if search.typos:
             query = {"match": {"text": {"query": search.text, "fuzziness": "AUTO"}}}
         if search.corpus == TITLED:
@@ -113,11 +115,18 @@ class OpenSearch:
             filters.append({"term": {"metadata.tenant": search.tenant}})
         if search.since:
             filters.append({"range": {"metadata.year": {"gte": search.since}}})
-        if search.phrase:
+        if search.phrase == search.text:
+            query = {"match_phrase": {"text": search.text}}
+        elif search.phrase:
             filters.append({"match_phrase": {"text": search.phrase}})
         if filters:
             query = {"bool": {"must": query, "filter": filters}}
-        body = {"query": query, "track_total_hits": False, "explain": search.explain}
+        body = {
+            "query": query,
+            "size": search.top_k,
+            "track_total_hits": search.count,
+            "explain": search.explain,
+        }
         if search.facet:
             body["aggs"] = {search.facet: {"terms": {"field": f"metadata.{search.facet}", "size": 20}}}
         if search.group_by:

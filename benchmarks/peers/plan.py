@@ -14,7 +14,7 @@ from benchmarks.inputs import Inputs
 from benchmarks.peers.recombining import resized
 from bm25_service.documents import Json
 
-PARTS = ("indexing", "load", "engine", "http", "options", "latency", "startup", "write", "churn")
+PARTS = ("indexing", "load", "engine", "http", "options", "one", "latency", "startup", "write", "churn")
 CORPUS, TITLED = "passages", "titled"
 K1, B = 1.2, 0.75
 WORDS = r"[^\W_]+"

@@ -13,7 +13,7 @@ from benchmarks.peers.contender import Contender, Search, Service
 from benchmarks.peers.figures import Recorder
 from benchmarks.peers.plan import TITLED, WORDS, Plan
 from benchmarks.service import Connection, cpu_time
-from benchmarks.variations import MEDIAN_YEAR, two_words, with_typo
+from benchmarks.variations import MEDIAN_YEAR, two_words
 
 
 def plain_searches(plan: Plan) -> list[Search]:
@@ -32,9 +32,6 @@ def searches_by_kind(plan: Plan) -> dict[str, list[Search]]:
         kinds["tenant"] = [search._replace(tenant=next(tenants)) for search in plain]
         kinds["years"] = [search._replace(since=MEDIAN_YEAR) for search in plain]
         kinds["phrase"] = [search._replace(phrase=next(phrases)) for search in plain]
-        kinds["facets"] = [search._replace(facet="source") for search in plain]
-        kinds["groups"] = [search._replace(group_by="tenant") for search in plain]
-        kinds["typos"] = [Search(with_typo(search.text, random), typos=True) for search in plain]
         if not plan.is_huge:
             kinds["bm25f"] = [search._replace(corpus=TITLED) for search in plain]
     return kinds
@@ -56,7 +53,7 @@ def compare_queries(
     recorder: Recorder,
 ) -> None:
     for key, searches in kinds.items():
-        agreement = {peer.name: _agreement(service, peer, searches[:CHECKED]) for peer in peers}
+        agreement = {peer.name: agreement_of(service, peer, searches[:CHECKED]) for peer in peers}
         runs = {
             server.name: (partial(wrk.send_once, server, searches), partial(cpu_time, server))
             for server in (service, *peers)
@@ -65,8 +62,9 @@ def compare_queries(
         recorder.compare(key, {name: spent / len(searches) for name, spent in seconds.items()}, agreement)
 
 
-def _agreement(service: Service, peer: Contender, searches: Sequence[Search]) -> float:
-    reference = Reference(service, [service.search(each).body for each in searches], 10, searches[0].corpus)
+def agreement_of(service: Service, peer: Contender, searches: Sequence[Search]) -> float:
+    bodies = [service.search(each).body for each in searches]
+    reference = Reference(service, bodies, searches[0].top_k, searches[0].corpus)
     connection = Connection(peer.port, prefix="")
     return reference.share([peer.ids(connection.post(*peer.search(each))) for each in searches])
 

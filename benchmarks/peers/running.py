@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.peers import loading, observing, querying
+from benchmarks.peers import loading, observing, one_caller, querying
 from benchmarks.peers.chart import draw_chart
 from benchmarks.peers.contender import Contender, Service
 from benchmarks.peers.engines import compare_engines
@@ -20,7 +20,7 @@ from benchmarks.peers.tables import write_tables
 from benchmarks.service import wait_until_merged
 from benchmarks.variations import with_titles
 
-_WITH_OPENSEARCH = ("load", "http", "options", "latency", "write", "churn")
+_WITH_OPENSEARCH = ("load", "http", "options", "one", "latency", "write", "churn")
 
 
 def measure(plan: Plan, keep: bool) -> None:
@@ -60,7 +60,7 @@ def _measure_servers(plan: Plan, service: Service, peers: Sequence[Contender], r
         loading.compare_loads(plan, servers, recorder)
     else:
         loading.load_all(servers, CORPUS, plan.inputs.lines)
-    if plan.wants("http", "options", "latency", "write", "churn"):
+    if plan.wants("http", "options", "one", "latency", "write", "churn"):
         _measure_queries(plan, service, peers, recorder)
     if plan.wants("latency"):
         observing.observe_latency(plan, servers, recorder)
@@ -80,9 +80,11 @@ def _measure_queries(plan: Plan, service: Service, peers: Sequence[Contender], r
     servers, kinds = [service, *peers], querying.searches_by_kind(plan)
     if "bm25f" in kinds:
         loading.load_all(servers, TITLED, partial(with_titles, plan.inputs))
+    single_kinds = one_caller.searches_by_kind(plan) if plan.wants("one") else {}
     for peer in peers:
-        querying.warm_up(plan, peer, kinds)
+        querying.warm_up(plan, peer, kinds | single_kinds)
     querying.compare_queries(plan, service, peers, kinds, recorder)
+    one_caller.compare_one_caller(plan, service, peers, single_kinds, recorder)
     if "bm25f" in kinds:
         for server in servers:
             server.drop(TITLED)  # or it would count as memory
