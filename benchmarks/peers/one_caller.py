@@ -63,7 +63,9 @@ def compare_one_caller(
 
 def _few_words(question: str, random: Random) -> str:
     """Two or three neighbours among the words that are no stop words."""
-    words = [word for word in question.split() if word not in LISTS["english"].words.split()] or question.split()
+    words = [
+        word for word in question.split() if word not in LISTS["english"].words.split()
+    ] or question.split()
     count = random.choice([2, 3])
     start = random.randint(0, max(0, len(words) - count))
     return " ".join(words[start : start + count])

@@ -41,10 +41,10 @@ def found(searcher, query, **options):
     return sorted(int(hit.id) for hit in searcher.search({"query": query, "include": [], **options})["hits"])
 
 
-@pytest.mark.parametrize("holders", [7, 8, 9, 40], ids=lambda holders: f"in {holders} of 256")
-@pytest.mark.parametrize("other_form_holders", [0, 8, 9])
+@pytest.mark.parametrize("holders", [5, 6, 7, 40], ids=lambda holders: f"in {holders} of 256")
+@pytest.mark.parametrize("other_form_holders", [0, 6, 7, 9])
 def test_tfs_are_exact_around_the_limits_of_sparse_dense_and_exception_lists(holders, other_form_holders):
-    """A list of more than 8 is dense here. Tfs are stored up to 14 or 254, and exceptions store tf + 1."""
+    """A list of more than 6 is dense here. Tfs are stored up to 14 or 254, and exceptions store tf + 1."""
     tfs = [1, 13, 14, 15, 253, 254, 255, 1000, 0]
     texts = ["pad " * (1 + doc % 7) for doc in range(256)]
     for doc in range(holders):

@@ -58,9 +58,8 @@ def _read(request: Request, limits: Limits) -> bytes:
     # Flask's `get_data` cuts an oversized chunked body short, and accepts one that ends early.
     max_bytes = limits.max_body_bytes
     announced = request.content_length
-    too_large = f"The body is over {limits.describe('max_body_bytes')} bytes"
     if announced is not None and announced > max_bytes:
-        raise TooLargeError(f"{too_large}.")
+        raise _too_large(limits)
     try:  # With a length, Werkzeug's wrapper around the stream has nothing to add.
         data = (
             request.stream.read(max_bytes + 1) if announced is None else request.input_stream.read(announced)
@@ -79,12 +78,16 @@ def _read(request: Request, limits: Limits) -> bytes:
     elif encoding not in ("gzip", "identity"):
         raise UnsupportedMediaType("The only Content-Encoding that is understood is gzip.")
     if len(data) > max_bytes:
-        raise TooLargeError(f"{too_large}, which counts after unzipping.")
+        raise _too_large(limits, ", which counts after unzipping")
     # A value takes two bytes or more, with its comma or bracket, so a short body need not be counted.
     if len(data) > 2 * limits.max_json_values and count_values(byte_array(data)) > limits.max_json_values:
         problem = f"The body has more JSON values than {limits.describe('max_json_values')}"
         raise TooLargeError(f"{problem}. Send fewer documents, within {limits.describe('max_documents')}.")
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _too_large(limits: Limits, remark: str = "") -> TooLargeError:
+    return TooLargeError(f"The body is over {limits.describe('max_body_bytes')} bytes{remark}.")
 
 
 def _parse(data: bytes, subject: str, limits: Limits) -> Any:

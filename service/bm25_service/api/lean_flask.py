@@ -30,10 +30,11 @@ def current_request() -> Request:
 
 
 class FinalResponse(Response):
-    """A response whose headers are complete, so Werkzeug need not copy and correct them."""
+    """A response whose body is bytes and whose headers are complete, so Werkzeug need not adapt either."""
 
     def get_wsgi_response(self, environ: Any) -> tuple[Iterable[bytes], str, list[tuple[str, str]]]:
-        return self.get_app_iter(environ), self.status, list(self.headers)
+        body = () if environ["REQUEST_METHOD"] == "HEAD" else self.response
+        return cast("Iterable[bytes]", body), self.status, list(self.headers)
 
 
 class Route(MapAdapter):

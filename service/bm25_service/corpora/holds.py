@@ -10,8 +10,7 @@ With it, each held corpus has a *hold*: a file under `holds/`, named by its uid,
 import fcntl
 import os
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from typing import NamedTuple
 
 from bm25_service import private_files
@@ -57,18 +56,18 @@ class Holds:
             return False
         return True
 
-    @contextmanager
-    def using(self, uid: str, tail_bytes: int) -> Iterator[None]:
+    def using(self, uid: str, tail_bytes: int) -> AbstractContextManager[object]:
         """Hold the corpus, and keep it from being released during the block."""
-        with ExitStack() as stack:
-            if self._is_limited:
-                self.take(uid)
-                with suppress(OSError):
-                    file = stack.enter_context((self._folder / uid).open("r+b", buffering=0))
-                    fcntl.flock(file, fcntl.LOCK_SH)
-                    if os.fstat(file.fileno()).st_size != tail_bytes:
-                        file.truncate(tail_bytes)
-            yield
+        if not self._is_limited:
+            return nullcontext()
+        self.take(uid)
+        with suppress(OSError), ExitStack() as stack:
+            file = stack.enter_context((self._folder / uid).open("r+b", buffering=0))
+            fcntl.flock(file, fcntl.LOCK_SH)
+            if os.fstat(file.fileno()).st_size != tail_bytes:
+                file.truncate(tail_bytes)
+            return stack.pop_all()
+        return nullcontext()
 
     def all(self) -> list[Hold]:
         """The holds, from the one that was asked for least recently."""

@@ -45,7 +45,7 @@ class TermFinder(NamedTuple):
     case_sensitive: bool
 
     def find(self, terms: Sequence[str]) -> TermLists:
-        return find_lists(self.vocabularies, self.wanted(terms))
+        return TermLists(*find_lists(self.vocabularies, self.wanted(terms)))
 
     def wanted(self, terms: Sequence[str]) -> Wanted:
         lines = "\n".join([*terms, ""])
@@ -65,8 +65,11 @@ def ids_of(lists: TermLists, term: int, segment_number: int) -> Array:
 
 
 @kernel
-def find_lists(vocabularies: Sequence[Vocabulary], wanted: Wanted) -> TermLists:
-    """Nearly every term has one list. If any turns out to have more, it starts again with more rows."""
+def find_lists(vocabularies: Sequence[Vocabulary], wanted: Wanted) -> tuple[Array, Array]:
+    """The arrays of a TermLists. A named tuple would take several times as long to hand back to Python.
+
+    Nearly every term has one list. If any turns out to have more, the search starts again with more rows.
+    """
     rows_needed = np.ones(wanted.size, np.int64)
     while True:
         starts = np.zeros(wanted.size + 1, np.int64)
@@ -77,7 +80,7 @@ def find_lists(vocabularies: Sequence[Vocabulary], wanted: Wanted) -> TermLists:
         for number, vocabulary in enumerate(vocabularies):
             all_fit &= _fill_segment(vocabulary, number, wanted, lists, rows_needed)
         if all_fit:
-            return lists
+            return lists.ids, lists.starts
 
 
 @step

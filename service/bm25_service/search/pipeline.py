@@ -34,7 +34,7 @@ from bm25_service.search.query.clauses import ParsedText, parse_texts
 from bm25_service.search.query.options import Query
 from bm25_service.search.query.synonyms import phrase_members
 from bm25_service.search.scoring import feedback
-from bm25_service.search.scoring.hits import Hits
+from bm25_service.search.scoring.hits import HIT, Hits
 from bm25_service.search.scoring.recency import Ages, one_tier
 from bm25_service.search.scoring.typos import Repairer
 from bm25_service.search.scoring.weighting import NO_MIN_SCORE, Weigher, Weighting
@@ -49,6 +49,7 @@ _HITS_AT_ONCE = 1000
 _CHARACTERS_ON_EVENT_LOOP = 4096
 _HITS_ON_EVENT_LOOP = 256
 
+_NO_HITS = np.empty(0, HIT)
 _NO_MARKS = np.empty(0, np.int64)
 
 
@@ -137,8 +138,9 @@ class Pipeline:
             texts, weighting = self._repair(texts, weighting)
 
         allowed = self.passing if ignored is None else self.passing & ~ignored
+        lists, fields = weighting.scorer.lists, self.weigher.field_numbers
         allowed = apply_operator(
-            allowed, query, texts[0], self.finder, self.segments, self.weigher.field_numbers, self.budget
+            allowed, query, texts[0], lists, self.finder, self.segments, fields, self.budget
         )
         matching = eligible = self.restrict(allowed)
 
@@ -263,6 +265,8 @@ class Pipeline:
         ages: Ages | None = None,
         marks: Bitmap = _NO_MARKS,
     ) -> Hits:
+        if eligible.allowed is not self.index.live and not np.count_nonzero(eligible.allowed):
+            return _NO_HITS  # as is common after `and` or a phrase
         heap_size = max(1, min(top_k, self.weigher.statistics.documents))
         if heap_size > _HITS_ON_EVENT_LOOP:
             keep_off_event_loop()

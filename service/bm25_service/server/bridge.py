@@ -206,7 +206,8 @@ class Bridge:
         try:
             content = b"".join(chunks)
         finally:
-            chunks.close()
+            if hasattr(chunks, "close"):
+                chunks.close()
         status_line, text_headers = started[:2]
         headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in text_headers]
         return Answer(int(status_line[:3]), headers, content)

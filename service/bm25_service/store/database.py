@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -88,16 +89,25 @@ class Database:
         while self._idle:
             self._idle.pop().close()
 
-    @contextmanager
-    def _session(self) -> Iterator[Session]:
+    def _session(self) -> "_Borrowed":
         try:
-            session = self._idle.pop()
+            return _Borrowed(self._idle.pop(), self._idle)
         except IndexError:
-            session = self._new_session()
-        try:
-            yield session
-        finally:
-            self._idle.append(session)
+            return _Borrowed(self._new_session(), self._idle)
+
+
+@dataclass(slots=True)
+class _Borrowed:
+    """A session that goes back to its pool. Every query has one, and a generator would cost far more."""
+
+    session: Session
+    pool: list[Session]
+
+    def __enter__(self) -> Session:
+        return self.session
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.append(self.session)
 
 
 def _postgres(data_dir: Path, url: str, connections: int) -> Callable[[], Session]:

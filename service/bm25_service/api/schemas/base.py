@@ -4,7 +4,7 @@ marshmallow's stock fields would take "1.2" for 1.2, "yes" for true and 1.9 for 
 `_deserialize` is the documented way to write a field. The schemas use nothing private of marshmallow.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, ClassVar, cast
@@ -61,6 +61,20 @@ class List(fields.List):
 
     def _deserialize(self, value: Any, *context: Any, **options: Any) -> list[Any]:
         check_count(value, list, self._limit)
+        return super()._deserialize(value, *context, **options)
+
+
+class Choices(List):
+    """A list of some fixed strings. Nearly every query has one, so a right one is checked in one step."""
+
+    def __init__(self, choices: Sequence[str], limit: str, **options: Any) -> None:
+        super().__init__(fields.String(validate=marshmallow.validate.OneOf(choices)), limit, **options)
+        self._choices = choices
+
+    def _deserialize(self, value: Any, *context: Any, **options: Any) -> list[Any]:
+        is_short_list = type(value) is list and len(value) <= len(self._choices)
+        if is_short_list and all(map(self._choices.__contains__, value)):
+            return list(value)
         return super()._deserialize(value, *context, **options)
 
 

@@ -11,6 +11,7 @@ from marshmallow import ValidationError, fields, validate, validates_schema
 from bm25_service.api.context import limits
 from bm25_service.api.schemas.base import (
     Boolean,
+    Choices,
     Integer,
     JsonObject,
     List,
@@ -173,8 +174,8 @@ class FetchRequestSchema(_SelectionSchema, FacetingSchema):
         validate=validate.Regexp(r"^[0-9]{1,39}$", error="Must be the cursor of an earlier page."),
         metadata=about("From the previous page."),
     )
-    include = List(
-        fields.String(validate=validate.OneOf(STORED_PARTS)),
+    include = Choices(
+        STORED_PARTS,
         "max_query_terms",
         metadata=about("What documents carry besides their id. Default: all."),
     )

@@ -10,6 +10,7 @@ from bm25_service.analysis.characters import WORD_SET
 from bm25_service.api.context import limits
 from bm25_service.api.schemas.base import (
     Boolean,
+    Choices,
     Integer,
     List,
     Map,
@@ -191,8 +192,8 @@ class RankingSchema(Schema):
     )
     feedback = fields.Nested(FeedbackSchema, allow_none=True)
     top_k = Integer(validate=_COUNT, metadata=about("How many hits. Default 10, or all of `ids`."))
-    include = List(
-        fields.String(validate=validate.OneOf(INCLUDES)),
+    include = Choices(
+        INCLUDES,
         "max_query_terms",
         metadata=about("What hits carry. Default: all but `highlights`. `[]` gives ids and scores."),
     )

@@ -16,10 +16,10 @@ from bm25_service.jit.intrinsics import popcount
 
 MAX_TF = 255  # it means "at least this many": the true tf is then among the large ones
 
-# A list is dense if it holds more than one document in this many. A block of 64 then has two of its postings
-# on average, and handling a whole block at once is less work than handling them one by one. That would hold
-# for one posting too. But a block takes 20 bytes and a sparse posting 3, and the index would be 12% larger.
-_DENSE_SHARE = 32
+# A list is dense if it holds more than one document in this many. Handling a block of 64 at once is less work
+# than handling its postings one by one, as soon as it has one on average. But a block takes 20 bytes, and a
+# sparse posting 3. At 64 the index is a ninth larger and queries are no faster; at 32 they are 5% slower.
+_DENSE_SHARE = 40
 
 # A short document scores high even with tf 1, so a single very short one would raise the bound of every
 # plain posting. Calling the shortest documents strong lowers that bound, but each strong posting is assumed

@@ -1,7 +1,6 @@
 """`or`, `and`, `and_cross` and `minimum_match`: which documents satisfy enough of a query's clauses."""
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -48,15 +47,18 @@ def apply_operator(
     allowed: Bitmap,
     query: Query,
     text: ParsedText,
+    lists: TermLists,
     finder: TermFinder,
     segments: Sequence[SegmentReader],
     fields: Array,
     budget: Budget,
 ) -> Bitmap:
+    """`lists` are those of the text's terms."""
     if query.operator == "or" and query.minimum_match == 1:
         return allowed  # the collector takes only documents that hold a term
     clauses = text.clauses
-    table = ClauseTable.of(clauses, finder)
+    is_clause_for_each_term = text.words is None and len(clauses) == len(text.weights)
+    table = ClauseTable.of_terms(lists) if is_clause_for_each_term else ClauseTable.of(clauses, finder)
     if query.operator == "and":
         satisfying = satisfying_all_in_one_field(segments, table, fields, len(allowed), budget)
     elif query.operator == "and_cross":
@@ -72,8 +74,9 @@ def apply_operator(
 def satisfying_all_in_one_field(
     segments: Sequence[SegmentReader], table: ClauseTable, fields: Array, blocks: int, budget: Budget
 ) -> Bitmap:
-    by_field = (_satisfying_all(segments, table, field, blocks, budget.deadline) for field in fields[:, None])
-    satisfying = reduce(np.bitwise_or, by_field)
+    satisfying = _satisfying_all(segments, table, fields[:1], blocks, budget.deadline)
+    for field in range(1, len(fields)):
+        satisfying |= _satisfying_all(segments, table, fields[field : field + 1], blocks, budget.deadline)
     budget.check_time()
     return satisfying
 

@@ -79,7 +79,9 @@ def apply_phrases(
                 exclusion_suspects |= suspects
             if len(edges) > 1:
                 unsettled.append((edges, is_required))
-    return allowed, phrases_of(unsettled, finder, exclusion_suspects) if unsettled else NO_PHRASES
+    if not (unsettled and np.count_nonzero(allowed)):
+        return allowed, NO_PHRASES
+    return allowed, phrases_of(unsettled, finder, exclusion_suspects)
 
 
 def suspects_of(

@@ -44,7 +44,9 @@ def describe(pipeline: Pipeline, plan: Plan, page: Hits, read_rows: ReadRows) ->
     stats: Json = {"documents": statistics.documents, "avgdl": statistics.average_lengths[0]}
     params = pipeline.query.params()
     params["fields"] = params["fields"] or [field.name for field in pipeline.fields]
-    hits_by_text = describe_hits(pipeline, weighting, page, read_rows)
+    hits_by_text = (
+        describe_hits(pipeline, weighting, page, read_rows) if len(page) else [[] for _ in plan.texts]
+    )
     described = list(chain.from_iterable(hits_by_text))
     if len(pipeline.fields) > 1 or pipeline.fields[0].name != TEXT:
         stats["avgdl_by_field"] = {

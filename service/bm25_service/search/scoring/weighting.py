@@ -102,7 +102,7 @@ class Weigher:
         if strings * len(self._fields) > _LISTS_ON_EVENT_LOOP:
             keep_off_event_loop()
         variant = UNIFORM if self._query.formula == "tf" else IDF_VARIANTS[self._query.idf]
-        lists, dfs, idfs = _term_statistics(
+        list_ids, list_starts, dfs, idfs = _term_statistics(
             self.segments,
             self._finder.vocabularies,
             self._finder.wanted(terms),
@@ -116,7 +116,7 @@ class Weigher:
         scorer = Scorer(
             self._saturation(self._query.k1),
             np.array(query_starts),
-            lists,
+            TermLists(list_ids, list_starts),
             idfs * np.array(weights),
             self.field_numbers,
             self._field_settings(self._query.b),
@@ -153,11 +153,12 @@ def _term_statistics(
     documents: int,
     variant: int,
     deadline: Deadline,
-) -> tuple[TermLists, Array, Array]:
+) -> tuple[Array, Array, Array, Array]:
     """Each term's lists, df and idf. It is one kernel, since every call from Python has a fixed cost."""
-    lists = find_lists(vocabularies, wanted)
+    list_ids, list_starts = find_lists(vocabularies, wanted)
+    lists = TermLists(list_ids, list_starts)
     dfs = document_frequencies(segments, lists, fields, counted, deadline)
     idfs = np.empty(wanted.size)
     for term in range(wanted.size):
         idfs[term] = idf(variant, documents, dfs[term])
-    return lists, dfs, idfs
+    return list_ids, list_starts, dfs, idfs
