@@ -19,6 +19,7 @@ from bm25_service.index.layout import Layout
 from bm25_service.index.segment import build_segment
 from bm25_service.jit.deadline import Deadline
 from bm25_service.search.results import highlights
+from bm25_service.search.scoring.recency import one_tier
 from bm25_service.search.searcher import Searcher
 from bm25_service.search.topk.collector import Goal, collect
 from tests.support import generators
@@ -132,10 +133,11 @@ def test_work_stops_when_the_caller_has_gone():
     searcher = context.run(searcher_of, ["fox"] * 100)
     pipeline = searcher.pipeline({})
     plan = pipeline.plan("fox")
-    goal = Goal(10, 0.0, True, False, 64, Deadline(np.inf, flag))
+    goal = Goal(10, 0.0, np.zeros_like(searcher.index.live), False, 64, Deadline(np.inf, flag))
 
     def scored():
-        return collect(pipeline.segments, plan.weighting.scorer, *plan.eligible[:2], goal)[1]
+        allowed, phrases, _ = plan.eligible
+        return collect(pipeline.segments, plan.weighting.scorer, *one_tier(allowed), phrases, goal)[1]
 
     assert scored() == 100
     flag[0] = 1
