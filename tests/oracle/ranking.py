@@ -243,7 +243,6 @@ class _Search:
             "normalized_score": self.normalized(score),
             "length": self.field(document, "text").length,
             "contributions": contributions,
-            **self.by_field("length_by_field", lambda field: self.field(document, field).length),
             **({"recency": factor} if recency else {}),
         }
 
@@ -252,7 +251,9 @@ class _Search:
             {} if list(self.fields) == ["text"] else {key: {field: measure(field) for field in self.fields}}
         )
 
-    def with_context(self, hit, document):
+    def completed(self, hit, document):
+        """Add what only the hits of the page need."""
+        hit |= self.by_field("length_by_field", lambda field: self.field(document, field).length)
         options = self.request.get("context")
         return hit | results.context(document, self.passing, options, self.has_fields) if options else hit
 
@@ -283,7 +284,7 @@ class _Search:
         by_id = {document["id"]: document for document in self.passing}
         found = [by_id[hit["id"]] for hit in hits]
         return {
-            "hits": [self.with_context(hit, by_id[hit["id"]]) for hit in page],
+            "hits": [self.completed(hit, by_id[hit["id"]]) for hit in page],
             "terms": [
                 {"term": term, "df": self.df[term], "idf": self.idf[term], "weight": weight}
                 | ({"from": self.sources[term]} if term in self.sources else {})
