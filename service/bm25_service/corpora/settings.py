@@ -72,7 +72,9 @@ def _decode(stored: str) -> Settings:
 
 _decode_short = lru_cache(maxsize=1024)(_decode)
 _decode_long = cached(
-    LRUCache(long_settings.KEPT_CHARACTERS, lambda settings: len(settings.encode())), lock=threading.Lock()
+    LRUCache(long_settings.KEPT_CHARACTERS, lambda settings: len(settings.encode())),
+    key=long_settings.key_of,
+    lock=threading.Lock(),
 )(_decode)
 
 

@@ -30,6 +30,11 @@ def with_digest(settings: bytes) -> str:
     return f'{_START}{digest}",{settings[1:].decode()}'
 
 
+def key_of(settings: str) -> str:
+    """Equal only for equal settings, and quick to compare if they have a digest."""
+    return settings[:_HEAD] if settings.startswith(_START) else settings
+
+
 def is_head(settings: str) -> bool:
     return len(settings) == _HEAD
 
