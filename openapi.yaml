@@ -4069,6 +4069,8 @@ components:
         synonyms:
           description: Sparse vectors cannot express any. A corpus's are skipped.
           type: array
+          items:
+            type: string
           maxItems: 0
         field_b:
           type: object

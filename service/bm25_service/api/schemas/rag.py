@@ -119,7 +119,10 @@ class VectorsRequestSchema(RankingSchema):
     synonyms = fields.Raw(  # type: ignore[assignment]
         validate=_no_synonyms,
         metadata=about(
-            "Sparse vectors cannot express any. A corpus's are skipped.", type="array", maxItems=0
+            "Sparse vectors cannot express any. A corpus's are skipped.",
+            type="array",
+            items={"type": "string"},
+            maxItems=0,
         ),
     )
     filter = Filter()
