@@ -1,6 +1,6 @@
 """Fuse the whole keyword ranking with vector hits, without paging."""
 
-from tests.oracle import ranking, results
+from tests.oracle import ranking, results, words
 
 
 def fuse(documents, request, vector_hits, alpha, fusion, candidates, further_fields=()):
@@ -53,11 +53,8 @@ def fuse(documents, request, vector_hits, alpha, fusion, candidates, further_fie
 
 def with_the_phrases(documents, request, further_fields):
     """The ids of the documents that `phrases` and `exclude` let through, whether or not they match."""
-    search = ranking._Search(documents, ranking.DEFAULTS | request, further_fields, None)
-    wanted, excluded = (
-        [terms for text in request.get(key, []) if (terms := search.terms(text))]
-        for key in ("phrases", "exclude")
-    )
+    search = ranking._Search(documents, ranking.DEFAULTS | request, further_fields, words.Options())
+    wanted, excluded = search.phrases("phrases"), search.phrases("exclude")
     return [
         document["id"]
         for document in documents
