@@ -114,6 +114,20 @@ def test_a_compound_of_known_parts_is_no_typo():
     assert ("maxretrycount", "maxRetryCuont") in terms(["max_retry_count"], "maxRetryCuont", code)
 
 
+@pytest.mark.parametrize(
+    ("analyzer", "word", "texts"),
+    [
+        (Analyzer("english", identifiers=True), "JavaScript", ["javascript", "lava"]),
+        (Analyzer("english", identifiers=True), "data-base", ["database", "date case"]),
+        (Analyzer("persian"), "نرم افزار", ["نرمافزار", "ابزار افزای"]),
+    ],
+)
+def test_the_parts_of_a_known_whole_are_no_typos(analyzer, word, texts):
+    answer = search(texts, word, analyzer)
+    assert [hit["id"] for hit in answer["hits"]] == ["0"]
+    assert not any("from" in each for each in answer["terms"])
+
+
 @pytest.mark.parametrize("statistics", ["corpus", "filter"])
 def test_a_document_outside_the_filter_lends_no_word(statistics):
     assert terms(["secret", "secrets", "other"], "secrex", filter={"n": 2}, statistics=statistics) == [

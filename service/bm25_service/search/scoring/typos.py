@@ -163,11 +163,14 @@ def _is_repairable(word: str) -> bool:
 
 
 def _outside_known_compounds(lines: str, stems: Sequence[str], absent: set[str]) -> list[int]:
-    """The tokens, less the wholes whose parts are all known: `re-sign` is no typo for `resin`."""
+    """The tokens that known ones do not cover.
+
+    `re-sign` is no typo for `resin` if its parts are known, nor `JavaScript` for `lava` if its whole is.
+    """
     absent_stems = {stem for term in absent for stem in stems_of(term)}
     edges = edges_of(lines.split("\n")[:-1], stems)
-    unknown = {start for start, end, stem in edges if end == start + 1 and stem in absent_stems}
-    return [token for token, (start, end, _) in enumerate(edges) if not unknown.isdisjoint(range(start, end))]
+    known = {at for start, end, stem in edges if stem not in absent_stems for at in range(start, end)}
+    return [token for token, (start, end, _) in enumerate(edges) if not known.issuperset(range(start, end))]
 
 
 def _in_pieces(items: Iterable[_Item]) -> Iterator[list[_Item]]:
