@@ -119,8 +119,9 @@ class _Search:
         listed = words.listed_words(self.request.get("stopwords", []), self.options)
         stopwords = {words.without_accents(word, self.options) for word in listed}
         absent = [each for each, term in self.term_of.items() if self.is_absent(term)]
-        known = {at for each in self.term_of if each not in absent for at in range(each.start, each.end)}
-        absent_parts = {each.start for each in absent if each.end == each.start + 1} - known
+        spared = [each for each in self.term_of if each not in absent or typos.is_piece_with_digit(each)]
+        covered = {position for each in spared for position in range(each.start, each.end)}
+        absent_parts = {each.start for each in absent if each.end == each.start + 1} - covered
         repairs = {}
         for token in absent:
             word, term = typos.folded(token, self.options), self.term_of[token]

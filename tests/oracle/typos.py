@@ -25,6 +25,10 @@ def is_repairable(word):
     return has_spaces and regex.fullmatch(r"[\p{L}\p{M}]{4,100}", word)
 
 
+def is_piece_with_digit(token):
+    return "piece" in token.kinds and regex.search(r"\p{N}", token.form)
+
+
 def guesses(word, held, stopwords, df, options):
     """The name, stems and share of each repair, or None. `held` are tokens, and `df` counts some stems."""
     spelt = {token: folded(token, options) for token in held}

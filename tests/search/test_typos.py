@@ -128,6 +128,13 @@ def test_the_parts_of_a_known_whole_are_no_typos(analyzer, word, texts):
     assert not any("from" in each for each in answer["terms"])
 
 
+@pytest.mark.parametrize("identifiers", [False, True])
+def test_a_word_with_a_digit_is_no_typo_however_it_is_cut(identifiers):
+    analyzer, texts = Analyzer("english", identifiers=identifiers), ["face", "password"]
+    assert search(texts, "3facb9 pasword1", analyzer)["hits"] == []
+    assert ("password", "pasword") in terms(texts, "pasword_v2", analyzer)
+
+
 @pytest.mark.parametrize("statistics", ["corpus", "filter"])
 def test_a_document_outside_the_filter_lends_no_word(statistics):
     assert terms(["secret", "secrets", "other"], "secrex", filter={"n": 2}, statistics=statistics) == [
@@ -169,7 +176,7 @@ ALPHABETS = [
     ({}, "abA中"),
     ({"language": "english"}, ["a", "b", "c", "s", "ed"]),
     ({"language": "portuguese", "fold_accents": True}, ["am", "a", "ã", "ção", "cao", "ções"]),
-    ({"language": "english", "identifiers": True}, ["ab", "a", "b", "Ba", "s", "_"]),
+    ({"language": "english", "identifiers": True}, ["ab", "a", "b", "Ba", "s", "_", "1"]),
 ]
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import regex
 
-from bm25_service.analysis.analyzer import edges_of
 from bm25_service.analysis.characters import CJK_SET, UNSPACED_SET
 from bm25_service.analysis.stemming import first_stem, stems_of, united
 from bm25_service.arrays.bitmaps import Bitmap
@@ -22,6 +21,7 @@ from bm25_service.index.segment_reader import document_frequencies
 from bm25_service.index.term_lists import TermFinder, TermLists
 from bm25_service.jit import byte_array
 from bm25_service.search.query.clauses import Clause, ParsedText, Repair
+from bm25_service.search.query.nesting import Nesting
 from bm25_service.search.query.options import Query
 from bm25_service.search.query.stopwords import unstemmed_stopwords
 from bm25_service.search.query.synonyms import Group, claimed_by
@@ -91,7 +91,9 @@ class Repairer:
         lines, spans, _ = self._analyzer.located_forms([text])
         stems = list(map(first_stem, self._analyzer.terms_of(lines, case_sensitive=False)))
         words = self._analyzer.unstemmed(lines).split("\n")
-        suspects = _outside_known_compounds(lines, stems, absent) if "\t" in lines else range(len(stems))
+        suspects: Sequence[int] = range(len(stems))
+        if "\t" in lines:
+            suspects = _suspects(Nesting(text, lines.split("\n")[:-1], spans.tolist()), words, stems, absent)
         seen = set()
         for token in suspects:
             term, word = by_stem.get(stems[token]), words[token]
@@ -162,15 +164,17 @@ def _is_repairable(word: str) -> bool:
     return SHORTEST <= len(word) <= LONGEST and _LETTERS.fullmatch(word) is not None
 
 
-def _outside_known_compounds(lines: str, stems: Sequence[str], absent: set[str]) -> list[int]:
-    """The tokens that known ones do not cover.
+def _suspects(nesting: Nesting, words: Sequence[str], stems: Sequence[str], absent: set[str]) -> list[int]:
+    """The tokens that are not covered by known ones, or by pieces with a digit.
 
-    `re-sign` is no typo for `resin` if its parts are known, nor `JavaScript` for `lava` if its whole is.
+    `re-sign` is no typo for `resin` if its parts are known, nor `JavaScript` for `lava` if its whole is. Nor
+    is the hash `3facb9` one for `face`.
     """
     absent_stems = {stem for term in absent for stem in stems_of(term)}
-    edges = edges_of(lines.split("\n")[:-1], stems)
-    known = {at for start, end, stem in edges if stem not in absent_stems for at in range(start, end)}
-    return [token for token, (start, end, _) in enumerate(edges) if not known.issuperset(range(start, end))]
+    known = [token for token, stem in enumerate(stems) if stem not in absent_stems]
+    with_digits = [piece for piece in nesting.pieces if any(map(str.isnumeric, words[piece]))]
+    covered = {position for token in known + with_digits for position in nesting.positions(token)}
+    return [token for token in range(len(stems)) if not covered.issuperset(nesting.positions(token))]
 
 
 def _in_pieces(items: Iterable[_Item]) -> Iterator[list[_Item]]:
