@@ -1,6 +1,7 @@
 """What one request may spend: seconds of work, and bytes of answer."""
 
 import time
+from collections.abc import Iterable
 from contextvars import ContextVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from bm25_service.jit.deadline import Deadline
 # more than an ordinary search needs. It is also a short wait for the other requests, and little work for a
 # long search to repeat.
 _EVENT_LOOP_SECONDS = 0.02
+_CHARACTERS_ON_EVENT_LOOP = 4096  # analysing so many takes a few milliseconds
 
 # This is true while a request runs on the event loop, where a long wait would hold up other requests.
 on_event_loop = ContextVar("on_event_loop", default=False)
@@ -41,6 +43,12 @@ def keep_off_event_loop() -> None:
     """Call this before a step that may take long and cannot be interrupted."""
     if on_event_loop.get():
         raise Deferred
+
+
+def keep_long_texts_off_event_loop(texts: Iterable[str]) -> None:
+    """Call this before analysing texts, which cannot be interrupted."""
+    if sum(map(len, texts)) > _CHARACTERS_ON_EVENT_LOOP:
+        keep_off_event_loop()
 
 
 class Budget:

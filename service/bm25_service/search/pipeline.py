@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bm25_service.arrays.bitmaps import Bitmap
-from bm25_service.budget import Budget, keep_off_event_loop
+from bm25_service.budget import Budget, keep_long_texts_off_event_loop, keep_off_event_loop
 from bm25_service.config import Config
 from bm25_service.documents import Json
 from bm25_service.index.index_reader import IndexReader
@@ -45,8 +45,7 @@ from bm25_service.search.topk.groups import Groups
 # At 100 texts of ten hits, that cost no longer shows.
 _HITS_AT_ONCE = 1000
 
-# Parsing a text and describing hits are not interrupted. Up to these sizes they take a few milliseconds.
-_CHARACTERS_ON_EVENT_LOOP = 4096
+# Describing hits is not interrupted. So many take a few milliseconds.
 _HITS_ON_EVENT_LOOP = 256
 
 _NO_HITS = np.empty(0, HIT)
@@ -126,8 +125,7 @@ class Pipeline:
             yield self.plan_parsed(self.parse(texts[first : first + size]))
 
     def parse(self, texts: Sequence[str]) -> list[ParsedText]:
-        if sum(map(len, texts)) > _CHARACTERS_ON_EVENT_LOOP:
-            keep_off_event_loop()
+        keep_long_texts_off_event_loop(texts)
         return parse_texts(texts, self.query, self.layout.analyzer, self._config.limits, self.budget)
 
     def plan_parsed(self, texts: Sequence[ParsedText], ignored: Bitmap | None = None) -> Plan:

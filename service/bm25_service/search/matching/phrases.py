@@ -14,7 +14,7 @@ from bm25_service.analysis.analyzer import Edge
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.kmp import borders_of
-from bm25_service.budget import Budget
+from bm25_service.budget import Budget, keep_long_texts_off_event_loop
 from bm25_service.index.positions import BORDER, END, START, TERM, count_chain, count_paths
 from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.index.term_lists import TermFinder, TermLists
@@ -63,6 +63,7 @@ def apply_phrases(
     """The first phase: narrow `allowed` as far as the posting lists can tell, and return the rest."""
     if not (query.phrases or query.exclude):
         return allowed, NO_PHRASES
+    keep_long_texts_off_event_loop([*query.phrases, *query.exclude])
     exclusion_suspects = np.zeros_like(allowed)
     unsettled = []
     for texts, is_required in ((query.phrases, True), (query.exclude, False)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bm25_service.analysis.analyzer import Analyzer, edges_of, is_cjk_pair
 from bm25_service.analysis.stemming import first_stem, stems_of, united
-from bm25_service.budget import Budget
+from bm25_service.budget import Budget, keep_long_texts_off_event_loop
 from bm25_service.config import Limits
 from bm25_service.errors import invalid
 from bm25_service.search.query.nesting import Nesting, Span
@@ -174,6 +174,7 @@ class _Parser:
 
 def _keys_by_stem(query: Query, analyzer: Analyzer) -> dict[str, list[int]]:
     """The numbers of the keys of `term_weights` that give each stem. One key can give several."""
+    keep_long_texts_off_event_loop(query.term_weights)
     forms, counts = analyzer.forms_of_all(list(query.term_weights))
     terms = analyzer.terms_of(forms, query.case_sensitive)
     keys: dict[str, list[int]] = {}

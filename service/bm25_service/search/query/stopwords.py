@@ -13,6 +13,7 @@ from itertools import compress
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.analysis.parts import APOSTROPHES
 from bm25_service.analysis.stemming import stems_of
+from bm25_service.budget import keep_long_texts_off_event_loop
 from bm25_service.search.query.nesting import Nesting, Span
 from bm25_service.search.query.stopword_lists import LISTS, VAGUE_ENGLISH
 
@@ -38,6 +39,7 @@ class Stopwords:
         if isinstance(choice, str):
             self._listed, self._elided = _language_list(choice, analyzer)
         else:
+            keep_long_texts_off_event_loop(choice)
             self._listed, self._elided = _analyzed(choice, analyzer), frozenset()
 
     def find(self, text: str, forms: Sequence[str], spans: Sequence[Span]) -> set[int]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bm25_service.analysis.analyzer import Analyzer, Edge, edges_of, lacks_suffix
 from bm25_service.analysis.stemming import first_stem, stems_of
-from bm25_service.budget import Budget, keep_off_event_loop
+from bm25_service.budget import Budget, keep_long_texts_off_event_loop, keep_off_event_loop
 from bm25_service.config import Limits
 from bm25_service.errors import invalid
 from bm25_service.index.term_lists import made_list
@@ -167,6 +167,7 @@ class Thesaurus:
     def _analyzed(self, numbers: Sequence[int]) -> Iterator[list[Edge]]:
         for first in range(0, len(numbers), _MEMBERS_AT_ONCE):
             texts = [self._members[number] for number in numbers[first : first + _MEMBERS_AT_ONCE]]
+            keep_long_texts_off_event_loop(texts)
             lines, counts = self._analyzer.forms_of_all(texts)
             forms, terms = lines.split("\n"), self._analyzer.terms_of(lines, self._case_sensitive)
             for start, end in pairwise([0, *accumulate(counts.tolist())]):
