@@ -1,6 +1,7 @@
 """`ingest` keeps a corpus, and whatever follows its changes, equal to a folder."""
 
 import json
+import os
 import shutil
 from itertools import count
 from pathlib import Path
@@ -138,6 +139,21 @@ def test_an_empty_or_missing_folder_deletes_nothing(ingest, docs, stored):
     Path("docs").mkdir()
     assert "holds no files" in ingest(*SYNC, status=1).stderr
     assert len(stored()) == 5
+
+
+def test_an_empty_volume_with_a_closed_folder_deletes_nothing(ingest, docs, stored, monkeypatch):
+    def scandir(folder, unpatched=os.scandir):  # a folder's mode would not keep root out
+        if str(folder).endswith("lost+found"):
+            raise PermissionError
+        return unpatched(folder)
+
+    ingest(*SYNC)
+    shutil.rmtree("docs")
+    Path("docs/lost+found").mkdir(parents=True)
+    monkeypatch.setattr(os, "scandir", scandir)
+    said = ingest(*SYNC, status=1).stderr
+    assert len(stored()) == 5
+    assert "docs/lost+found cannot be listed" in said
 
 
 @pytest.mark.parametrize("content", [b"caf\xe9", "---\nn: " + "[" * 40 + "]" * 40 + "\n---\nToo deep", None])

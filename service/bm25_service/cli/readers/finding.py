@@ -79,14 +79,19 @@ class _Finder:
                 return [Source(self._name_of(beir_corpus), "jsonl", beir_corpus)]
         sources = []
         left_out = []
+        closed = []
         for path, kind in self._walk.entries(folder):
             format = self._format_in_folder(path, kind, folder)
             if format:
                 sources.append(Source(self._name_of(path), format, path, in_folder=True))
             else:
                 left_out.append(path)
+            if format and kind == "closed folder":
+                closed.append(path)
         if not sources:
             raise ReadError(typed, f"holds no files to read{self._advice(left_out)}")
+        if len(closed) == len(sources):  # An empty volume has a `lost+found`, and must count as empty.
+            raise ReadError(typed, f"holds no files to read, and {self._name_of(closed[0])} cannot be listed")
         if left_out:
             examples = ", ".join(str(path.relative_to(folder)) for path in left_out[:3])
             kinds = "hidden, ignored, vendored or of another kind"
