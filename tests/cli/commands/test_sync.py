@@ -252,6 +252,17 @@ def test_files_of_rows_are_synced_too(ingest, write, name, stored):
     assert follower.keys() == stored().keys()
 
 
+def test_a_file_cannot_take_the_rows_of_another(ingest, write, name, stored):
+    options = ("rows", "--sync", "--format", "csv")
+    write("rows/a.csv", "id,text\n1,question\n")
+    write("rows/b.csv", "id,text\n1,product\n2,price\n")
+    for summary in ("1 added", "1 file unchanged"):
+        done = ingest(*options, status=1)
+        assert "rows/b.csv: the id '1' is also in rows/a.csv" in done.stderr
+        assert done.stdout == f"{name}: {summary}\n"
+        assert [each["text"] for each in stored().values()] == ["question"]
+
+
 def test_passages_suit_context_and_grouping(ingest, docs, write, client, name):
     write("docs/b.txt", "Second bee")
     ingest(*SYNC)

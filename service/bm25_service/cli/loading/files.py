@@ -37,6 +37,8 @@ class FileLoad:
         self._root = str(maker.root)
         self._syncs = syncs
         self._digests = stored_digests(target, self._root) if syncs else {}
+        self._unchanged: set[str] = set()  # the files' names
+        self._files_by_row_id: dict[str, str] = {}  # for the files that have changed
 
     def run(self, sources: Iterable[Source], on_bytes_read: Callable[[int], None]) -> None:
         batch: list[_File] = []
@@ -73,11 +75,30 @@ class FileLoad:
                 digest = self._maker.digest(loaded)
                 if digest == self._digests.get(source.name):
                     self._target.unchanged_files += 1
+                    self._unchanged.add(source.name)
                 else:
-                    yield _File(source, self._maker.of_file(loaded, digest))
+                    file = _File(source, self._maker.of_file(loaded, digest))
+                    if source.format in ROW_FORMATS:
+                        self._claim_row_ids(file)
+                    yield file
             except ReadError as error:
                 self._target.fail(error)
             on_bytes_read(source.size)
+
+    def _claim_row_ids(self, file: _File) -> None:
+        """Two files that share an id would take its document from each other at every sync."""
+        for id in file.ids:
+            if id in self._files_by_row_id:
+                raise _shared_id(file.source, id, self._files_by_row_id[id])
+        self._files_by_row_id.update(dict.fromkeys(file.ids, file.source.name))
+
+    def _check_stored_row_ids(self, file: _File) -> None:
+        """A row may move from one file to another, but an unchanged file still has all of its rows."""
+        holders = stored_files(self._target.with_ids(file.ids))
+        self._check_roots(file.source, holders)
+        for other in holders:
+            if other.name in self._unchanged:
+                raise _shared_id(file.source, other.ids[0], other.name)
 
     def _write(self, files: list[_File]) -> None:
         """Write files in one commit. If that is refused, write them one by one to find those at fault."""
@@ -137,7 +158,7 @@ class FileLoad:
         for file in files:
             self._check_roots(file.source, stored[file.source.name])
             if file.source.format in ROW_FORMATS:  # a row's id does not hold the name of its file
-                self._check_roots(file.source, stored_files(self._target.with_ids(file.ids)))
+                self._check_stored_row_ids(file)
         documents = list(map(self._target.admit, records))
         names = [file.source.name for file in files]
         if self._target.on_duplicate != "replace":
@@ -170,6 +191,10 @@ def _check_name(source: Source) -> None:
         str(source.path).encode()
     except UnicodeEncodeError as error:
         raise ReadError(source.name, "its path is not UTF-8; rename it") from error
+
+
+def _shared_id(source: Source, id: str, other: str) -> ReadError:
+    return ReadError(source.name, f"the id {id!r} is also in {other}; under --sync, files cannot share an id")
 
 
 def _is_under(file: Path, paths: Sequence[Path]) -> bool:
