@@ -1,5 +1,7 @@
 import pytest
 
+from bm25_service.api.operations import destination_of
+from bm25_service.api.routes import routed_app
 from tests.support.api import flaws
 
 TEXTS = ["a grey wolf", "the red fox", "fox fox fox"]
@@ -54,3 +56,9 @@ def test_a_corpus_lends_its_wholes_and_stems(api, name):
     assert [each["index"] for each in results] == [1, 2, 0]
     assert [each["relevance_score"] for each in results] == [*(hit["normalized_score"] for hit in hits), 0]
     assert [each["term"] for each in results[0]["contributions"]] == ["informaca", "wif"]
+
+
+@pytest.mark.parametrize("path", ["/v1/rerank", "/v2/rerank"])
+@pytest.mark.parametrize(("body", "queue"), [(b'{"model": "help"}', "help"), (b'{"model": null}', "")])
+def test_a_request_waits_in_the_queue_of_its_corpus(path, body, queue):
+    assert destination_of(routed_app(), path, "POST").with_corpus_of(body).corpus == queue

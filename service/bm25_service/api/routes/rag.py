@@ -32,6 +32,7 @@ _reranking = Operation(
         "documents": ["Pay an invoice.", "Reset your password."],
     },
     kind="search",
+    corpus_key="model",
 )
 
 
