@@ -2,6 +2,7 @@ import re
 
 import yaml
 
+from bm25_service.api.routes import routed_app
 from tests.support.api import ROOT
 from tests.support.cluster import proxy_configuration
 
@@ -21,3 +22,12 @@ def test_the_kubernetes_proxy_is_that_of_the_compose_file_and_knows_every_replic
     assert re.findall(r"server (\S+):8000", configuration) == pods
     for pod in pods:
         assert list(objects["Service", pod]["spec"]["selector"].values()) == [pod]
+
+
+def test_the_proxy_sends_every_reading_post_on_to_another_replica():
+    (repeated,) = re.findall(r"location ~ (\S+)", proxy_configuration())
+    app = routed_app()
+    for rule in app.url_map.iter_rules():
+        if "POST" in rule.methods and rule.rule != "/v1/tokens":  # which the client repeats by itself
+            reads = app.view_functions[rule.endpoint].operation.kind in ("search", "read", "batch")
+            assert bool(re.match(repeated, rule.rule)) == reads, rule.rule
