@@ -71,6 +71,12 @@ async def test_a_search_can_be_narrowed(call, option):
     assert ids((await call("search", query="reset", **option))["hits"]) == ["b"]
 
 
+async def test_the_model_is_told_of_a_repaired_typo(call, corpus):
+    corpus.change(defaults={"typos": True})
+    answer = await call("search", query="pasword")
+    assert (ids(answer["hits"]), answer["replaced_words"]) == (["a"], [{"from": "pasword", "to": "password"}])
+
+
 async def test_a_long_text_is_shown_around_its_match_and_can_be_read_whole(call):
     [hit] = (await call("search", query="needle"))["hits"]
     assert "The needle is in the hay." in hit["text"]

@@ -30,11 +30,12 @@ def brief_result(result: Result) -> Json:
     contexts = [_new_neighbours(hit, shown) for hit in result["hits"]]
     size = min(_HIT_CHARACTERS, _share(len(shown)))
     unknown = [term["term"] for term in result["terms"] if not term["df"]]
+    repairs = [{"from": typed, "to": term["term"]} for term in result["terms"] if (typed := term.get("from"))]
     hits = [
         _brief_hit(hit, size) | _brief_context(before, after, size)
         for hit, (before, after) in zip(result["hits"], contexts, strict=True)
     ]
-    return {"hits": hits, **_filled(unknown_terms=unknown[:_MAX_TERMS])}
+    return {"hits": hits, **_filled(unknown_terms=unknown[:_MAX_TERMS], replaced_words=repairs[:_MAX_TERMS])}
 
 
 def brief_page(page: Page, ids: Sequence[str], start: int) -> Json:

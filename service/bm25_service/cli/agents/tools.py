@@ -54,8 +54,9 @@ class Tools:
         """Find passages by keywords (BM25), best first.
 
         It matches words and not meaning, so it is good at names, codes and technical terms. If a search finds
-        little, try other words: `unknown_terms` are those that no document holds. `score` is from 0 to 1, and
-        a good match often has under 0.5. A hit with `start` shows only part of its text. fetch has it all.
+        little, try other words: `unknown_terms` are those that no document holds, and `replaced_words` were
+        taken for typos. `score` is from 0 to 1, and a good match often has under 0.5. A hit with `start`
+        shows only part of its text, and fetch has it all.
         """
         options = QueryOptions(top_k=top_k, offset=offset, filter=filter, phrases=phrases, exclude=exclude)
         options["include"] = ["text", "fields", "metadata", "highlights"]
