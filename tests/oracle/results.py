@@ -61,7 +61,7 @@ def context(document, passing, options, has_fields):
         return as_number((value_of(each, options["order"]) or (None, None))[1])
 
     def fetched(each):
-        fields = {"fields": each.get("fields", {})} if has_fields else {}
+        fields = {"fields": each.get("fields", {})} if has_fields or each.get("fields") else {}
         return {"id": each["id"], "text": each["text"], **fields, "metadata": each.get("metadata", {})}
 
     source, own = value_of(document, options["by"]), place(document)
