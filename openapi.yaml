@@ -1578,7 +1578,8 @@ components:
         half_life_days:
           type: number
           minimum: 0.0
-          description: Default `180.0`.
+          description: After this many days, a document has lost half of what it can lose. Default `180.0`.
+          exclusiveMinimum: 0
         weight:
           type: number
           minimum: 0.0
@@ -1586,7 +1587,8 @@ components:
           description: The share of its score that a very old document loses, or one without a date. Default `0.5`.
         now:
           type: string
-          description: 'An ISO date or time. Default: the present.'
+          description: 'An ISO time. Default: the present.'
+          format: date-time
       required:
       - key
       additionalProperties: false

@@ -1,5 +1,6 @@
 """Every check runs. A schema-valid request may be refused only for these rules, which no schema can state."""
 
+import json
 import re
 
 import schemathesis
@@ -18,6 +19,11 @@ BEYOND_THE_SCHEMA = re.compile(
         ]
     )
 )
+
+
+@schemathesis.serializer("application/x-ndjson")
+def as_one_line(context, value):
+    return value if isinstance(value, bytes) else json.dumps(value).encode() + b"\n"
 
 
 @schemathesis.hook

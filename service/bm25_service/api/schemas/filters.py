@@ -8,8 +8,8 @@ REFERENCE = {"$ref": "#/components/schemas/Filter"}
 _SCALAR = {"type": ["string", "number", "boolean", "null"]}
 _SCALARS = {"type": "array", "items": _SCALAR}
 # Given the formats outright, a generated client parses the string, and may cut a time down to its date.
-ISO_DATE: Json = {"if": {"type": "string"}, "then": {"anyOf": [{"format": "date"}, {"format": "date-time"}]}}
-_BOUND = {"description": "A number, or an ISO date or time.", "type": ["number", "string"], **ISO_DATE}
+_ISO_DATE: Json = {"if": {"type": "string"}, "then": {"anyOf": [{"format": "date"}, {"format": "date-time"}]}}
+_BOUND = {"description": "A number, or an ISO date or time.", "type": ["number", "string"], **_ISO_DATE}
 _FILTERS = {"type": "array", "items": REFERENCE, "minItems": 1}
 _OPERANDS = {
     **dict.fromkeys(("$eq", "$ne"), _SCALAR),

@@ -5,7 +5,6 @@ from typing import Any
 from marshmallow import ValidationError, fields, validate, validates_schema
 
 from bm25_service.api.schemas.base import Integer, List, Number, Schema, about, check_results
-from bm25_service.api.schemas.filters import ISO_DATE
 from bm25_service.documents import Json
 from bm25_service.index.metadata.keys import parse_date
 from bm25_service.search.query.options import DEFAULT_CONTEXT, DEFAULT_FACET_SIZE, DEFAULT_RECENCY
@@ -32,7 +31,11 @@ class RecencySchema(Schema):
         metadata=about("The metadata key that holds an ISO date or Unix seconds.", examples=["updated"]),
     )
     half_life_days = Number(
-        load_default=DEFAULT_RECENCY["half_life_days"], validate=validate.Range(0, min_inclusive=False)
+        load_default=DEFAULT_RECENCY["half_life_days"],
+        validate=validate.Range(0, min_inclusive=False),
+        metadata=about(
+            "After this many days, a document has lost half of what it can lose.", exclusiveMinimum=0
+        ),
     )
     weight = Number(
         load_default=DEFAULT_RECENCY["weight"],
@@ -40,7 +43,7 @@ class RecencySchema(Schema):
         metadata=about("The share of its score that a very old document loses, or one without a date."),
     )
     now = fields.String(
-        validate=_is_date, metadata=about("An ISO date or time. Default: the present.", **ISO_DATE)
+        validate=_is_date, metadata=about("An ISO time. Default: the present.", format="date-time")
     )
 
 
