@@ -204,7 +204,7 @@ async def test_one_corpus_cannot_fill_a_pool_and_its_time_in_the_queue_counts(se
 async def test_when_callers_go_reads_stop_and_begun_writes_end_and_the_queue_is_dropped(
     service, stall, is_write
 ):
-    stalled = stall(service.writer, "add") if is_write else stall(service.catalog, "snapshot")
+    stalled = stall(service.writer, "_write") if is_write else stall(service.catalog, "snapshot")
     path, body = ("busy/documents", {"documents": ["hen"]}) if is_write else ("busy/fetch", {})
     calls = [service.start(path, **body) for _ in range(QUEUED)]
     await until(lambda: len(stalled.flags) == 4)
