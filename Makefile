@@ -9,14 +9,18 @@ INSTALL = $(if $(UV),"$(UV)" pip install --python $(BIN)/python,$(BIN)/python -m
 # The tests start many processes, and without cached bytecode each would compile every library that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-bounds lint openapi pins
+.PHONY: run test kernels test-bounds lint openapi pins
 .NOTPARALLEL:  # the targets install into one environment
 
 run: $(VENV)/.has-service
 	$(BIN)/bm25-service serve --demo
 
-test: $(VENV)/.has-test
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+# Many tests wait for a server, so four at a time keep two cores busy. They share the kernels.
+test: kernels
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+
+kernels: $(VENV)/.has-test
+	$(BIN)/python -c 'from bm25_service.server.warming import compile_kernels; compile_kernels()'
 
 # Kernels that check their indexes are compiled apart, so that they never serve a real query.
 test-bounds: $(VENV)/.has-test

@@ -18,6 +18,20 @@ settings.register_profile(
 settings.register_profile("seeded", settings.get_profile("fresh"), derandomize=True)
 settings.load_profile("seeded")
 
+_SLOWEST_FILES = (
+    "test_schemathesis.py",
+    "test_quality.py",
+    "test_histories.py",
+    "test_pruning.py",
+    "test_replicas.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, or one of them would end the run alone while the other cores idle."""
+    first = [item for item in items if item.path.name in _SLOWEST_FILES]
+    items[:] = first + [item for item in items if item.path.name not in _SLOWEST_FILES]
+
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
