@@ -36,7 +36,7 @@ class Suspended(BaseException):
 def polling(is_done: Callable[[], bool], seconds: float, reason: str) -> Job[None]:
     """Ask at once and then at growing intervals, and raise with the reason when the time is up.
 
-    Each pause is 1 ms plus a fiftieth of the time waited so far, and at most 50 ms. Polling thus adds only a
+    Each pause is 1 ms plus a fifteenth of the time waited so far, and at most 50 ms. Polling thus adds only a
     small share to a wait, and a long wait asks the store only 20 times a second.
     """
     started = time.monotonic()
@@ -44,7 +44,7 @@ def polling(is_done: Callable[[], bool], seconds: float, reason: str) -> Job[Non
         waited = time.monotonic() - started
         if waited >= seconds:
             raise UnavailableError(reason)
-        yield min(0.05, 0.001 + waited / 50)
+        yield min(0.05, 0.001 + waited / 15)
 
 
 def finish(job: Job[Result], starts_over: bool = False) -> Result:
