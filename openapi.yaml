@@ -544,6 +544,59 @@ paths:
           $ref: '#/components/responses/422'
         '503':
           $ref: '#/components/responses/503'
+  /v1/corpora/{name}/explain:
+    post:
+      operationId: explain
+      tags:
+      - search
+      summary: Say why a query does not find some documents, or where it ranks them.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The corpus.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$
+        example: help
+      security:
+      - key: []
+      - {}
+      description: Send the query as it was, with `ids`. Each document gets its rank in the whole ranking, or every
+        rule that removes it, and the words that it lacks.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ExplainRequest'
+            example:
+              query: reset password
+              ids:
+              - locked
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Explanation'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '413':
+          $ref: '#/components/responses/413'
+        '415':
+          $ref: '#/components/responses/415'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/corpora/{name}/batch:
     post:
       operationId: batch
@@ -3096,6 +3149,368 @@ components:
       required:
       - dropped
       - hits
+      - params
+      - stats
+      - terms
+      - took_ms
+      additionalProperties: false
+    ExplainRequest:
+      type: object
+      properties:
+        group_by:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: Let at most `group_size` hits share a value of this metadata key. A document without one
+            string, number or boolean there is a group of its own.
+        group_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          description: With `group_by`. Default 1.
+        recency:
+          anyOf:
+          - $ref: '#/components/schemas/Recency'
+          - type: 'null'
+        context:
+          anyOf:
+          - $ref: '#/components/schemas/Context'
+          - type: 'null'
+        k1:
+          type: number
+          minimum: 0.0
+          maximum: 1000.0
+          description: How slowly repeats saturate. Default 1.2.
+        b:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: How much a long document is marked down. Default 0.75.
+        idf:
+          type: string
+          enum:
+          - lucene
+          - classic
+          - atire
+          description: '`lucene` (default) is ln(1+(N-n+.5)/(n+.5)). `classic` is ln((N-n+.5)/(n+.5)) and can be
+            negative. `atire` is ln(N/n).'
+        case_sensitive:
+          type: boolean
+          description: Match words as typed, with their own tf and df. Default false.
+        formula:
+          type: string
+          enum:
+          - bm25
+          - bm25+
+          - bm25l
+          - tfidf
+          - tf
+          description: Default `bm25`. `tfidf` and `tf` are baselines without saturation.
+          x-enum-varnames:
+          - BM25
+          - BM25_PLUS
+          - BM25L
+          - TFIDF
+          - TF
+        delta:
+          type:
+          - number
+          - 'null'
+          minimum: 0.0
+          maximum: 1000.0
+          description: For `bm25+` (default 1) and `bm25l` (default 0.5).
+        count_repeats:
+          type: boolean
+          description: Weigh a term by how often the query holds it. Default true with a `language`.
+        term_weights:
+          type: object
+          description: Multiplies the weights of these query words.
+          examples:
+          - password: 2.0
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1000000.0
+        stopwords:
+          description: A language or a list. They are dropped from `query`, unless nothing would be left. The default
+            is the list of the corpus's language, if it has one. A language's list spares words that are typed as
+            names, as in `vitamin D` and `IT policy`.
+          oneOf:
+          - type: string
+            enum:
+            - danish
+            - dutch
+            - english
+            - french
+            - german
+            - italian
+            - norwegian
+            - portuguese
+            - russian
+            - spanish
+            - swedish
+            - turkish
+          - type: array
+            items:
+              type: string
+        typos:
+          type: boolean
+          description: Replace a word that no document holds by the nearest ones, at 0.7 of its weight. Default
+            true with a `language`. It is off under `case_sensitive`.
+        synonyms:
+          description: Groups of words or phrases that are each scored as one term. `[]` switches a corpus's off.
+          type: array
+          items:
+            type: array
+            minItems: 2
+            items:
+              type: string
+              minLength: 1
+              maxLength: 256
+          examples:
+          - - - k8s
+              - kubernetes
+            - - fk
+              - foreign key
+        field_b:
+          type: object
+          description: A b of their own for some fields.
+          additionalProperties:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+        operator:
+          type: string
+          enum:
+          - or
+          - and
+          - and_cross
+          description: '`or` (default); `and`: every term within one field; `and_cross`: every term, in any fields.'
+        minimum_match:
+          type: integer
+          minimum: 1
+          maximum: 2147483648
+          description: 'With `or`: how many terms a hit must hold. Default 1.'
+        statistics:
+          type: string
+          enum:
+          - corpus
+          - filter
+          description: With `filter`, N, df and average lengths are those of the documents that pass the filter.
+        min_normalized_score:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Leave out hits whose `normalized_score` is lower.
+        feedback:
+          anyOf:
+          - $ref: '#/components/schemas/Feedback'
+          - type: 'null'
+        top_k:
+          type: integer
+          minimum: 0
+          maximum: 2147483648
+          description: How many hits. Default 10, or all of `ids`.
+        include:
+          type: array
+          description: 'What hits carry. Default: all but `highlights`. `[]` gives ids and scores.'
+          items:
+            type: string
+            enum:
+            - text
+            - fields
+            - metadata
+            - contributions
+            - highlights
+        fields:
+          type: array
+          minItems: 1
+          description: 'The fields to search, such as `title^2`. Default: all, at weight 1.'
+          examples:
+          - - text^2
+          items:
+            type: string
+            pattern: ^([A-Za-z0-9_][A-Za-z0-9_.-]{0,63})(?:\^([0-9]+(?:\.[0-9]*)?|\.[0-9]+))?$
+        phrases:
+          type: array
+          description: Texts whose words a hit must hold side by side in one field. They do not score.
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Texts whose words a hit must not hold side by side in one field.
+          items:
+            type: string
+        filter:
+          $ref: '#/components/schemas/Filter'
+        query:
+          type: string
+          description: Plain text, never syntax.
+          examples:
+          - reset password
+        ids:
+          type: array
+          description: The documents to explain.
+          items:
+            description: Any non-empty string. An integer means its decimal string.
+            oneOf:
+            - type: string
+              minLength: 1
+            - type: integer
+      required:
+      - ids
+      - query
+      additionalProperties: false
+    Reason:
+      type: object
+      properties:
+        code:
+          type: string
+          description: 'Stable: programs should test this.'
+          enum:
+          - ranked
+          - past_top_k
+          - past_limit
+          - no_such_id
+          - filter
+          - no_terms
+          - operator
+          - phrase
+          - exclude
+          - cut_off
+          - group
+          - missing_words
+          - unsearched_field
+          - metadata
+          - case
+          - stop_word
+        detail:
+          type: string
+          description: A sentence for people.
+      required:
+      - code
+      - detail
+      additionalProperties: false
+    UnrankedHit:
+      type: object
+      properties:
+        id:
+          type: string
+        score:
+          type: number
+          description: The contributions' scores added left to right, bit for bit.
+        normalized_score:
+          type:
+          - number
+          - 'null'
+          description: The share of the highest score that the query could give. Null for the baselines.
+        text:
+          type: string
+        fields:
+          type: object
+          additionalProperties:
+            type: string
+        metadata:
+          type: object
+          additionalProperties: {}
+        length:
+          type: integer
+          description: Of `text`, in terms.
+        length_by_field:
+          type: object
+          description: Where a field besides `text` is searched.
+          additionalProperties:
+            type: integer
+        recency:
+          type: number
+          description: 'With `recency`: the factor that the score was multiplied by.'
+        before:
+          type: array
+          description: With `context`, in order.
+          items:
+            $ref: '#/components/schemas/Document'
+        after:
+          type: array
+          description: With `context`, in order.
+          items:
+            $ref: '#/components/schemas/Document'
+        contributions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Contribution'
+        highlights:
+          type: object
+          description: For each searched field that has a match.
+          additionalProperties:
+            $ref: '#/components/schemas/Highlight'
+      required:
+      - id
+      - length
+      - normalized_score
+      - score
+      additionalProperties: false
+    Explained:
+      type: object
+      properties:
+        id:
+          type: string
+        reasons:
+          type: array
+          description: Its rank or what removes it, and then what it lacks.
+          items:
+            $ref: '#/components/schemas/Reason'
+        rank:
+          type:
+          - integer
+          - 'null'
+          description: In the whole ranking, if it is there.
+        missing_words:
+          type: array
+          description: As the query has them.
+          items:
+            type: string
+        hit:
+          description: Its score, found or not. Null if there is no such id, or the filter removes it.
+          anyOf:
+          - $ref: '#/components/schemas/UnrankedHit'
+          - type: 'null'
+      required:
+      - hit
+      - id
+      - missing_words
+      - rank
+      - reasons
+      additionalProperties: false
+    Explanation:
+      type: object
+      properties:
+        terms:
+          type: array
+          description: Each distinct query term in query order, unknown ones too.
+          items:
+            $ref: '#/components/schemas/Term'
+        dropped:
+          type: array
+          description: The stop words that were dropped, as typed.
+          items:
+            type: string
+        stats:
+          $ref: '#/components/schemas/Statistics'
+        params:
+          $ref: '#/components/schemas/Parameters'
+        took_ms:
+          type: number
+        documents:
+          type: array
+          description: In the order of `ids`.
+          items:
+            $ref: '#/components/schemas/Explained'
+      required:
+      - documents
+      - dropped
       - params
       - stats
       - terms

@@ -3,8 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.playground.driver import Playground
+from tests.playground.driver import KEY, READ_KEY, Playground
 from tests.support.needs import need
+from tests.support.server import Server
 
 
 @pytest.fixture(scope="package")
@@ -14,6 +15,15 @@ def browser():
     expect.set_options(timeout=30_000)  # as for actions: a busy machine needs more than five seconds
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+
+
+@pytest.fixture(scope="package")
+def demo_server(tmp_path_factory):
+    """For the tests that need a key or the demo, or that stop the service."""
+    with Server(
+        tmp_path_factory.mktemp("data"), "--demo", workers=1, api_key=KEY, read_key=READ_KEY
+    ) as running:
+        yield running
 
 
 @pytest.fixture

@@ -1,18 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.playground.driver import KEY, READ_KEY
 from tests.support.api import Api
-from tests.support.server import Server
-
-KEY, READ_KEY = "the-key-that-may-write", "the-key-that-only-reads"
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(
-        tmp_path_factory.mktemp("data"), "--demo", workers=1, api_key=KEY, read_key=READ_KEY
-    ) as running:
-        yield running
+@pytest.fixture
+def server(demo_server):
+    return demo_server
 
 
 def give_key(page, key):
@@ -37,7 +32,15 @@ def test_a_write_with_the_read_key_asks_for_the_other(playground, page):
     page.goto(f"{playground.url}/#corpus=demo&query=refund&k1=2")
     give_key(page, READ_KEY)
     page.get_by_label("Relevant: refund").check()
-    playground.tune()
+    playground.unfold("Tuning")
+    page.get_by_role("button", name="Apply the sliders").click()
+    give_key(page, "mistyped")
+    expect(page.locator("#key-refusal")).to_contain_text("not valid")
+    page.get_by_role("button", name="Cancel").click()
+    page.reload()
+    assert playground.texts(".hit h3") == ["refund"]  # the key that worked is still there
+
+    playground.unfold("Tuning")
     page.get_by_role("button", name="Apply the sliders").click()
     give_key(page, KEY)
     expect(page.locator("#tuning-status")).to_contain_text("Saved")

@@ -42,6 +42,27 @@ def test_a_long_text_is_cut_to_its_best_passage(playground, api):
     assert playground.texts(".excerpt mark") == ["needle"]
 
 
+def test_a_text_can_be_read_whole_with_its_line_breaks(playground, corpus):
+    text = "A title\n\n" + "hay " * 300 + "\nneedle"
+    corpus.put(a=text)
+    page = playground.open(corpus=corpus.name, query="needle")
+    page.get_by_role("button", name="Show the whole text").click()
+    playground.slide(k1=2)
+    assert playground.settled().locator(".excerpt").inner_text() == text
+
+
+def test_a_long_paste_outlives_a_reload_and_its_command_runs(playground):
+    need(shutil.which("curl"), "curl")
+    page = playground.open(query="needle")
+    playground.unfold("Documents")
+    page.get_by_label("Documents", exact=True).fill(f"needle {SHELL} " + "hay " * 35_000)
+    before = playground.ranking()
+    assert len(page.url) < 100
+    page.reload()
+    assert playground.ranking() == before
+    assert ranking(json.loads(subprocess.check_output(["bash"], input=playground.curl().encode()))) == before
+
+
 def test_the_copied_command_repeats_the_search_and_does_nothing_else(playground, tmp_path):
     need(shutil.which("curl"), "curl")
     playground.open(query=SHELL, documents=SHELL, k1=2)

@@ -94,6 +94,7 @@ class AsyncClient:
     update_metadata = _awaitable(Client.update_metadata)
 
     query = _awaitable(Client.query)
+    explain = _awaitable(Client.explain)
     batch = _awaitable(Client.batch)
     analyze = _awaitable(Client.analyze)
     score = _awaitable(Client.score)

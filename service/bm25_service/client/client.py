@@ -17,6 +17,7 @@ from .types import (
     CorpusSummary,
     Document,
     Evaluation,
+    Explanation,
     Filter,
     Fusion,
     HybridResult,
@@ -247,6 +248,10 @@ class Client:
 
     def query(self, corpus: str, text: str, **options: Unpack[QueryOptions]) -> Result:
         return cast(Result, self._call("POST", _path(corpus, "query"), {"query": text, **options}))
+
+    def explain(self, corpus: str, text: str, **options: Unpack[QueryOptions]) -> Explanation:
+        """Where a query ranks each of the documents in `ids`, or why it does not find them."""
+        return cast(Explanation, self._call("POST", _path(corpus, "explain"), {"query": text, **options}))
 
     def batch(self, corpus: str, queries: Iterable[Query]) -> list[Result]:
         """Answer several queries from one snapshot of the corpus."""

@@ -238,6 +238,23 @@ class Result(_Result):
     hits: list[Hit]
 
 
+class Reason(TypedDict):
+    code: str
+    detail: str
+
+
+class Explained(TypedDict):
+    id: str
+    reasons: list[Reason]
+    rank: int | None  # in the whole ranking
+    missing_words: list[str]
+    hit: dict[str, Any] | None  # a Hit without `rank`
+
+
+class Explanation(_Result):
+    documents: list[Explained]
+
+
 class VectorHit(TypedDict):
     """Has a `score` (higher is nearer) or a `distance` (lower is nearer)."""
 

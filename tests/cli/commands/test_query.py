@@ -93,3 +93,11 @@ def test_escape_sequences_in_a_document_are_spelled_out(cli, corpus, options):
 
 def test_a_refused_value_is_named(cli, corpus):
     assert cli("query", corpus, "x", "--b", "2", status=1).stderr.startswith("Error: /b: ")
+
+
+def test_a_named_document_is_explained(cli, corpus):
+    options = ["reset password", "--id", "b", "--id", "gone", "--id", "c"]
+    printed = cli("query", corpus, *options).stdout
+    assert "b, in the whole ranking:\n    It is found, and ranks 2nd." in printed
+    assert "There is no document with the id “gone”." in printed
+    assert "It lacks “reset” and “password”." in printed

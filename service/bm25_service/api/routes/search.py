@@ -5,12 +5,23 @@ from flask import Blueprint
 from bm25_service.analysis.analyzer import Analyzer
 from bm25_service.api.context import catalog
 from bm25_service.api.operations import Operation
-from bm25_service.api.schemas.answers import AnalysisSchema, BatchResultSchema, ResultSchema
+from bm25_service.api.schemas.answers import (
+    AnalysisSchema,
+    BatchResultSchema,
+    ExplanationSchema,
+    ResultSchema,
+)
 from bm25_service.api.schemas.corpora import ScoreRequestSchema
-from bm25_service.api.schemas.queries import AnalyzeRequestSchema, BatchRequestSchema, QuerySchema
+from bm25_service.api.schemas.queries import (
+    AnalyzeRequestSchema,
+    BatchRequestSchema,
+    ExplainRequestSchema,
+    QuerySchema,
+)
 from bm25_service.documents import Json
 from bm25_service.features import calculator
 from bm25_service.features.batch import search_all
+from bm25_service.features.explain import inquiry
 
 blueprint = Blueprint("search", __name__, url_prefix="/v1")
 
@@ -29,6 +40,24 @@ def query(name: str, body: Json) -> Json:
     """
     with catalog().snapshot(name) as snapshot:
         return snapshot.searcher.search(body)
+
+
+@blueprint.post("/corpora/<name>/explain")
+@Operation(
+    ExplainRequestSchema,
+    ExplanationSchema,
+    example={"query": "reset password", "ids": ["locked"]},
+    kind="batch",
+)
+def explain(name: str, body: Json) -> Json:
+    """Say why a query does not find some documents, or where it ranks them.
+
+    Send the query as it was, with `ids`. Each document gets its rank in the whole ranking, or every rule that
+    removes it, and the words that it lacks.
+    """
+    ids = body.pop("ids")
+    with catalog().snapshot(name) as snapshot:
+        return inquiry.explain(snapshot.searcher, body, ids)
 
 
 @blueprint.post("/corpora/<name>/batch")

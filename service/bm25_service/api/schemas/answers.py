@@ -1,6 +1,6 @@
 """What the service answers. Views send plain dicts, which is far faster; tests hold them to these schemas."""
 
-from typing import Any
+from typing import Any, get_args
 
 from marshmallow import fields as f
 
@@ -8,6 +8,7 @@ from bm25_service.api.schemas.base import Schema, about
 from bm25_service.api.schemas.corpora import AnalyzerSchema, StoredDefaultsSchema
 from bm25_service.api.schemas.queries import RankingSchema
 from bm25_service.api.schemas.results import OrderingSchema
+from bm25_service.features.explain.reasons import Code
 
 
 def _many(schema: type[Schema], **options: Any) -> f.List:
@@ -179,6 +180,38 @@ class ResultSchema(Schema):
     total = f.Integer(metadata=about("With `count`: the hits before grouping."))
     facets = _facets()
     took_ms = f.Float(required=True)
+
+
+class ReasonSchema(Schema):
+    code = f.String(
+        required=True, metadata=about("Stable: programs should test this.", enum=list(get_args(Code)))
+    )
+    detail = f.String(required=True, metadata=about("A sentence for people."))
+
+
+class UnrankedHitSchema(HitSchema):
+    class Meta:
+        exclude = ("rank",)
+
+
+class ExplainedSchema(Schema):
+    id = f.String(required=True)
+    reasons = _many(ReasonSchema, metadata=about("Its rank or what removes it, and then what it lacks."))
+    rank = f.Integer(required=True, allow_none=True, metadata=about("In the whole ranking, if it is there."))
+    missing_words = f.List(f.String(), required=True, metadata=about("As the query has them."))
+    hit = f.Nested(
+        UnrankedHitSchema,
+        required=True,
+        allow_none=True,
+        metadata=about("Its score, found or not. Null if there is no such id, or the filter removes it."),
+    )
+
+
+class ExplanationSchema(ResultSchema):
+    class Meta:
+        exclude = ("hits", "total", "facets")
+
+    documents = _many(ExplainedSchema, metadata=about("In the order of `ids`."))
 
 
 class BatchResultSchema(Schema):

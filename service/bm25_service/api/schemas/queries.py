@@ -237,6 +237,13 @@ class QuerySchema(MatchingSchema, ShapingSchema):
     count = Boolean(metadata=about("Add the exact `total` of hits."))
 
 
+class ExplainRequestSchema(QuerySchema):
+    class Meta:
+        exclude = ("offset", "count", "facets", "facet_size")
+
+    ids = List(Id(), "max_batch", required=True, metadata=about("The documents to explain."))
+
+
 class _NestedQuery(fields.Nested):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Json:
         return load_nested(QuerySchema, value)

@@ -7,9 +7,11 @@ import click
 
 from bm25_service.cli.connection import with_client
 from bm25_service.cli.options import comma_list, context_settings, json_option, query_keys, search_options
-from bm25_service.cli.output.rendering import render
-from bm25_service.cli.output.terminal import print_json
+from bm25_service.cli.output.rendering import render, render_reasons
+from bm25_service.cli.output.terminal import print_json, tell
 from bm25_service.client import Client
+
+_NOT_EXPLAINED = ("offset", "count", "facets", "facet_size")
 
 
 @click.command()
@@ -36,7 +38,9 @@ from bm25_service.client import Client
 )
 @click.option("--facet-size", type=int, help="How many values to list for each facet.")
 @search_options
-@click.option("--id", "ids", multiple=True, help="Rank just this document, matching or not. Repeatable.")
+@click.option(
+    "--id", "ids", multiple=True, help="Score just this document, and say why it is found or not. Repeatable."
+)
 @click.option("--min-normalized-score", type=float, help="Leave out hits below this, from 0 to 1.")
 @with_client
 def query(client: Client, corpus: str, text: str, as_json: bool, **options: Any) -> None:
@@ -44,8 +48,14 @@ def query(client: Client, corpus: str, text: str, as_json: bool, **options: Any)
 
     An option that is left out takes the corpus's default.
     """
-    result = client.query(corpus, text, **query_keys(options))
+    keys = query_keys(options)
+    result = client.query(corpus, text, **keys)
     if as_json:
         print_json(result)
     else:
         click.echo(render(result, shutil.get_terminal_size().columns))
+    if "ids" in keys:
+        asked = {key: value for key, value in keys.items() if key not in _NOT_EXPLAINED}
+        asked["include"] = []
+        for line in render_reasons(client.explain(corpus, text, **asked)):
+            (tell if as_json else click.echo)(line)  # JSON has standard output to itself

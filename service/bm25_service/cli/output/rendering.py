@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bm25_service.cli.output.columns import shortened, table
 from bm25_service.cli.output.terminal import counted, printable
-from bm25_service.client.types import Contribution, FacetCount, Hit, Result
+from bm25_service.client.types import Contribution, Explanation, FacetCount, Hit, Result
 
 _INDENT = "    "
 
@@ -15,6 +15,14 @@ def render(result: Result, width: int) -> str:
     hits = ("\n".join(_hit(hit, weights, width - len(_INDENT))) for hit in result["hits"])
     facets = ("\n".join(_facet(key, counts, width)) for key, counts in result.get("facets", {}).items())
     return "\n\n".join([*hits, *facets, "\n".join(_summary(result))])
+
+
+def render_reasons(explanation: Explanation) -> Iterator[str]:
+    for document in explanation["documents"]:
+        yield ""
+        yield printable(f"{document['id']}, in the whole ranking:")
+        for reason in document["reasons"]:
+            yield _INDENT + printable(reason["detail"])
 
 
 def _hit(hit: Hit, weights: dict[str, float], width: int) -> Iterator[str]:

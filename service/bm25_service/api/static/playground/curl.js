@@ -1,10 +1,12 @@
 // A request as a command that is safe to paste.
 
 import { byId } from "./dom.js";
-import { storedKey } from "./key.js";
+import { currentKey } from "./key.js";
 
 // What could end a shell's single quotes, expand its history, or drive the terminal. JSON can escape it all.
 const UNSAFE = /['!]|[^ -~\p{L}\p{M}\p{N}]/gu;
+// Linux refuses an argument over 128 KiB, and a character takes up to three bytes for each UTF-16 unit.
+const LONGEST_ARGUMENT = 40_000;
 
 /** Resolves to whether the clipboard took it. Pages on plain HTTP have none, and show the command. */
 export async function copyAsCurl(request) {
@@ -22,11 +24,12 @@ export async function copyAsCurl(request) {
 
 function curlCommand({ path, body }) {
   const url = new URL(path, location.origin + location.pathname).href;
+  const json = JSON.stringify(body).replace(UNSAFE, jsonEscape);
   return [
     `curl '${url.replaceAll("'", "%27")}'`,
     "-H 'Content-Type: application/json'",
-    ...(storedKey() ? ['-H "Authorization: Bearer $BM25_API_KEY"'] : []),
-    `-d '${JSON.stringify(body).replace(UNSAFE, jsonEscape)}'`,
+    ...(currentKey() ? ['-H "Authorization: Bearer $BM25_API_KEY"'] : []),
+    json.length <= LONGEST_ARGUMENT ? `-d '${json}'` : `-d @- <<'END'\n${json}\nEND`,
   ].join(" \\\n  ");
 }
 

@@ -18,3 +18,12 @@ function fill(element, { style = {}, ...attributes } = {}, ...children) {
   for (const child of children.flat(Infinity)) element.append(child);
   return element;
 }
+
+/** Replaces an element's children. The focus stays with the control that has the same `data-key`. */
+export function redraw(id, children) {
+  const element = byId(id);
+  const key = element.contains(document.activeElement) ? document.activeElement.dataset.key : undefined;
+  element.replaceChildren(...children);
+  const controls = [...element.querySelectorAll("[data-key]")];
+  controls.find((control) => control.dataset.key === key)?.focus({ preventScroll: true });
+}

@@ -4,16 +4,29 @@ import { byId } from "./dom.js";
 
 const STORED_AS = "bm25-key";
 const SENDABLE = /^[ -~]+$/; // with any other character in a header, every request would fail
+let onTrial = null; // a new key replaces the stored one only once the service has accepted it
 let question = null;
 
-export const storedKey = () => sessionStorage.getItem(STORED_AS);
+export const currentKey = () => onTrial ?? sessionStorage.getItem(STORED_AS);
+
+/** Tells what the service made of a key. */
+export function settleKey(key, isAccepted) {
+  if (!key || key !== onTrial) return;
+  onTrial = null;
+  if (isAccepted) sessionStorage.setItem(STORED_AS, key);
+}
+
+function offerKey(key) {
+  if (!SENDABLE.test(key)) return;
+  if (sessionStorage.getItem(STORED_AS)) onTrial = key;
+  else sessionStorage.setItem(STORED_AS, key); // there is none to lose
+}
 
 /** Keeps the key of a link that `serve` printed, and takes it out of the address before anyone can share it. */
-export function takeKeyFrom(fragment) {
-  const entries = new URLSearchParams(fragment.slice(1));
+export function takeKeyFromAddress() {
+  const entries = new URLSearchParams(location.hash.slice(1));
   if (!entries.has("key")) return;
-  const key = entries.get("key").trim();
-  if (SENDABLE.test(key)) sessionStorage.setItem(STORED_AS, key);
+  offerKey(entries.get("key").trim());
   entries.delete("key");
   history.replaceState(null, "", `#${entries}`);
 }
@@ -26,7 +39,7 @@ export function askForKey(refusal) {
     dialog.returnValue = "";
     dialog.onclose = () => {
       const given = dialog.returnValue === "use";
-      if (given) sessionStorage.setItem(STORED_AS, input.value.trim());
+      if (given) offerKey(input.value.trim());
       input.value = "";
       question = null;
       resolve(given);

@@ -25,3 +25,15 @@ export function newestWins(showAnswer, showError) {
     else showError(reason);
   };
 }
+
+/** Calls `onSlow` once some work has been waited for that long without any answer. */
+export function slowTimer(onSlow, milliseconds) {
+  let timer = null;
+  return {
+    start: () => (timer ??= setTimeout(onSlow, milliseconds)),
+    stop() {
+      clearTimeout(timer);
+      timer = null;
+    },
+  };
+}

@@ -1,99 +1,188 @@
-// The tuning panel: judgments go in, a heat map comes out, and its best becomes the corpus's defaults.
+// The tuning panel: judgments go in, figures and heat maps come out, and settings become the corpus's defaults.
 
-import { call, corpusPath } from "./api.js";
+import { Outage, call, corpusPath } from "./api.js";
 import { byId } from "./dom.js";
-import { counted } from "./format.js";
-import { readJudgments } from "./judgment-files.js";
-import { judgmentsOf, setJudgments } from "./judgments.js";
+import { counted, fourPlaces } from "./format.js";
+import { Judging } from "./judging.js";
 import { newestWins } from "./pacing.js";
-import { heatMap, selectCell } from "./views/heat-map.js";
+import {
+  inWords,
+  isSame,
+  storableSettings,
+  studySettings,
+  unsavedSettings,
+  unstorableSettings,
+  without,
+} from "./settings.js";
+import { evaluationFigures, gainInWords } from "./views/figures.js";
+import { HeatMap } from "./views/heat-map.js";
+
+// What `tune` varies. Its heat maps hold as long as all the other settings stay.
+const TUNED = ["k1", "b", "count_repeats", "fields", "feedback", "alpha", "fusion"];
+const BUILT_IN = { k1: 1.2, b: 0.75, alpha: 0.5, fusion: "relative_score" };
+const IDS_CHECKED = 10_000; // the check for missing documents is only a hint, so it makes one request
 
 export class TuningPanel {
   #update;
+  #service;
+  #judging;
   #state;
-  #run = null; // the latest call of `tune`: its state, its judgments and, once there, its answer
+  #params = {}; // the settings of the latest search, with the defaults filled in
+  #tuning = null; // the latest answer of `tune`, with its premise and its heat maps
+  #evaluation = null; // the premise of the latest answer of `evaluate`
+  #isBusy = false;
+  #failure = null;
+  #showOutcome = newestWins((text) => this.#showStatus(text), (error) => this.#showStatus(error.message, error));
 
   /** `update` changes the page's state. */
-  constructor(update) {
+  constructor(update, service) {
     this.#update = update;
-    byId("tune").onclick = () => report("Tuning…", this.#tune());
-    byId("apply-best").onclick = () => report("Saving…", this.#apply(this.#run.answer.best));
-    byId("apply-present").onclick = () => report("Saving…", this.#apply({}));
-    byId("clear-judgments").onclick = () => this.#judge(this.#state.corpus, []);
-    byId("judgment-files").onchange = ({ target }) => {
-      report("Reading…", this.#load([...target.files]));
-      target.value = ""; // or choosing the same file again would fire no event
-    };
+    this.#service = service;
+    this.#judging = new Judging(() => update({}), (progress, outcome) => this.#report(progress, outcome));
+    byId("tune").onclick = () => this.#work("Tuning…", () => this.#tune());
+    byId("evaluate").onclick = () => this.#work("Evaluating…", () => this.#evaluate());
+    byId("apply-best").onclick = () => this.#work("Saving…", () => this.#apply(this.#tuning.answer.best));
+    byId("apply-present").onclick = () => this.#work("Saving…", () => this.#apply({}));
   }
 
-  show(state) {
+  show(state, params = this.#params) {
+    if (state.corpus !== this.#state?.corpus && !this.#isBusy) this.#showStatus("");
     this.#state = state;
-    const judgments = judgmentsOf(state.corpus);
-    if (this.#run && (this.#run.judgments !== judgments || premise(this.#run.state) !== premise(state))) {
-      this.#run = null;
-      showStatus("");
-    }
-    byId("judged").textContent = counted(judgments.length, "judged query", "judged queries");
-    byId("tune").disabled = byId("clear-judgments").disabled = !judgments.length;
-    byId("tuned").hidden = !this.#run?.answer;
-    selectCell(byId("heat-map"), state.settings);
+    this.#params = params;
+    this.#judging.show(state.corpus);
+
+    const unsaved = inWords(unsavedSettings(state.settings, this.#defaults()));
+    byId("unsaved").textContent = unsaved ? `Not saved yet: ${unsaved}.` : "The settings are the corpus's own.";
+    byId("apply-present").disabled = !unsaved;
+    byId("tune").disabled = byId("evaluate").disabled = !this.#judging.version[0].length;
+    byId("tuning").ariaBusy = String(this.#isBusy);
+
+    byId("evaluated").hidden = !holds(this.#evaluation, this.#premise([]));
+    const isTuned = holds(this.#tuning?.premise, this.#premise(TUNED));
+    byId("tuned").hidden = !isTuned;
+    byId("outdated").hidden = isTuned || this.#tuning?.corpus !== state.corpus;
+    byId("apply-best").disabled = !isTuned || this.#tuning.answer.verdict !== "improved";
+    if (isTuned) this.#markCells();
   }
 
-  async #load(files) {
-    const { corpus } = this.#state;
-    this.#judge(corpus, await readJudgments(files));
-    return "";
+  /** Call this when the service answers, so that no error about an outage outlasts it. */
+  clearOutage() {
+    if (this.#failure instanceof Outage) this.#showStatus("That was cut short, but the service answers again.");
   }
 
-  #judge(corpus, judgments) {
-    setJudgments(corpus, judgments);
-    this.#update({});
+  #defaults() {
+    return this.#service.corpus(this.#state.corpus)?.defaults ?? {};
   }
 
-  async #tune() {
-    const state = this.#state;
-    const run = (this.#run = { state, judgments: judgmentsOf(state.corpus) });
-    this.show(state);
-    const body = { ...state.settings, judgments: run.judgments };
-    run.answer = await call("POST", `${corpusPath(state.corpus)}/tune`, body);
-    if (run === this.#run) this.#showAnswer(run.answer);
-    return "";
+  /** All that a figure depends on, but for the settings that are `free`. */
+  #premise(free) {
+    const { corpus, settings } = this.#state;
+    const given = Object.entries(without({ ...this.#defaults(), ...settings }, free)).sort();
+    return [corpus, JSON.stringify(given), ...this.#judging.version];
   }
 
-  #showAnswer(answer) {
-    const pick = (cell) => this.#update({ settings: { ...this.#state.settings, ...cell } });
-    byId("heat-map").replaceChildren(heatMap(answer.grid, pick));
-    byId("verdict").textContent = conclusion(answer);
-    byId("apply-best").disabled = answer.verdict !== "improved";
+  /** One piece of work runs at a time. Further clicks would only queue behind it and hide its outcome. */
+  #work(progress, work) {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    const outcome = work().finally(() => {
+      this.#isBusy = false;
+      this.show(this.#state);
+    });
+    this.#report(progress, outcome);
     this.show(this.#state);
   }
 
+  #report(progress, outcome) {
+    this.#showStatus(progress);
+    this.#showOutcome(outcome);
+  }
+
+  #showStatus(text, failure = null) {
+    this.#failure = failure;
+    byId("tuning-status").textContent = text;
+    byId("tuning-status").classList.toggle("failed", Boolean(failure));
+  }
+
+  async #evaluate() {
+    const { corpus, settings } = this.#state;
+    const [premise, judgments] = [this.#premise([]), this.#judging.sent()];
+    const warning = await checkDocuments(corpus, judgments);
+    const answer = await study("evaluate", corpus, settings, judgments);
+    this.#evaluation = premise;
+    byId("evaluated").replaceChildren(...evaluationFigures(answer));
+    return warning;
+  }
+
+  async #tune() {
+    const { corpus, settings } = this.#state;
+    const [premise, judgments] = [this.#premise(TUNED), this.#judging.sent()];
+    const warning = await checkDocuments(corpus, judgments);
+    const answer = await study("tune", corpus, settings, judgments);
+    this.#tuning = { corpus, premise, answer, maps: this.#heatMaps(answer) };
+    byId("heat-map").replaceChildren(...this.#tuning.maps.map((map) => map.element));
+    byId("verdict").textContent = conclusion(answer);
+    return warning;
+  }
+
+  #heatMaps({ best, grid, fusion_grid: fusionGrid }) {
+    const tuned = Object.fromEntries(Object.entries(best).filter(([name]) => TUNED.includes(name)));
+    const pick = (cell) => this.#update({ settings: { ...without(this.#state.settings, TUNED), ...cell } }, "cell");
+    const map = (points, axes, rest) => new HeatMap(points, axes, without(rest, axes), pick);
+    return [
+      map(grid, ["k1", "b"], { ...tuned, feedback: null }),
+      ...(fusionGrid ? [map(fusionGrid, ["fusion", "alpha"], tuned)] : []),
+    ];
+  }
+
+  #markCells() {
+    const { answer, maps } = this.#tuning;
+    const saved = { ...BUILT_IN, ...this.#defaults() };
+    const present = { ...saved, ...this.#params, ...this.#state.settings };
+    const isChosen = (cell) => Object.entries(cell).every(([name, value]) => isSame(value, present[name]));
+    for (const map of maps) map.mark(isChosen, { saved, recommended: answer.verdict === "improved" && answer.best });
+  }
+
+  /** The figure that it reports is measured afterwards, on the corpus as every caller now finds it. */
   async #apply(best) {
     const { corpus, settings } = this.#state;
-    await call("PATCH", corpusPath(corpus), { defaults: { ...settings, ...best } });
-    if (corpus === this.#state.corpus) this.#update({ settings: {} });
-    return `Saved as the defaults of ${corpus}.`;
+    const judgments = this.#judging.sent();
+    const defaults = storableSettings({ ...settings, ...best });
+    this.#service.note(await call("PATCH", corpusPath(corpus), { defaults }));
+    const rest = unstorableSettings(settings);
+    if (settings === this.#state.settings) this.#update({ settings: rest });
+    const saved = `Saved as the defaults of ${corpus}: ${inWords(defaults)}.`;
+    if (!judgments.length) return saved;
+    return study("evaluate", corpus, rest, judgments).then(
+      ({ metrics }) => `${saved} On these judgments they give nDCG@10 ${fourPlaces(metrics["ndcg@10"])}.`,
+      (error) => `${saved} They could not be measured: ${error.message}`,
+    );
   }
 }
 
-/** What a heat map takes as given: all but its own two axes. */
-function premise({ corpus, settings: { k1, b, ...others } }) {
-  return JSON.stringify([corpus, others]);
+const holds = (premise, now) => Boolean(premise?.every((part, index) => part === now[index]));
+
+function study(endpoint, corpus, settings, judgments) {
+  const body = { ...studySettings(settings, judgments), judgments };
+  return call("POST", `${corpusPath(corpus)}/${endpoint}`, body, { slow: true });
 }
 
-function conclusion({ verdict, note, best }) {
-  const settings = Object.entries(best).map(([name, value]) => `${name}\u00a0${JSON.stringify(value)}`);
-  return verdict === "improved" ? `${note} Best: ${settings.join(", ")}.` : note;
+/** Resolves to a warning, if any. Judgments for another corpus would otherwise just seem to rank badly. */
+async function checkDocuments(corpus, judgments) {
+  const relevant = judgments.flatMap((each) => Object.keys(each.relevant).filter((id) => each.relevant[id] > 0));
+  const ids = [...new Set(relevant)].slice(0, IDS_CHECKED);
+  const { total } = await call("POST", `${corpusPath(corpus)}/fetch`, { ids, limit: 1 });
+  if (total === ids.length) return "";
+  const judged = counted(ids.length, "relevant document");
+  if (!total) throw new Error(`${corpus} has none of the ${judged}. Are these judgments for another corpus?`);
+  return `${corpus} lacks ${ids.length - total} of the ${judged}, which lowers every figure.`;
 }
 
-function showStatus(text, failed = false) {
-  byId("tuning-status").textContent = text;
-  byId("tuning-status").classList.toggle("failed", failed);
-}
-
-const showOutcome = newestWins(showStatus, (error) => showStatus(error.message, true));
-
-function report(progress, outcome) {
-  showStatus(progress);
-  showOutcome(outcome);
+function conclusion({ verdict, note, gain, best }) {
+  const sentences = [
+    note,
+    gain && gainInWords(gain, "the settings that it started from"),
+    verdict === "improved" && `Best: ${inWords(best)}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

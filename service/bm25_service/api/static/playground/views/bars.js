@@ -29,7 +29,7 @@ export function scoreBars({ hits, params }, tint) {
     if (!hit) return []; // deleted between two requests
     return html("div", { class: "score" },
       html("span", { class: "hint" }, FORMULA_NAMES[params.formula]),
-      html("span", { class: "hint", title: "Its rank among the hits shown" }, `#${hit.rank}`),
+      html("span", { class: "hint", title: "Its rank among the hits shown" }, hit.rank ? `#${hit.rank}` : ""),
       html("data", { value: hit.score }, fourPlaces(hit.score)),
       html("div", { class: "bar", "aria-hidden": "true" }, sides.map((each) => side(hit, each))),
     );

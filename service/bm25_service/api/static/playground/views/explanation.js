@@ -1,13 +1,17 @@
-// The formula with a hit's own numbers filled in. It is only written out here: each value is the API's.
+// The formula with a hit's own numbers filled in. Each is the API's, but for the steps to T and an age.
 
 import { html } from "../dom.js";
 import { fourPlaces } from "../format.js";
+import { isBaseline } from "../settings.js";
+import { originOf } from "./terms.js";
 
 const IDF = {
   lucene: (N, n) => ["ln(1 + ", fraction(`${N} − ${n} + 0.5`, `${n} + 0.5`), ")"],
   classic: (N, n) => ["ln(", fraction(`${N} − ${n} + 0.5`, `${n} + 0.5`), ")"],
   atire: (N, n) => ["ln(", fraction(N, n), ")"],
 };
+
+const DAY_MILLISECONDS = 86_400_000;
 
 // The ids of the hits whose explanation is open, so that it stays open while a slider moves.
 const opened = new Set();
@@ -17,12 +21,14 @@ export function explanation(hit, result, tint) {
   const sum = hit.contributions.map(({ score }) => fourPlaces(score)).join(" + ").replaceAll("+ −", "− ");
   const ontoggle = ({ target }) => (target.open ? opened.add(hit.id) : opened.delete(hit.id));
   return html("details", { class: "explanation", open: opened.has(hit.id), ontoggle },
-    html("summary", {}, "Why this score"),
+    html("summary", { "data-key": `why ${hit.id}` }, "Why this score"),
+    hit.recency === undefined ? [] : recencyWorking(hit, result.params.recency),
     hit.contributions.map((part) =>
       html("div", { class: "working" },
         html("div", {},
           html("mark", { style: tint(part.term) }, part.term),
           html("span", { class: "hint" }, ` tf\u00a0${part.tf}`),
+          html("p", { class: "hint" }, originOf(result.terms.find(({ term }) => term === part.term))),
         ),
         html("dl", {}, steps(part, hit, result)),
       ),
@@ -33,7 +39,7 @@ export function explanation(hit, result, tint) {
 
 function steps(part, hit, { terms, stats, params }) {
   const { df, weight } = terms.find(({ term }) => term === part.term);
-  const factors = [...(weight === 1 ? [] : [weight]), part.idf, part.tf_weight];
+  const factors = [...(weight === 1 ? [] : [weight]), part.idf, part.tf_weight, hit.recency ?? []].flat();
   return [
     step("idf", params.formula === "tf" ? "1" : IDF[params.idf](stats.documents, df), part.idf),
     tfSteps(part, hit, stats, params),
@@ -41,44 +47,83 @@ function steps(part, hit, { terms, stats, params }) {
   ];
 }
 
-function tfSteps(part, { length }, { avgdl }, params) {
-  const { formula, k1, delta, fields } = params;
+function tfSteps(part, hit, stats, params) {
+  const { formula, k1, delta } = params;
   const tfStep = (expression) => step("tf weight", expression, part.tf_weight);
   const saturated = (tf, norm = "") => [
     fraction(`${tf} × (${k1} + 1)`, `${tf} + ${k1}${norm}`),
     formula === "bm25+" ? ` + ${delta}` : "",
   ];
-  const b = params.field_b.text ?? params.b;
-  const norm = `1 − ${b} + ${b} × ${length} / ${fourPlaces(avgdl)}`;
-  const textAlone = fields.join() === "text";
+  const fields = fieldsHolding(part, hit, stats, params);
+  const textAlone = params.fields.join() === "text";
 
-  if (formula === "tf" || formula === "tfidf") return tfStep(textAlone ? part.tf : fieldSum(part, params));
-  if (textAlone && formula !== "bm25l") return tfStep(saturated(part.tf, ` × (${norm})`));
+  if (isBaseline(formula)) {
+    return tfStep(textAlone ? part.tf : fields.map(({ weight, tf }) => `${weight} × ${tf}`).join(" + "));
+  }
+  if (textAlone && formula !== "bm25l") return tfStep(saturated(part.tf, ` × (${lengthNorm(fields[0])})`));
+
+  // BM25F: each field's tf is weighed and normalised by itself, and their sum T is saturated.
+  const shares = fields.map(({ weight, tf, b, length, average }) => (weight * tf) / (1 - b + (b * length) / average));
+  const total = shares.reduce((sum, share) => sum + share);
+  const isSum = shares.length > 1;
   return [
-    step("T", textAlone ? fraction(part.tf, norm) : fieldSum(part, params, lengthNorm(params, norm))),
-    tfStep(saturated(formula === "bm25l" ? `(T + ${delta})` : "T")),
+    fields.map((field, index) => fieldStep(isSum ? field.name : "T", field, shares[index])),
+    isSum ? step("T", shares.map(fourPlaces).join(" + "), total) : [],
+    tfStep(saturated(formula === "bm25l" ? `(${fourPlaces(total)} + ${delta})` : fourPlaces(total))),
   ];
 }
 
-/** BM25F's sum over the fields that hold the term. `divide` applies a field's length norm. */
-function fieldSum({ tf, tf_by_field: counts }, { fields }, divide = (count) => count) {
-  return fields
-    .map((field) => field.split("^"))
-    .map(([name, weight = 1]) => ({ name, weight, count: counts?.[name] ?? tf }))
-    .filter(({ count }) => count)
-    .map(({ name, weight, count }, index) => [index ? " + " : "", divide(`${weight} × ${count}`, name)]);
+function fieldsHolding(part, hit, stats, params) {
+  const fields = params.fields.map((field) => {
+    const [name, weight = 1] = field.split("^");
+    return {
+      name,
+      weight: Number(weight),
+      tf: part.tf_by_field?.[name] ?? part.tf,
+      b: params.field_b[name] ?? params.b,
+      length: hit.length_by_field?.[name] ?? hit.length,
+      average: stats.avgdl_by_field?.[name] ?? stats.avgdl,
+    };
+  });
+  return fields.filter(({ tf }) => tf);
 }
 
-/** The API gives the lengths of `text` alone, so those of other fields stay in words. */
-const lengthNorm = (params, textNorm) => (count, field) => {
-  const b = params.field_b[field] ?? params.b;
-  return fraction(count, field === "text" ? textNorm : `1 − ${b} + ${b} × ${field} length / average`);
-};
+const lengthNorm = ({ b, length, average }) => `1 − ${b} + ${b} × ${length} / ${fourPlaces(average)}`;
+
+function fieldStep(label, field, share) {
+  const { name, weight, tf, length, average } = field;
+  return [
+    step(label, fraction(`${weight} × ${tf}`, lengthNorm(field)), share),
+    note(`${name}: weight ${weight}, tf ${tf}, length ${length}, average ${fourPlaces(average)}`),
+  ];
+}
+
+function recencyWorking({ metadata, recency }, { key, half_life_days: halfLife, weight, now }) {
+  const date = Object.hasOwn(metadata, key) ? metadata[key] : key.split(".").reduce((value, part) => value?.[part], metadata);
+  const age = Math.max(0, (millisecondsOf(now) - millisecondsOf(date)) / DAY_MILLISECONDS);
+  const isDated = Number.isFinite(age);
+  const decay = isDated ? ` + ${weight} × 0.5^(${age.toFixed(2)} / ${halfLife})` : "";
+  return html("div", { class: "working" },
+    html("dl", {},
+      step("recency", `1 − ${weight}${decay}`, recency),
+      note(isDated ? `${key} ${date}, ${age.toFixed(2)} days old` : `no date under ${key}`),
+    ),
+  );
+}
+
+/** Of Unix seconds or an ISO date. The service takes a time without a zone as UTC, and a browser would not. */
+function millisecondsOf(date) {
+  if (typeof date === "number") return 1000 * date;
+  if (!/^\d{4}-\d\d-\d\d/.test(date)) return NaN;
+  return Date.parse(/[T ][\d:.]+$/.test(date) ? `${date}Z` : date);
+}
 
 function step(name, expression, value) {
-  const outcome = value === undefined ? [] : [" = ", html("b", {}, fourPlaces(value))];
+  const outcome = [" = ", html("b", {}, fourPlaces(value))];
   return [html("dt", { class: "hint" }, name), html("dd", {}, expression, outcome)];
 }
+
+const note = (text) => html("dd", { class: "note hint" }, text);
 
 /** Stacked for the eye. Copied or read aloud, it is (above) / (below). */
 function fraction(above, below) {
