@@ -27,7 +27,7 @@ def test_the_manual_has_every_option(command):
 
 def test_the_manual_has_every_method_of_the_client():
     methods = {method for method in vars(Client) if not method.startswith("_")}
-    assert methods <= set(re.findall(r"`(\w+)", section("Python client")))
+    assert methods <= set(re.findall(r"`(\w+)", (ROOT / "docs" / "client.md").read_text(encoding="utf-8")))
 
 
 def test_starting_up_loads_nothing_heavy():

@@ -23,7 +23,7 @@ def nginx_with(configuration):
     executable, port = program("nginx"), free_port()
     with tempfile.TemporaryDirectory() as folder:
         buffers = "".join(f"{kind}_temp_path {kind};" for kind in _BUFFERS)
-        servers = configuration.replace("listen 8080;", f"listen 127.0.0.1:{port};")
+        servers = configuration.replace("listen 8080", f"listen 127.0.0.1:{port}")
         Path(folder, "nginx.conf").write_text(
             "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}"
             f"http {{ access_log off; {buffers} {servers} }}"
