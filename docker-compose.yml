@@ -108,7 +108,7 @@ configs:
           proxy_pass http://replicas;
         }
         # These POSTs only read, so they always go on.
-        location ~ ^/v[12]/(corpora/[^/]+/(query|batch|hybrid|vectors|analyze|fetch)|score|rerank|dify/retrieval)$$ {
+        location ~ ^/v[12]/(corpora/[^/]+/(query|batch|hybrid|vectors|analyze|explain|fetch)|score|rerank|dify/retrieval)$$ {
           proxy_pass http://replicas;
           proxy_next_upstream error timeout non_idempotent;
         }

@@ -115,7 +115,7 @@ data:
       location / {
         proxy_pass http://replicas;
       }
-      location ~ ^/v[12]/(corpora/[^/]+/(query|batch|hybrid|vectors|analyze|fetch)|score|rerank|dify/retrieval)$ {
+      location ~ ^/v[12]/(corpora/[^/]+/(query|batch|hybrid|vectors|analyze|explain|fetch)|score|rerank|dify/retrieval)$ {
         proxy_pass http://replicas;
         proxy_next_upstream error timeout non_idempotent;
       }
