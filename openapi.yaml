@@ -1610,7 +1610,7 @@ components:
           - turkish
           - yiddish
           - null
-          description: Use its Snowball stemmer and casing rules, and its stop words as the default.
+          description: Use its stemmer and casing. Its stop words, `typos` and `count_repeats` become defaults.
         fold_accents:
           type: boolean
           description: '`café` matches `cafe`. For Latin, Greek, Cyrillic and Hebrew.'
@@ -1640,8 +1640,8 @@ components:
           description: The share of its score that a very old document loses, or one without a date. Default `0.5`.
         now:
           type: string
-          description: 'An ISO time. Default: the present.'
-          format: date-time
+          description: 'An ISO date or time. Default: the present.'
+          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}
       required:
       - key
       additionalProperties: false

@@ -28,7 +28,9 @@ class AnalyzerSchema(Schema):
     language = fields.String(
         allow_none=True,
         validate=validate.OneOf(LANGUAGES),
-        metadata=about("Use its Snowball stemmer and casing rules, and its stop words as the default."),
+        metadata=about(
+            "Use its stemmer and casing. Its stop words, `typos` and `count_repeats` become defaults."
+        ),
     )
     fold_accents = Boolean(metadata=about("`café` matches `cafe`. For Latin, Greek, Cyrillic and Hebrew."))
     identifiers = Boolean(

@@ -43,7 +43,8 @@ class RecencySchema(Schema):
         metadata=about("The share of its score that a very old document loses, or one without a date."),
     )
     now = fields.String(
-        validate=_is_date, metadata=about("An ISO time. Default: the present.", format="date-time")
+        validate=_is_date,
+        metadata=about("An ISO date or time. Default: the present.", pattern="^[0-9]{4}-[0-9]{2}-[0-9]{2}"),
     )
 
 
