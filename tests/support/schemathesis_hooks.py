@@ -15,7 +15,7 @@ BEYOND_THE_SCHEMA = re.compile(
             r"Is needed for this operator|which only `in` and|such as Unix seconds",  # Dify's values
             r"Must be an ISO date or time, such as|Needs judgments with",  # the calendar, or another key
             r"that holds a word",  # which takes Unicode's classes of characters
-            r"Needs `(group_by|facets)`",  # which a corpus's defaults may give
+            r"Needs `(group_by|facets)`|set `fusion` to `rrf`",  # which a corpus's defaults may give
             r"\(BM25_MAX_\w+\)|does not fit 64 bits|too large",  # limits, most of which are settings
         ]
     )
