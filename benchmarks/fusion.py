@@ -11,7 +11,7 @@ import click
 import numpy as np
 
 from benchmarks.measuring import print_table
-from bm25_service.cli.readers import ReadOptions, find_sources, read
+from bm25_service.cli.readers import ReadOptions, find_sources, read_rows
 from bm25_service.cli.readers.judgments import read_judgments
 from bm25_service.client import Client
 from bm25_service.client.types import Fusion, Gain, Judgment, VectorHit
@@ -35,7 +35,7 @@ def main(beir_dir: Path, work: Path) -> None:
     """Print nDCG@10 for keywords, vectors, both fusions at their defaults, and the tuned fusion."""
     work.mkdir(parents=True, exist_ok=True)
     [source] = find_sources([str(beir_dir)], None)
-    documents = [record.document for record in read(source, ReadOptions(), lambda _: None)]
+    documents = [record.document for record in read_rows(source, ReadOptions())]
     judgments = [*read_judgments(beir_dir, "test", ReadOptions.encoding, ignore_identical_ids=False).values()]
     model = MiniLM()
     embeddings = cached_embeddings(model, [document["text"] for document in documents], work)
