@@ -4,22 +4,19 @@ A server is then idle between two queries, and its caches are cold, so a query c
 """
 
 from collections.abc import Sequence
-from functools import partial
 from random import Random
 
 import requests
 
-from benchmarks.measuring import cpu_seconds
-from benchmarks.peers.agreement import CHECKED
-from benchmarks.peers.contender import Contender, Request, Search, Service
-from benchmarks.peers.figures import ONE_CALLER, Recorder
+from benchmarks.peers.contender import Contender, Search
+from benchmarks.peers.figures import ONE_CALLER
 from benchmarks.peers.plan import Plan
-from benchmarks.peers.querying import agreement_of, plain_searches
-from benchmarks.service import cpu_time
+from benchmarks.peers.querying import plain_searches
 from benchmarks.variations import with_typo
 from bm25_service.search.query.stopword_lists import LISTS
 
 _QUERIES = 400
+_STOPWORDS = frozenset(LISTS["english"].words.split())
 
 
 def searches_by_kind(plan: Plan) -> dict[str, list[Search]]:
@@ -41,38 +38,16 @@ def searches_by_kind(plan: Plan) -> dict[str, list[Search]]:
     return {ONE_CALLER + kind: searches for kind, searches in kinds.items()}
 
 
-def compare_one_caller(
-    plan: Plan,
-    service: Service,
-    peers: Sequence[Contender],
-    kinds: dict[str, list[Search]],
-    recorder: Recorder,
-) -> None:
-    for key, searches in kinds.items():
-        agreement = {peer.name: agreement_of(service, peer, searches[: CHECKED // 2]) for peer in peers}
-        runs = {
-            server.name: (
-                partial(_send, server.port, list(map(server.search, searches))),
-                partial(cpu_time, server),
-            )
-            for server in (service, *peers)
-        }
-        seconds = cpu_seconds(runs, plan.rounds)
-        recorder.compare(key, {name: spent / len(searches) for name, spent in seconds.items()}, agreement)
+def send_singly(server: Contender, searches: Sequence[Search]) -> None:
+    with requests.Session() as session:
+        session.trust_env = False
+        for path, body in map(server.search, searches):
+            session.post(f"http://127.0.0.1:{server.port}{path}", json=body).raise_for_status()
 
 
 def _few_words(question: str, random: Random) -> str:
     """Two or three neighbours among the words that are no stop words."""
-    words = [
-        word for word in question.split() if word not in LISTS["english"].words.split()
-    ] or question.split()
+    words = [word for word in question.split() if word not in _STOPWORDS] or question.split()
     count = random.choice([2, 3])
     start = random.randint(0, max(0, len(words) - count))
     return " ".join(words[start : start + count])
-
-
-def _send(port: int, prepared: Sequence[Request]) -> None:
-    with requests.Session() as session:
-        session.trust_env = False
-        for path, body in prepared:
-            session.post(f"http://127.0.0.1:{port}{path}", json=body).raise_for_status()

@@ -1,7 +1,7 @@
 """The CPU that a query over HTTP costs each server."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from random import Random
@@ -50,19 +50,20 @@ def compare_queries(
     service: Service,
     peers: Sequence[Contender],
     kinds: dict[str, list[Search]],
+    send: Callable[[Contender, Sequence[Search]], None],
     recorder: Recorder,
 ) -> None:
     for key, searches in kinds.items():
-        agreement = {peer.name: agreement_of(service, peer, searches[:CHECKED]) for peer in peers}
+        agreement = {peer.name: _agreement(service, peer, searches[:CHECKED]) for peer in peers}
         runs = {
-            server.name: (partial(wrk.send_once, server, searches), partial(cpu_time, server))
+            server.name: (partial(send, server, searches), partial(cpu_time, server))
             for server in (service, *peers)
         }
         seconds = cpu_seconds(runs, plan.rounds)
         recorder.compare(key, {name: spent / len(searches) for name, spent in seconds.items()}, agreement)
 
 
-def agreement_of(service: Service, peer: Contender, searches: Sequence[Search]) -> float:
+def _agreement(service: Service, peer: Contender, searches: Sequence[Search]) -> float:
     bodies = [service.search(each).body for each in searches]
     reference = Reference(service, bodies, searches[0].top_k, searches[0].corpus)
     connection = Connection(peer.port, prefix="")

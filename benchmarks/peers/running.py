@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.peers import loading, observing, one_caller, querying
+from benchmarks.peers import loading, observing, one_caller, querying, wrk
 from benchmarks.peers.chart import draw_chart
 from benchmarks.peers.contender import Contender, Service
 from benchmarks.peers.engines import compare_engines
@@ -83,8 +83,8 @@ def _measure_queries(plan: Plan, service: Service, peers: Sequence[Contender], r
     single_kinds = one_caller.searches_by_kind(plan) if plan.wants("one") else {}
     for peer in peers:
         querying.warm_up(plan, peer, kinds | single_kinds)
-    querying.compare_queries(plan, service, peers, kinds, recorder)
-    one_caller.compare_one_caller(plan, service, peers, single_kinds, recorder)
+    querying.compare_queries(plan, service, peers, kinds, wrk.send_once, recorder)
+    querying.compare_queries(plan, service, peers, single_kinds, one_caller.send_singly, recorder)
     if "bm25f" in kinds:
         for server in servers:
             server.drop(TITLED)  # or it would count as memory
