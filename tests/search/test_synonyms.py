@@ -11,7 +11,7 @@ from tests.search.test_typos import ENGLISH, documents_of, search
 from tests.search.test_words import VOCABULARIES
 from tests.support import generators
 from tests.support.api import flaws, ids
-from tests.support.engine import catalog_in, comparable, searcher_of
+from tests.support.engine import catalog_in, comparable, searcher_of, split_and_thinned
 from tests.support.generators import randoms
 
 GROUPS = [["k8s", "Kubernetes"], ["fk", "foreign key"], ["POS", "point of sale"]]
@@ -123,9 +123,7 @@ def test_results_are_those_of_the_oracle_whatever_the_segments(random):
         generators.document(random, str(id)) | {"text": text(9), "fields": {"title": text(3)}}
         for id in range(16)
     ]
-    dead = random.sample(range(16), 3)
-    searcher = searcher_of(written, Analyzer(**analyzer), random.sample(range(1, 16), 2), dead)
-    live = [each for seq, each in enumerate(written) if seq not in dead]
+    searcher, live = split_and_thinned(random, written, Analyzer(**analyzer), deletes=3)
     for _ in range(4):
         groups = [[text(2), text(1), text(3)] for _ in range(2)]
         request = generators.request(random) | {

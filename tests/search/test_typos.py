@@ -12,7 +12,7 @@ from bm25_service.features import calculator
 from bm25_service.features.rerank import rerank
 from tests.oracle import ranking
 from tests.support import generators
-from tests.support.engine import as_sent, comparable, searcher_of, stored
+from tests.support.engine import as_sent, comparable, searcher_of, split_and_thinned, stored
 from tests.support.generators import randoms
 
 ENGLISH = Analyzer("english")
@@ -193,9 +193,7 @@ def test_results_are_those_of_the_oracle_whatever_the_segments(random):
         generators.document(random, str(id)) | {"text": text(8), "fields": {"title": text(2)}}
         for id in range(20)
     ]
-    dead = random.sample(range(20), 5)
-    searcher = searcher_of(written, Analyzer(**analyzer), random.sample(range(1, 20), 2), dead)
-    live = [each for seq, each in enumerate(written) if seq not in dead]
+    searcher, live = split_and_thinned(random, written, Analyzer(**analyzer), deletes=5)
     for _ in range(4):
         request = generators.request(random) | {"query": text(3), "typos": True}
         options = {"stopwords": live[0]["text"].split(), "operator": "and_cross", "minimum_match": 2}

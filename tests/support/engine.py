@@ -99,3 +99,10 @@ def as_sent(answer):
 def comparable(result):
     """What the oracle also gives."""
     return {key: value for key, value in as_sent(result).items() if key not in ("params", "took_ms")}
+
+
+def split_and_thinned(random, documents, analyzer, deletes):
+    """A searcher of the documents in three segments, with some deleted, and the documents that are left."""
+    dead = random.sample(range(len(documents)), deletes)
+    searcher = searcher_of(documents, analyzer, random.sample(range(1, len(documents)), 2), dead)
+    return searcher, [each for seq, each in enumerate(documents) if seq not in dead]
