@@ -81,6 +81,21 @@ def test_words_and_phrases_are_found_on_both_sides_of_each_width_of_a_token():
             assert search(phrases=[f"w{number + 1} w{number}"]) == []
 
 
+@pytest.mark.parametrize("phrase", ["x y", "x x y", "x y x y z z"])
+def test_a_phrase_is_counted_at_every_place_in_a_field_and_never_across_two(phrase):
+    """Fields are searched 64 bytes at a time, by up to four words. Here a word takes one byte."""
+    *opening, last = phrase.split()
+    texts = [" ".join([last, *["pad"] * size, *opening]) for size in range(140)]
+    texts += [f"{'pad ' * size}{phrase}{' pad' * (size % 3 * 40)}" for size in range(140)]
+    texts += [f"{phrase} {'pad ' * size}{phrase}" for size in range(140)]
+    rows = rows_of(texts)
+    searcher = searcher_of(build_segment(rows, Layout()), rows)
+    assert found(searcher, "x", phrases=[phrase], top_k=500) == list(range(140, 420))
+    hits = searcher.search({"query": "it", "synonyms": [["it", phrase]], "top_k": 500})["hits"]
+    tfs = {int(hit.id): hit.contributions[0].tf for hit in hits}
+    assert tfs == {doc: doc // 140 for doc in range(140, 420)}
+
+
 def test_a_segment_holds_its_last_doc_and_forms_of_four_bytes_and_no_more_docs():
     rows = rows_of(f"{seq}a {seq}b" for seq in range(MAX_DOCS))
     rows[-1] = rows[-1]._replace(text="one two three four")

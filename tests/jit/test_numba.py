@@ -8,10 +8,19 @@ import time
 import numba
 import numpy as np
 import pytest
+from numba.core import event
 
 from bm25_service.jit import inline_step, step
-from bm25_service.jit.intrinsics import choose, eight_bytes, monotonic, popcount, prefetch, trailing_zeros
-from bm25_service.jit.simd import SATURATED, add_where, at_least
+from bm25_service.jit.intrinsics import (
+    choose,
+    eight_bytes,
+    leading_zeros,
+    monotonic,
+    popcount,
+    prefetch,
+    trailing_zeros,
+)
+from bm25_service.jit.simd import SATURATED, add_where, at_least, in_range
 from bm25_service.sources import source_digest
 
 BLOCKS = [0, 1, -1, 1 << 40, -(1 << 63), 0x0123456789ABCDEF]
@@ -26,13 +35,22 @@ def llvm_of(function):
     return function.inspect_llvm(function.signatures[0])
 
 
+def compiled_step(function):
+    """What numba compiles for a step when a kernel calls it."""
+    stepped = step(function)
+    with event.install_recorder("numba:compile") as recorder:
+        numba.njit(lambda array: stepped(array)).compile((numba.int64[::1],))
+    compiled = (each.data["dispatcher"] for _, each in recorder.buffer)
+    return next(each for each in compiled if each.py_func is function)
+
+
 def pass_on(array):
     return array
 
 
 def test_a_step_counts_no_references():
     assert "call void @NRT_incref" in llvm_of(numba.njit(pass_on)), "numba counts references in a new way"
-    assert "NRT_incref" not in llvm_of(step(pass_on)), "numba ignores _nrt"
+    assert "NRT_incref" not in llvm_of(compiled_step(lambda array: array)), "numba ignores _nrt"
 
 
 @pytest.mark.parametrize(
@@ -42,8 +60,15 @@ def test_the_options_of_a_step_take_effect(marker, in_step):
     def first(array):
         return array[0]
 
-    assert (marker in llvm_of(step(first))) == in_step
+    assert (marker in llvm_of(compiled_step(first))) == in_step
     assert (marker in llvm_of(numba.njit(first))) != in_step
+
+
+def test_a_step_is_compiled_once_for_all_constants():
+    double = step(lambda number: 2 * number)
+    with event.install_recorder("numba:compile") as recorder:
+        assert numba.njit(lambda number: double(0) + double(1) + double(number))(5) == 12
+    assert sum(each.is_start for _, each in recorder.buffer) == 2
 
 
 def test_a_step_can_use_the_slice_that_an_inline_step_returns():
@@ -53,9 +78,10 @@ def test_a_step_can_use_the_slice_that_an_inline_step_returns():
 
 
 def test_bits_are_counted():
-    count = numba.njit(lambda block: (popcount(block), trailing_zeros(block)))
+    count = numba.njit(lambda block: (popcount(block), trailing_zeros(block), leading_zeros(block)))
     for block in BLOCKS:
-        assert count(block) == (sum(bits(block)), [*bits(block), 1].index(1))
+        ones = bits(block)
+        assert count(block) == (sum(ones), [*ones, 1].index(1), [*reversed(ones), 1].index(1))
 
 
 def test_choose_is_a_conditional_expression():
@@ -100,6 +126,15 @@ def test_vector_operations_equal_a_loop_over_one_block():
             reached = add_and_compare(counters, mask, other_mask)
             assert counters.tolist() == expected
             assert bits(reached) == [counter >= 160 for counter in expected[64:128]]
+
+
+def test_a_range_of_bytes_is_found_at_any_offset_and_may_wrap_around():
+    find = numba.njit(lambda data, at, lowest, reach, fixed: in_range(data, at, lowest, reach, fixed))
+    data = np.random.default_rng(1).integers(0, 256, 100, np.uint8)
+    for at, lowest, reach, fixed in [(0, 10, 90, 0), (7, 201, 120, 3), (36, 0, 255, 1)]:
+        offsets = [(byte - lowest) % 256 for byte in data[at : at + 64].tolist()]
+        expected = [offset <= reach and not offset & fixed for offset in offsets]
+        assert bits(find(data, at, lowest, reach, fixed)) == expected
 
 
 def test_kernels_are_cached_in_the_folder_for_this_source(tmp_path):

@@ -13,8 +13,8 @@ from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.lines import copy_bytes
 from bm25_service.arrays.string_lookup import StringLookup, find_line
 from bm25_service.arrays.string_table import ABSENT
-from bm25_service.index.doc_ids import DocIds
-from bm25_service.jit import Array, kernel, step
+from bm25_service.index.doc_ids import DocIds, segment_of
+from bm25_service.jit import Array, kernel, signed, step
 
 
 @kernel
@@ -31,18 +31,17 @@ def find_doc_ids(
 @kernel
 def id_lines(ids: Sequence[StringLookup], doc_bases: Array, doc_ids: DocIds) -> Array:
     """The inverse of `find_doc_ids`."""
-    segments = np.searchsorted(doc_bases, doc_ids, side="right") - 1
-    starts = np.empty(len(doc_ids), np.int64)
-    ends = np.empty(len(doc_ids), np.int64)
-    for line, segment in enumerate(segments):
-        table = ids[segment].table
-        doc = doc_ids[line] - doc_bases[segment]
-        starts[line] = table.starts[doc]
-        ends[line] = table.starts[doc + 1]
-    lines = np.empty((ends - starts).sum(), np.uint8)
+    places = np.empty((len(doc_ids), 3), np.int64)  # each line's segment, start and end
     size = 0
-    for line, segment in enumerate(segments):
-        size = copy_bytes(ids[segment].table.lines, starts[line], ends[line], lines, size)
+    for line, doc_id in enumerate(doc_ids):
+        segment = segment_of(doc_bases, doc_id)
+        starts = ids[segment].table.starts[doc_id - doc_bases[segment] :]
+        places[line, 0], places[line, 1], places[line, 2] = segment, starts[0], starts[1]
+        size += signed(starts[1]) - starts[0]
+    lines = np.empty(size, np.uint8)
+    size = 0
+    for segment, start, end in places:
+        size = copy_bytes(ids[segment].table.lines, start, end, lines, size)
     return lines
 
 

@@ -8,8 +8,6 @@ is a quicker way.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from bm25_service.arrays import varints
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.string_table import ABSENT
@@ -18,12 +16,17 @@ from bm25_service.index.tokens import Tokens
 from bm25_service.index.vocabulary import end_of_forms
 from bm25_service.jit import Array, signed, step
 from bm25_service.jit.deadline import Deadline, has_passed
-
-# A field's whole with more parts than this is passed over, since a state has one bit for each position that
-# it can wait for. Its parts are still read, so the text as it was typed is found.
-MAX_SPAN = 62
+from bm25_service.jit.intrinsics import leading_zeros, prefetch
+from bm25_service.jit.simd import in_range
 
 _EDGES_PER_CLOCK = 1 << 16
+
+# A chain's *opening* says what the bytes of its first words look like in one segment, so that most fields can
+# be ruled out without decoding a token. It has a row for each word: the word's distance in bytes from the
+# chain's start, and the limits that `in_range` takes. More words would rule out few further fields.
+OPENING_SHAPE = (4, 4)
+_DISTANCE, _LOWEST, _REACH, _FIXED_BITS = range(4)
+_ANY_BYTE = 255  # as a reach
 
 # A phrase is a table with a row for each edge, sorted by START. TERM is its place in the phrase's TermLists.
 # BORDER is for a chain, and is defined in `arrays.kmp`.
@@ -39,8 +42,29 @@ class PositionsReader(NamedTuple):
 
 
 @step
+def write_opening(reader: PositionsReader, edges: Array, lists: TermLists, opening: Array) -> None:
+    """The forms of a word have neighbouring ids, so the first bytes of their varints lie in a narrow range.
+
+    That holds only if they have one width. From a word on whose forms do not, any byte will do.
+    """
+    opening[:] = 0
+    opening[:, _REACH] = _ANY_BYTE
+    distance = 0
+    for word in range(min(len(edges), len(opening))):
+        first, after = _forms_of(reader, lists, lists.starts[edges[word, TERM]])
+        width = varints.width_of(first)
+        if width != varints.width_of(after - 1):
+            break
+        opening[word, _DISTANCE] = distance
+        opening[word, _LOWEST] = varints.code_of(first) & 255
+        opening[word, _REACH] = min(max(after - 1 - first, 0) << width, _ANY_BYTE)
+        opening[word, _FIXED_BITS] = (1 << width) - 1
+        distance += width
+
+
+@step
 def count_chain(
-    reader: PositionsReader, doc: int, field: int, edges: Array, lists: TermLists, enough: int
+    reader: PositionsReader, doc: int, field: int, edges: Array, lists: TermLists, opening: Array, enough: int
 ) -> int:
     """How often a chain of two or more words stands in a field, up to `enough`. The time is linear.
 
@@ -48,10 +72,11 @@ def count_chain(
     """
     codes = reader.tokens.codes
     at, end = _bytes_of(reader, doc, field)
-    if end - at < len(edges) or not _may_hold_opening(reader, codes[at:end], edges, lists):
+    if end - at < len(edges):
         return 0
+    openings_end = _end_of_openings(reader.tokens.codes, at, end, opening)
     count = matched = 0
-    while at < end and count < enough:
+    while at < (end if matched else openings_end) and count < enough:
         form_id, at = varints.read(codes, at)
         while True:
             first, after = _forms_of(reader, lists, lists.starts[edges[matched, TERM]])
@@ -81,7 +106,8 @@ def count_paths(
     """At how many positions of a field any phrase ends, up to `enough`.
 
     `states` is all zeros, before and after, and has one for each position of the phrase and its end. Bit k of
-    a state says that the phrase matches up to there, k positions ahead of the field's current one.
+    a state says that the phrase matches up to there, k positions ahead of the field's current one. No whole
+    spans more positions than a state has bits (see `parts.MAX_PARTS`).
     """
     at, end = _bytes_of(reader, doc, field)
     last = len(states) - 1
@@ -89,8 +115,6 @@ def count_paths(
     while at < end and count < enough:
         form_id, at = varints.read(reader.tokens.codes, at)
         span = reader.spans[form_id] if len(reader.spans) else 0
-        if span > MAX_SPAN:
-            continue
         states[0] = 1
         for edge in edges:
             if edge[START] > furthest:
@@ -111,6 +135,14 @@ def count_paths(
                 break
     states[: furthest + 1] = 0
     return count
+
+
+@step
+def prefetch_tokens(reader: PositionsReader, doc: int, field: int) -> None:
+    """Start to load a field, as far as a passage is long."""
+    at = _bytes_of(reader, doc, field)[0]
+    for line in range(3):
+        prefetch(reader.tokens.codes, at + 64 * line)
 
 
 @step
@@ -137,35 +169,19 @@ def _is_of_term(reader: PositionsReader, lists: TermLists, term: int, form_id: i
 
 
 @step
-def _may_hold_opening(reader: PositionsReader, codes: Array, edges: Array, lists: TermLists) -> bool:
-    """False only if the chain's first two words are nowhere side by side, which is so for most fields.
+def _end_of_openings(codes: Array, start: int, end: int, opening: Array) -> int:
+    """The place from which on a chain cannot begin in a field. For most fields, that is their start.
 
-    It looks at the first byte of each word's varint, without decoding any, and so compiles to vector code.
+    It tests 64 places at a time, from the last to the first.
     """
-    first, after = _forms_of(reader, lists, lists.starts[edges[0, TERM]])
-    second, after_second = _forms_of(reader, lists, lists.starts[edges[1, TERM]])
-    width = varints.width_of(first)
-    if width != varints.width_of(after - 1) or varints.width_of(second) != varints.width_of(after_second - 1):
-        return True
-    lowest, reach, width_mask = _first_bytes(first, after)
-    second_lowest, second_reach, second_width_mask = _first_bytes(second, after_second)
-    following = codes[width:]
-    may_hold = False
-    for at in range(len(following)):
-        offset = np.uint8(codes[at] - lowest)
-        second_offset = np.uint8(following[at] - second_lowest)
-        has_widths = np.uint8(offset & width_mask | second_offset & second_width_mask) == 0
-        may_hold |= has_widths & (offset <= reach) & (second_offset <= second_reach)
-    return may_hold
-
-
-@step
-def _first_bytes(first: int, after: int) -> tuple[np.uint8, np.uint8, np.uint8]:
-    """For varints of one width: the first byte of the lowest, how far above it the others' lie, and a mask of
-    the bits in which they cannot differ from it."""
-    width = varints.width_of(first)
-    return (
-        np.uint8(varints.code_of(first)),
-        np.uint8(min((after - 1 - first) << width, 255)),
-        np.uint8((1 << width) - 1),
-    )
+    at = start + ((end - start - 1) & -64)
+    places = -1 if end - at == 64 else (1 << (end - at)) - 1
+    while at >= start:
+        for word in range(OPENING_SHAPE[0]):
+            row = opening[word]
+            places &= in_range(codes, at + row[_DISTANCE], row[_LOWEST], row[_REACH], row[_FIXED_BITS])
+        if places:
+            return at + 64 - leading_zeros(places)
+        at -= 64
+        places = -1
+    return start

@@ -12,6 +12,8 @@ from bm25_service.arrays.spool import Spool
 from bm25_service.arrays.string_rows import starts_of
 from bm25_service.jit import Array, frozen, kernel, signed
 
+PADDING = 128  # bytes after the last row, since the search for a phrase reads ahead of its place
+
 _BYTES_AT_ONCE = 1 << 20  # decoded tokens take up to four times this, and are reused while still cached
 
 
@@ -36,7 +38,7 @@ def encode_tokens(
     for rows in pieces:
         for spool, piece in zip((codes, sizes, lengths), _encode(rows, new_ids, spans), strict=True):
             spool.append(piece)
-    codes.append(np.zeros(varints.PADDING, np.uint8))
+    codes.append(np.zeros(PADDING, np.uint8))
     return Tokens(codes.joined(), starts_of(sizes.joined())), lengths.joined()
 
 

@@ -27,7 +27,6 @@ from bm25_service.jit import Array, frozen, kernel, step
 from bm25_service.jit.intrinsics import trailing_zeros
 
 _FORMS_AT_ONCE = 1 << 15  # stemming makes Python objects of them, which take ten times their size
-_MAX_SPAN = 255  # what a byte holds. Phrases ignore far shorter wholes than that, so none is misread.
 _ZERO = ord("0")
 
 
@@ -160,6 +159,6 @@ def _spans(forms: StringTable) -> Array:
             if byte == TAB:
                 span = 0
             elif span != ABSENT:
-                span = min(10 * span + byte - _ZERO, _MAX_SPAN)
+                span = 10 * span + byte - _ZERO
         spans[id] = max(span, 0)
     return spans

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from bm25_service.jit.cache import KernelCache, choose_folder_and_cpu
@@ -30,21 +31,23 @@ choose_folder_and_cpu()
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     compiled._cache = KernelCache(function)
     _kernels[function.__module__, function.__qualname__] = compiled
     return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:
-    """Compile a function that only kernels call. It cannot allocate, and so pays for no reference counts."""
+    """Compile a function that only kernels call. It cannot allocate, and so pays for no reference counts.
+
+    `njit` would compile it once more for each constant that it is called with, such as a counter's first 0.
+    """
     options = {
         "_nrt": False,  # leaves out numba's runtime, which allocates arrays and counts references
         "forceinline": True,
-        "no_cpython_wrapper": True,  # entry points for Python and C would only lengthen compiling
-        "no_cfunc_wrapper": True,
+        "no_cfunc_wrapper": True,  # an entry point for C would only lengthen compiling
     }
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, register_jitable(error_model="numpy", **options)(function))
 
 
 def inline_step(function: Function) -> Function:
@@ -82,7 +85,7 @@ def on_first_compilation(announce: Callable[[], None]) -> Iterator[None]:
 
 def frozen(array: Array) -> Array:
     """Make an array read-only, like those of a mapped file, so that one compiled kernel serves both."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

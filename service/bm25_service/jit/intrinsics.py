@@ -15,6 +15,8 @@ from numba.extending import intrinsic
 
 from bm25_service.jit import Array
 
+_EIGHT_BYTES = ir.IntType(64)
+
 
 def _popcount(_typing: Any, block: Any) -> Any:
     """Count the bits that are set."""
@@ -24,6 +26,13 @@ def _popcount(_typing: Any, block: Any) -> Any:
 def _trailing_zeros(_typing: Any, block: Any) -> Any:
     """Return the index of the lowest bit that is set, or 64 if none is."""
     return block(block), lambda _context, builder, _signature, arguments: builder.cttz(
+        arguments[0], cgutils.false_bit
+    )
+
+
+def _leading_zeros(_typing: Any, block: Any) -> Any:
+    """Count the clear bits above the highest one that is set."""
+    return block(block), lambda _context, builder, _signature, arguments: builder.ctlz(
         arguments[0], cgutils.false_bit
     )
 
@@ -43,7 +52,7 @@ def _eight_bytes(_typing: Any, array: Any, _at: Any) -> Any:
     """Read eight bytes, which must all lie within the array, as one little-endian number."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.load(_address_of_eight(context, builder, array, *arguments), align=1)
+        return builder.load(checked_address(context, builder, array, *arguments, _EIGHT_BYTES), align=1)
 
     return numba.int64(array, numba.int64), emit
 
@@ -52,24 +61,26 @@ def _set_eight_bytes(_typing: Any, array: Any, _at: Any, _number: Any) -> Any:
     """Write a number as eight little-endian bytes, which must all lie within the array."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address_of_eight(context, builder, array, *arguments[:2]), align=1)
+        address = checked_address(context, builder, array, *arguments[:2], _EIGHT_BYTES)
+        builder.store(arguments[2], address, align=1)
 
     return numba.void(array, numba.int64, numba.int64), emit
 
 
-def _address_of_eight(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+def checked_address(context: Any, builder: Any, kind: Any, array: Any, index: Any, value_type: Any) -> Any:
+    """Emit the address of a value within an array of bytes. Under bounds checks, all of it must lie there."""
     if context.enable_boundscheck:
         size = context.make_array(kind)(context, builder, array).nitems
-        for checked in (index, builder.add(index, index.type(7))):
+        for checked in (index, builder.add(index, index.type(context.get_abi_sizeof(value_type) - 1))):
             cgutils.do_boundscheck(context, builder, checked, size, 0)
-    return builder.bitcast(element_address(context, builder, kind, array, index), ir.IntType(64).as_pointer())
+    return builder.bitcast(_element_address(context, builder, kind, array, index), value_type.as_pointer())
 
 
 def _prefetch(_typing: Any, array: Any, _at: Any) -> Any:
     """Start to load an element into the CPU's cache. Any index is safe."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        start = builder.bitcast(element_address(context, builder, array, *arguments), cgutils.voidptr_t)
+        start = builder.bitcast(_element_address(context, builder, array, *arguments), cgutils.voidptr_t)
         signature = ir.FunctionType(ir.VoidType(), [start.type, *[cgutils.int32_t] * 3])
         reading, second_level, data = map(cgutils.int32_t, (0, 2, 1))  # as llvm.prefetch numbers them
         function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
@@ -78,7 +89,7 @@ def _prefetch(_typing: Any, array: Any, _at: Any) -> Any:
     return numba.void(array, numba.int64), emit
 
 
-def element_address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+def _element_address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
     """Emit the address of an element of a contiguous array, whose numba type is `kind`."""
     return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
 
@@ -102,6 +113,7 @@ def _monotonic(_typing: Any) -> Any:
 
 choose: Callable[[bool, int, int], int] = intrinsic(_choose)
 eight_bytes: Callable[[Array, int], int] = intrinsic(_eight_bytes)
+leading_zeros: Callable[[int], int] = intrinsic(_leading_zeros)
 monotonic: Callable[[], float] = intrinsic(_monotonic)
 popcount: Callable[[int], int] = intrinsic(_popcount)
 prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)

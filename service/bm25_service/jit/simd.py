@@ -1,4 +1,4 @@
-"""Two operations on 64 byte-sized counters at once, which the compiler does not find in a plain loop.
+"""Operations on 64 bytes at once, which the compiler does not find in a plain loop.
 
 They are portable vector code: LLVM picks the instructions that the CPU has, a single one with AVX-512.
 """
@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from bm25_service.jit import Array
-from bm25_service.jit.intrinsics import element_address
+from bm25_service.jit.intrinsics import checked_address
 
 SATURATED = 255
 _BYTES = ir.VectorType(ir.IntType(8), 64)
@@ -51,9 +51,26 @@ def _at_least(_typing: Any, counters: Any, _block: Any, _level: Any) -> Any:
     return types.int64(counters, types.int64, types.uint8), emit
 
 
+def _in_range(_typing: Any, data: Any, _at: Any, _lowest: Any, _reach: Any, _fixed_bits: Any) -> Any:
+    """Return a bit for each of the 64 bytes from `at` on, which is set if the byte lies in a range.
+
+    It must be at most `reach` above `lowest`, counting on from 255 to 0, and have the same `fixed_bits`.
+    """
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        array, at, *limits = arguments
+        lowest, reach, fixed_bits = (_repeat(builder, limit) for limit in limits)
+        values = builder.load(checked_address(context, builder, data, array, at, _BYTES), align=1)
+        offsets = builder.sub(values, lowest)
+        are_near = builder.icmp_unsigned("<=", offsets, reach)
+        are_alike = builder.icmp_unsigned("==", builder.and_(offsets, fixed_bits), _BYTES(None))
+        return builder.bitcast(builder.and_(are_near, are_alike), ir.IntType(64))
+
+    return types.int64(data, types.int64, *[types.uint8] * 3), emit
+
+
 def _address(context: Any, builder: Any, kind: Any, array: Any, block: Any) -> Any:
-    first = element_address(context, builder, kind, array, builder.mul(block, block.type(64)))
-    return builder.bitcast(first, _BYTES.as_pointer())
+    return checked_address(context, builder, kind, array, builder.mul(block, block.type(64)), _BYTES)
 
 
 def _repeat(builder: Any, byte: Any) -> Any:
@@ -64,3 +81,4 @@ def _repeat(builder: Any, byte: Any) -> Any:
 
 add_where: Callable[[Array, int, int, int, int, int], None] = intrinsic(_add_where)
 at_least: Callable[[Array, int, int], int] = intrinsic(_at_least)
+in_range: Callable[[Array, int, int, int, int], int] = intrinsic(_in_range)

@@ -13,7 +13,7 @@ import numpy as np
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.string_table import ABSENT, StringTable
-from bm25_service.index.doc_ids import DocIds
+from bm25_service.index.doc_ids import DocIds, segment_of
 from bm25_service.index.metadata import keys as types
 from bm25_service.index.metadata.keys import NEXT, TYPE_OFFSET, path_key
 from bm25_service.index.metadata.lists import Rows, count_postings, list_docs, mark_keys
@@ -103,14 +103,6 @@ def value_key_of(rows: Rows, bounds: Array, doc: int) -> int:
         return ABSENT
     key = read(rows.keys, at)
     return key if bounds[SCALARS] <= key < bounds[END] else ABSENT
-
-
-@step
-def segment_of(doc_bases: Array, doc_id: int) -> int:
-    segment = 0
-    while doc_bases[segment + 1] <= doc_id:
-        segment += 1
-    return segment
 
 
 @kernel

@@ -12,7 +12,7 @@ from bm25_service.arrays.string_order import is_less
 from bm25_service.arrays.string_table import StringTable
 from bm25_service.index.metadata.keys import VALUE_OFFSET
 from bm25_service.index.metadata.lists import MetadataIndex, mark_keys
-from bm25_service.jit import Array, byte_array, inline_step, kernel, signed, step
+from bm25_service.jit import Array, byte_array, inline_step, kernel, step
 from bm25_service.jit.typed_lists import typed_list
 
 KeyRange = tuple[bytes, bytes]  # it includes its start, but not its end
@@ -72,7 +72,7 @@ def _find_in_ranges(indexes: Indexes, doc_bases: Array, lines: Array, count: int
 def _first_keys(indexes: Indexes, lines: Array, count: int) -> Array:
     keys = np.empty((len(indexes), count), np.int64)
     for segment, index in enumerate(indexes):
-        start = signed(0)
+        start = 0
         for line in range(count):
             keys[segment, line], start = _first_key_from(index.keys, lines, start)
     return keys

@@ -61,12 +61,8 @@ def build_postings(
 ) -> Postings:
     """The large arrays are spooled to `folder`, if there is one."""
     blocks = length_codes.shape[1] >> 6
-    sparse_sizes, summaries, large_tfs = (
-        Spool(np.uint32, None),
-        Spool(np.int64, None),
-        Spool(np.int64, folder),
-    )
-    sparse_postings, dense_tfs = Spool(np.uint8, folder), Spool(np.uint8, folder)
+    sparse_sizes, sparse_postings = Spool(np.uint32, None), Spool(np.uint8, folder)
+    summaries, dense_tfs, large_tfs = Spool(np.int64, None), Spool(np.uint8, folder), Spool(np.int64, folder)
     held, strong, ranks = Spool(np.int64, folder), Spool(np.int64, folder), Spool(np.uint32, folder)
     for each in _ranges(is_term, numbering, length_codes):
         output = _invert(tokens, each)

@@ -75,7 +75,7 @@ def count_docs(reader: PostingsReader, id: int, field: int, among: Bitmap, is_ev
     """How many of some documents a list holds. It is quicker if they are known to be all that there are."""
     if id >= made.FIRST_ID:
         count = 0
-        for row in made_rows(reader, made.first_key(id, field), signed(0), signed(sparse.MAX_DOCS)):
+        for row in made_rows(reader, made.first_key(id, field), 0, sparse.MAX_DOCS):
             count += bitmaps.has(among, made_doc(reader, row))
         return count
     has_exceptions = is_main_form(reader.is_term, id)
@@ -103,7 +103,7 @@ def find_docs(reader: PostingsReader, ids: Array, fields: Array, found: Bitmap, 
             continue
         if id >= made.FIRST_ID:
             for field in fields:
-                for row in made_rows(reader, made.first_key(id, field), signed(0), signed(sparse.MAX_DOCS)):
+                for row in made_rows(reader, made.first_key(id, field), 0, sparse.MAX_DOCS):
                     doc = made_doc(reader, row)
                     found[doc >> 6] |= 1 << (doc & 63)
             continue
@@ -207,16 +207,15 @@ def made_doc(reader: PostingsReader, row: int) -> int:
 def open_cursor(reader: PostingsReader, cursor: Record, id: int, field: int) -> None:
     """Its window is the whole list at first. ABSENT gives an empty list."""
     cursor.field = field
-    cursor.window_start = cursor.window_end = cursor.list_end = cursor.max_impact_tf = (
-        cursor.has_exceptions
-    ) = 0
+    cursor.window_start = cursor.window_end = cursor.list_end = 0
+    cursor.max_impact_tf = cursor.has_exceptions = 0
     cursor.dense_row = cursor.made_key = ABSENT
     if id == ABSENT:
         return
     if id >= made.FIRST_ID:
         cursor.made_key = made.first_key(id, field)
         cursor.max_impact_length = 1
-        for row in made_rows(reader, cursor.made_key, signed(0), signed(sparse.MAX_DOCS)):
+        for row in made_rows(reader, cursor.made_key, 0, sparse.MAX_DOCS):
             cursor.max_impact_tf = max(cursor.max_impact_tf, reader.made[row, TF])
         return
     cursor.has_exceptions = is_main_form(reader.is_term, id)

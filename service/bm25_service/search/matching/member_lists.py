@@ -9,6 +9,7 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget
 from bm25_service.index.index_reader import IndexReader
+from bm25_service.index.positions import prefetch_tokens
 from bm25_service.index.postings import made
 from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.index.term_lists import TermFinder
@@ -18,13 +19,16 @@ from bm25_service.search.matching.phrases import (
     TOKENS_PER_CLOCK,
     Phrases,
     count_phrase,
+    open_phrases,
     phrases_of,
     suspects_of,
 )
 
+_PREFETCHED = 8  # documents whose tokens are asked for before they are read
+
 
 class MemberLists:
-    """The lists that one pipeline has made so far. They cover the `counted` documents and searched fields."""
+    """The lists that one query has made so far. They cover the `counted` documents and searched fields."""
 
     def __init__(
         self, index: IndexReader, finder: TermFinder, fields: Array, counted: Bitmap, budget: Budget
@@ -70,9 +74,11 @@ def _postings(
     ends = np.zeros(len(segments), np.int64)
     size = tokens_read = 0
     for segment_number, segment in enumerate(segments):
-        count = bitmaps.list_members(within(segment, suspects), signed(0), docs)
+        open_phrases(phrase, segment)
+        count = bitmaps.list_members(within(segment, suspects), 0, docs)
         for field in fields:
-            for doc in docs[:count]:
+            for place, doc in enumerate(docs[:count]):
+                prefetch_tokens(segment.positions, docs[min(place + _PREFETCHED, count - 1)], field)
                 length = signed(segment.lengths[field, doc])
                 tf = count_phrase(phrase, phrase.entries[0], segment, doc, field, length, deadline)
                 if tf:

@@ -15,10 +15,15 @@ from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.arrays.kmp import borders_of
 from bm25_service.budget import Budget, keep_long_texts_off_event_loop
-from bm25_service.index.positions import BORDER, END, START, TERM, count_chain, count_paths
+from bm25_service.index.positions import (
+    OPENING_SHAPE,
+    count_chain,
+    count_paths,
+    write_opening,
+)
 from bm25_service.index.segment_reader import SegmentReader, within
 from bm25_service.index.term_lists import TermFinder, TermLists
-from bm25_service.jit import Array, Record, signed, step
+from bm25_service.jit import Array, Record, step
 from bm25_service.jit.deadline import Deadline, has_passed
 from bm25_service.search.matching.operators import ClauseTable, satisfying_all_in_one_field
 from bm25_service.search.query.options import Query
@@ -32,6 +37,7 @@ _PHRASE = np.dtype(
         ("end", np.int64),
         ("positions", np.int64),
         ("is_required", np.int64),  # whether a hit must hold the phrase, or must not
+        ("opening", np.uint8, OPENING_SHAPE),  # in the segment that `open_phrases` was last given
     ]
 )
 
@@ -64,7 +70,7 @@ def apply_phrases(
     if not (query.phrases or query.exclude):
         return allowed, NO_PHRASES
     keep_long_texts_off_event_loop([*query.phrases, *query.exclude])
-    exclusion_suspects = np.zeros_like(allowed)
+    exclusion_suspects = np.zeros(len(allowed), np.int64)
     unsettled = []
     for texts, is_required in ((query.phrases, True), (query.exclude, False)):
         for text in texts:
@@ -107,29 +113,34 @@ def phrases_of(
 ) -> Phrases:
     """Each phrase comes with whether it is required."""
     term_numbers: dict[str, int] = {}
-    entries, tables = [], []
-    start = longest = 0
+    entries = []
+    rows: list[tuple[int, int, int, int]] = []
+    longest = 0
     for edges, is_required in phrases:
-        table = np.empty((len(edges), 4), np.int64)
-        table[:, START], table[:, END], terms = zip(*edges, strict=True)
-        numbers = np.array([term_numbers.setdefault(term, len(term_numbers)) for term in terms])
-        table[:, TERM] = numbers
-        table[:, BORDER] = borders_of(numbers)
-        positions = max(edge.end for edge in edges)
-        entries.append((start, start + len(edges), positions, is_required))
-        tables.append(table)
-        start += len(edges)
+        starts, ends, terms = zip(*edges, strict=True)
+        numbers = [term_numbers.setdefault(term, len(term_numbers)) for term in terms]
+        positions = max(ends)
+        entries.append((len(rows), len(rows) + len(edges), positions, is_required, 0))
+        rows += zip(starts, ends, numbers, borders_of(np.array(numbers)).tolist(), strict=True)
         longest = max(longest, positions)
     analyzer = finder.analyzer
     has_two_stems = analyzer.has_two_stems and not finder.case_sensitive
     return Phrases(
         np.array(entries, _PHRASE),
-        np.concatenate(tables),
+        np.array(rows),
         finder.find(list(term_numbers)),
         not (analyzer.has_wholes or has_two_stems),
         np.zeros(longest + 1, np.int64),
         exclusion_suspects,
     )
+
+
+@step
+def open_phrases(phrases: Phrases, segment: SegmentReader) -> None:
+    """Call this before any document of a segment is checked."""
+    for phrase in phrases.entries:
+        edges = phrases.edges[phrase.start : phrase.end]
+        write_opening(segment.positions, edges, phrases.lists, phrase.opening)
 
 
 @step
@@ -143,7 +154,7 @@ def satisfies_phrases(
             break
         is_held = False
         for field in fields:
-            is_held = count_phrase(phrases, phrase, segment, doc, field, signed(1), deadline) > 0
+            is_held = count_phrase(phrases, phrase, segment, doc, field, 1, deadline) > 0
             tokens_read += segment.lengths[field, doc]
             if is_held:
                 break
@@ -169,6 +180,6 @@ def count_phrase(
     """How often one of the phrases stands in a field, up to `enough`."""
     edges = phrases.edges[phrase.start : phrase.end]
     if phrases.are_chains:
-        return count_chain(segment.positions, doc, field, edges, phrases.lists, enough)
+        return count_chain(segment.positions, doc, field, edges, phrases.lists, phrase.opening, enough)
     states = phrases.states[: phrase.positions + 1]
     return count_paths(segment.positions, doc, field, edges, phrases.lists, enough, states, deadline)

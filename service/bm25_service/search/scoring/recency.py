@@ -15,9 +15,9 @@ import numpy as np
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.documents import Json
-from bm25_service.index.doc_ids import DocIds
+from bm25_service.index.doc_ids import DocIds, segment_of
 from bm25_service.index.metadata.building import build_metadata_index
-from bm25_service.index.metadata.columns import Column, SegmentColumn, segment_of
+from bm25_service.index.metadata.columns import Column, SegmentColumn
 from bm25_service.index.metadata.dates import date_of, dated_ranges, mark_newest, newest_except
 from bm25_service.index.metadata.keys import parse_date
 from bm25_service.index.metadata.reader import Indexes, MetadataReader, segment_docs

@@ -13,12 +13,13 @@ import numpy as np
 from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.index.metadata.reader import Indexes
+from bm25_service.index.positions import prefetch_tokens
 from bm25_service.index.postings.reader import next_window
 from bm25_service.index.segment_reader import SegmentReader, within
-from bm25_service.jit import Array, Record, kernel, step
+from bm25_service.jit import Array, Record, inline_step, kernel, step
 from bm25_service.jit.deadline import Deadline, has_passed
 from bm25_service.jit.intrinsics import prefetch
-from bm25_service.search.matching.phrases import Phrases, satisfies_phrases
+from bm25_service.search.matching.phrases import Phrases, open_phrases, satisfies_phrases
 from bm25_service.search.scoring.hits import HIT, Hits
 from bm25_service.search.scoring.recency import Recency, SegmentRecency, decayed_score, in_segment
 from bm25_service.search.scoring.scorer import (
@@ -39,7 +40,7 @@ from bm25_service.search.topk.candidates import Window, Workspace
 _SLACK = 1e-9
 
 _SMALLEST_THRESHOLD = 1e-200  # scaling to units divides by the threshold, so a smaller one counts as none
-_PREFETCHED = 4  # candidates whose memory is asked for before they are scored
+_PREFETCHED = 8  # candidates whose memory is asked for before they are scored
 
 # Summing bounds costs the same however few documents a filter allows. Where it allows at most one in this
 # many, which is one in eight blocks, scoring them all is cheaper.
@@ -154,6 +155,7 @@ def _restart_overestimated(searches: _Searches, allowed_count: int) -> bool:
 def _search_segment(
     shared: _Shared, searches: _Searches, segment: SegmentReader, segment_number: int, tiers: Array
 ) -> int:
+    open_phrases(shared.phrases, segment)
     scored = 0
     for query, progress in enumerate(searches.progresses):
         if not progress.is_done:
@@ -165,7 +167,7 @@ def _search_segment(
     return scored
 
 
-@step
+@inline_step
 def _search_windows(
     shared: _Shared, search: _Search, segment: SegmentReader, segment_number: int, tiers: Array
 ) -> int:
@@ -241,7 +243,10 @@ def _score_candidates(shared: _Shared, search: _Search, segment: SegmentReader, 
     for candidate in range(count):
         while prefetched < min(count, candidate + _PREFETCHED):
             prefetch(segment.lengths[0], docs[prefetched])
-            prefetch(segment.write_order, docs[prefetched])
+            if len(shared.phrases.entries):
+                prefetch_tokens(segment.positions, docs[prefetched], search.scorer.fields[0])
+            else:
+                prefetch(segment.write_order, docs[prefetched])
             prefetched += 1
         doc = docs[candidate]
         work += len(search.state.cursors) + 1
