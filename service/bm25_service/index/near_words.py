@@ -5,7 +5,7 @@ An *edit* inserts, deletes or replaces a character, or swaps two neighbours. No 
 A sorted dictionary is a trie without pointers: the words with one beginning are a range of entries, and that
 range falls into a *branch* for each character that follows. The search goes down the branches that spell the
 given word, and spends an edit to enter any other. Once no edit is left, the rest of the word must follow as
-it is, and one look-up in the hash table settles that. So one edit visits a few hundred branches, however
+it is, and one look-up settles that. So one edit visits a few hundred branches, however
 large the dictionary is.
 """
 
@@ -29,13 +29,14 @@ _LEADS_NOWHERE = np.isin(np.arange(256), [NEWLINE, *range(0xE4, 0xEA), *range(0x
 
 _WIDEST_CHARACTER = 4  # bytes
 _STATES_PER_CLOCK = 4096
+_FEW_ENTRIES = 16  # are searched directly, since they are in the cache and a bucket of the hash table is not
 
 Entries = tuple[int, int, int]  # a segment's number, and a range of the entries of its `words`
 
 # The search keeps a stack of states, each a row of five numbers. The entries from `low` to `high` share their
 # first `depth` bytes, which stand for the first `at` bytes of the given word, and `left` edits remain.
 _State = tuple[int, int, int, int, int]
-_MOST_SUCCESSORS = 5  # of one state. Each character of the word or edit leaves at most so many on the stack.
+_MOST_SUCCESSORS = 8  # of one state. Each character of the word or edit leaves at most so many on the stack.
 
 
 @kernel
@@ -46,15 +47,14 @@ def near_words(
     found = [(0, 0, 0) for _ in range(0)]
     scratch = np.empty(len(line) + _WIDEST_CHARACTER * edits, np.uint8)
     stack = np.empty((_MOST_SUCCESSORS * (len(line) + edits + 1), 5), np.int64)
-    zero = signed(0)  # with a literal, each step would be compiled once more
     for number, vocabulary in enumerate(vocabularies):
         words = vocabulary.words.strings
         entries = len(words.table.starts) - 1
         if edits == COMPLETIONS:
-            low, high = _narrowed(words.table, zero, entries, zero, line[:-1])
+            low, high = _narrowed(words.table, 0, entries, 0, line[:-1])
             found.append((number, low, high))
             continue
-        size = _push(stack, zero, (zero, entries, zero, zero, edits))
+        size = _enter(line, stack, 0, (0, entries, 0, 0, edits))
         while size and not has_passed(deadline):
             size, low, high = _search(words, line, stack, size, scratch)
             if low < high:
@@ -75,7 +75,10 @@ def _search(
         if left:
             size = _enter_first_branch(words.table, line, (low, high, depth, at, left), stack, size)
         else:
-            first, end = _ending_with(words, low, depth, line[at:], scratch)
+            if high - low <= _FEW_ENTRIES:
+                first, end = _narrowed(words.table, low, high, depth, line[at:])
+            else:
+                first, end = _ending_with(words, low, depth, line[at:], scratch)
             if first < end:
                 return size, first, end
     return size, 0, 0
@@ -92,22 +95,31 @@ def _enter_first_branch(table: StringTable, line: Array, state: _State, stack: A
     lead = table.lines[start]
     leads_nowhere = _LEADS_NOWHERE[lead]
     branch = table.lines[start : start + (1 if leads_nowhere else _width(lead))]
-    end = _first_beyond(table, low + 1, high, depth, branch, signed(0))
+    end = _first_beyond(table, low + 1, high, depth, branch, 0)
     size = _push(stack, size, (end, high, depth, at, left))
-    # The word's character is one too many. As the last edit, that is one look-up for all the branches.
-    if len(character) and (left > 1 or end == high):
-        size = _push(stack, size, (low, end, depth, after, left - 1))
     if leads_nowhere:
         return size
     deeper = depth + len(branch)
-    size = _push(stack, size, (low, end, deeper, at, left - 1))  # the word lacks the branch's character
+    size = _enter(line, stack, size, (low, end, deeper, at, left - 1))  # the word lacks this character
     if len(following) and _compare(table, low, depth, following) == 0:  # two characters were swapped
         first, last = _narrowed(table, low, end, deeper, character)
-        size = _push(stack, size, (first, last, deeper + len(character), after + len(following), left - 1))
+        swapped = (first, last, deeper + len(character), after + len(following), left - 1)
+        size = _enter(line, stack, size, swapped)
     if len(character):  # it is the branch's, or was typed in its place
-        size = _push(
-            stack, size, (low, end, deeper, after, left - (_compare(table, low, depth, character) != 0))
-        )
+        is_replaced = _compare(table, low, depth, character) != 0
+        size = _enter(line, stack, size, (low, end, deeper, after, left - is_replaced))
+    return size
+
+
+@step
+def _enter(line: Array, stack: Array, size: int, state: _State) -> int:
+    """Push a state, and those in which the word's next characters are too many."""
+    low, high, depth, at, left = state
+    size = _push(stack, size, state)
+    while left and line[at] != NEWLINE:
+        at += _width(line[at])
+        left -= 1
+        size = _push(stack, size, (low, high, depth, at, left))
     return size
 
 
@@ -124,10 +136,10 @@ def _ending_with(words: StringLookup, entry: int, depth: int, rest: Array, scrat
     """The entries of the word that is an entry's first `depth` bytes, followed by `rest`."""
     lines, starts = words.table
     if depth:
-        copy_bytes(lines, signed(starts[entry]), signed(starts[entry]) + depth, scratch, signed(0))
-    copy_bytes(rest, signed(0), len(rest), scratch, depth)
-    first = last = find_line(words, scratch, signed(0))[0]
-    while first != ABSENT and same_line(lines, signed(starts[first]), scratch, signed(0)):
+        copy_bytes(lines, signed(starts[entry]), signed(starts[entry]) + depth, scratch, 0)
+    copy_bytes(rest, 0, len(rest), scratch, depth)
+    first = last = find_line(words, scratch, 0)[0]
+    while first != ABSENT and same_line(lines, signed(starts[first]), scratch, 0):
         first -= 1  # the look-up gave the last entry with this word
     return first + 1, last + 1
 
@@ -135,8 +147,8 @@ def _ending_with(words: StringLookup, entry: int, depth: int, rest: Array, scrat
 @step
 def _narrowed(table: StringTable, low: int, high: int, depth: int, piece: Array) -> tuple[int, int]:
     """Those of some entries that go on with `piece` after the `depth` bytes that they share."""
-    first = _first_beyond(table, low, high, depth, piece, signed(-1))
-    return first, _first_beyond(table, first, high, depth, piece, signed(0))
+    first = _first_beyond(table, low, high, depth, piece, -1)
+    return first, _first_beyond(table, first, high, depth, piece, 0)
 
 
 @step
