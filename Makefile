@@ -20,7 +20,7 @@ test: kernels
 	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 kernels: $(VENV)/.has-test
-	$(BIN)/python -c 'from bm25_service.server.warming import compile_kernels; compile_kernels()'
+	$(BIN)/python -c 'from bm25_service.server.kernels import compile_kernels; compile_kernels()'
 
 # Kernels that check their indexes are compiled apart, so that they never serve a real query.
 test-bounds: $(VENV)/.has-test

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from bm25_service.client import Client
-from bm25_service.server.warming import compile_kernels
+from bm25_service.process import relax_garbage_collector, tune_garbage_collector
+from bm25_service.server.kernels import compile_kernels
 from tests.support.api import Api
 from tests.support.needs import need
 from tests.support.postgres import Postgres
@@ -23,8 +24,20 @@ _SLOWEST_FILES = (
     "test_quality.py",
     "test_histories.py",
     "test_pruning.py",
+    "test_disk.py",
+    "test_reference.py",
     "test_replicas.py",
+    "test_crashes.py",
+    "test_access.py",
+    "test_deletion.py",
 )
+
+relax_garbage_collector()
+
+
+def pytest_collection_finish():
+    """Otherwise the collector would search all the imported frameworks again and again."""
+    tune_garbage_collector()
 
 
 def pytest_collection_modifyitems(items):

@@ -2,6 +2,9 @@
 
 import gc
 import multiprocessing
+import os
+import subprocess
+import sys
 from random import Random
 
 import numpy as np
@@ -17,6 +20,22 @@ from bm25_service.search.query.options import INCLUDES
 from bm25_service.server.warming import warm_up
 from tests.support import generators
 from tests.support.engine import catalog_in, stored
+
+# One small kernel stands for all. The script is its own compiler, as the module that it patches would be.
+SMALL_START = """
+import sys
+from bm25_service.arrays.lines import _count_lines, count_lines
+from bm25_service.server import kernels
+
+kernels.__name__ = "small_start"
+kernels.cpu_limit = lambda: 2
+kernels._SHARES = {"frozen": lambda: count_lines(b""), "writable": lambda: count_lines(bytearray())}
+if sys.argv[1:]:
+    kernels._SHARES[sys.argv[1]]()
+else:
+    kernels.compile_kernels()
+    print(len(_count_lines.stats.cache_hits))
+"""
 
 
 def signatures():
@@ -46,6 +65,13 @@ def compiled_after_start(folder):
             rerank("the 北京", ["the cat", "北京"][:turn], 2, searcher, catalog.config)
             tune(Study(searcher, {}, [{"query": "cat", "relevant": dict.fromkeys(ids, 1)}]))
     return signatures() - warm
+
+
+def test_other_processes_compile_for_a_first_start_and_it_loads_their_work(tmp_path):
+    (tmp_path / "small_start.py").write_text(SMALL_START)
+    paths = os.pathsep.join([str(tmp_path), *sys.path])
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": paths}
+    assert subprocess.check_output([sys.executable, "-m", "small_start"], env=environment, text=True) == "2\n"
 
 
 def test_nothing_is_compiled_after_start_up(tmp_path):

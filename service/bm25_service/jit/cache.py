@@ -5,11 +5,12 @@ for a level of CPU, as in the container image, the best level that this CPU supp
 be read-only.
 """
 
+import fcntl
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numba
 import platformdirs
@@ -32,6 +33,18 @@ def choose_folder_and_cpu() -> None:
         numba.config.CPU_NAME = cpu
         numba.config.CPU_FEATURES = ""  # none beyond the level's own
     numba.config.CACHE_DIR = str(folder)
+
+
+def is_cache_writable() -> bool:
+    with suppress(OSError), _lock_file():
+        return True
+    return False
+
+
+def _lock_file() -> BinaryIO:
+    folder = Path(numba.config.CACHE_DIR)
+    folder.mkdir(parents=True, exist_ok=True)
+    return (folder / "lock").open("ab")
 
 
 class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
@@ -58,5 +71,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(OSError):  # The folder is read-only or full. The kernel works all the same.
+        """Processes take turns, or two could file different signatures of a kernel under one number."""
+        with suppress(OSError), _lock_file() as lock:  # If the folder is read-only or full, nothing is kept.
+            fcntl.flock(lock, fcntl.LOCK_EX)
             super().save_overload(signature, result)

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from bm25_service.jit.compiling import Signatures, compile_signatures, signatures_in_use
 from bm25_service.jit.cpu_levels import LEVELS
-from bm25_service.server.warming import compile_kernels
+from bm25_service.server.kernels import compile_kernels
 
 Result = TypeVar("Result")
 

@@ -105,7 +105,7 @@ class Server:
 
 
 def _announce_compiling() -> None:
-    print("Compiling the search kernels, which takes about a minute. Later starts reuse them.", flush=True)
+    print("Compiling the search kernels, which can take a minute. Later starts reuse them.", flush=True)
 
 
 def _shared_listener(host: str, port: int, family: int) -> socket.socket:
