@@ -12,7 +12,7 @@ out goes in one of three places, by what it should bind:
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, compress, pairwise
+from itertools import compress, pairwise
 from operator import is_
 from typing import NamedTuple
 
@@ -27,12 +27,10 @@ from bm25_service.index.layout import Layout
 from bm25_service.index.segment_reader import SegmentReader
 from bm25_service.index.term_lists import TermFinder
 from bm25_service.search.matching.filters import passing
-from bm25_service.search.matching.member_lists import MemberLists
 from bm25_service.search.matching.operators import ClauseTable, apply_operator, satisfying_at_least
 from bm25_service.search.matching.phrases import NO_PHRASES, Phrases, apply_phrases
 from bm25_service.search.query.clauses import ParsedText, parse_texts
 from bm25_service.search.query.options import Query
-from bm25_service.search.query.synonyms import phrase_members
 from bm25_service.search.scoring import feedback
 from bm25_service.search.scoring.hits import HIT, Hits
 from bm25_service.search.scoring.recency import Ages, one_tier
@@ -106,7 +104,7 @@ class Pipeline:
         self.weigher = Weigher(index, self.finder, query, self.fields, counted, budget)
         self.limits = config.limits
         self.ages = Ages(index.metadata, query.recency) if query.recency else None
-        self._config = config
+        self._window_size = 64 * config.performance.window_blocks
         self._statistics_from = statistics_from
 
     @property
@@ -126,7 +124,7 @@ class Pipeline:
 
     def parse(self, texts: Sequence[str]) -> list[ParsedText]:
         keep_long_texts_off_event_loop(texts)
-        return parse_texts(texts, self.query, self.layout.analyzer, self._config.limits, self.budget)
+        return parse_texts(texts, self.query, self.layout.analyzer, self.limits, self.budget)
 
     def plan_parsed(self, texts: Sequence[ParsedText], ignored: Bitmap | None = None) -> Plan:
         """Several texts come only if all options are batchable. Any other option can thus read `texts[0]`."""
@@ -168,7 +166,7 @@ class Pipeline:
         """The distinct terms that the hits hold in the searched fields."""
         fields = self.weigher.field_numbers.tolist()
         return self.index.terms_of(
-            hits["doc_id"], self.layout.analyzer, self.query.case_sensitive, fields, self._config.limits
+            hits["doc_id"], self.layout.analyzer, self.query.case_sensitive, fields, self.limits
         )
 
     def top(self, plan: Plan, top_k: int) -> Hits:
@@ -223,36 +221,24 @@ class Pipeline:
         repaired = []
         for text, (start, end) in zip(texts, pairwise(weighting.scorer.query_starts.tolist()), strict=True):
             absent = set(compress(text.weights, is_absent[start:end]))
-            repaired.append(repairer.repair(text, absent, self._config.limits.max_typos) if absent else text)
+            repaired.append(repairer.repair(text, absent, self.limits.max_typos) if absent else text)
         return (texts, weighting) if all(map(is_, repaired, texts)) else (repaired, self._weigh(repaired))
 
     @cached_property
     def _repairer(self) -> Repairer:
         return Repairer(self.index, self.finder, self.weigher, self.passing, self.query, self.budget)
 
-    @cached_property
-    def _member_lists(self) -> MemberLists:
-        weigher = self.weigher
-        return MemberLists(self.index, self.finder, weigher.field_numbers, weigher.counted, self.budget)
-
     def _weigh(self, texts: Sequence[ParsedText]) -> Weighting:
         queries = [text.weights for text in texts]
-        if self.query.synonyms and (members := phrase_members(chain.from_iterable(queries))):
-            for pipeline in filter(None, (self, self._statistics_from)):
-                pipeline.weigher.segments = pipeline._member_lists.segments_with(members)
-        weighting = self._weigh_terms(queries)
+        weighting = self.weigher.weigh(*queries)
+        if self._statistics_from:
+            borrowed = self._statistics_from.weigher.weigh(*queries)
+            weighting = borrowed._replace(scorer=borrowed.scorer._replace(lists=weighting.scorer.lists))
         if not (self.query.typos and any(text.repairs for text in texts)):
             return weighting
         repairs = (text.repairs.get(term) for text in texts for term in text.weights)
         factors = [repair.ceiling_factor if repair else 1.0 for repair in repairs]
         return weighting._replace(ceiling_factors=np.array(factors))
-
-    def _weigh_terms(self, queries: list[dict[str, float]]) -> Weighting:
-        if self._statistics_from is None:
-            return self.weigher.weigh(*queries)
-        borrowed = self._statistics_from.weigher.weigh(*queries)
-        scorer = borrowed.scorer._replace(lists=self.finder.find(borrowed.terms))
-        return borrowed._replace(scorer=scorer)
 
     def _collect(
         self,
@@ -268,8 +254,9 @@ class Pipeline:
         heap_size = max(1, min(top_k, self.weigher.statistics.documents))
         if heap_size > _HITS_ON_EVENT_LOOP:
             keep_off_event_loop()
-        window_size = 64 * self._config.performance.window_blocks
-        goal = Goal(heap_size, min_score, marks, eligible.unmatched_too, window_size, self.budget.deadline)
+        goal = Goal(
+            heap_size, min_score, marks, eligible.unmatched_too, self._window_size, self.budget.deadline
+        )
         tiers = ages.tiers(eligible.allowed) if ages else one_tier(eligible.allowed)
         hits, _ = collect(self.segments, weighting.scorer, *tiers, eligible.phrases, goal)
         self.budget.check_time()  # if the kernel gave up, this raises

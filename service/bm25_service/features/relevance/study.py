@@ -50,10 +50,7 @@ class Study:
     def __init__(self, searcher: Searcher, request: Mapping[str, Any], judgments: Sequence[Json]) -> None:
         self.searcher = replace(searcher, budget=Budget(searcher.config.limits, "max_tuning_seconds"))
         self.pipeline = self.searcher.pipeline(request)  # a bad request fails here, and not in a judgment
-        self.request = {
-            **request,
-            "recency": self.pipeline.query.recency,
-        }  # so that all trials share its `now`
+        self.request = {**request, "recency": self.pipeline.query.recency}  # all trials share its `now`
         self.judged = list(starmap(self._resolve, enumerate(judgments)))
         self.is_hybrid = any("vector_hits" in judgment for judgment in judgments)
         self.has_bare_ids = any(judged.vector_hits.values is None for judged in self.judged)

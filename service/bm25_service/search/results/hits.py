@@ -1,7 +1,8 @@
 """Hits in the API's shape. They are built a column at a time, which spares a loop in Python for each key."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress, pairwise, repeat
+from itertools import chain, compress, islice, pairwise, repeat
 from typing import Any
 
 from msgspec import UNSET, Raw, Struct, UnsetType, json
@@ -22,9 +23,7 @@ ENTRY_BYTES = 128  # about what a hit, a term or a contribution adds to an answe
 _FROM_STORE = frozenset(("text", "fields", "metadata", "highlights"))
 _LEFT_OUT = repeat(UNSET)
 
-_CHARACTERS_ON_EVENT_LOOP = (
-    1 << 18
-)  # of rows, which are read and encoded without a pause in a few milliseconds
+_CHARACTERS_ON_EVENT_LOOP = 1 << 18  # rows of this many are read and encoded in a few milliseconds
 _LOOKUPS_AT_ONCE = 1 << 17  # of a hit in a list, between two looks at the clock and the answer's size
 
 ReadRows = Callable[[Sequence[int]], Iterable[Row]]  # by seq, as of the same moment as the index
@@ -87,9 +86,12 @@ def describe_hits(
     scores = page["score"].tolist()
     ceilings = weighting.ceilings
     normalized_scores = map(normalized, scores, map(ceilings.__getitem__, query_numbers))
+    starts = [bisect_left(query_numbers, number) for number in range(len(ceilings) + 1)]
+    counts = [end - start for start, end in pairwise(starts)]
+    first_rank = query.offset + 1
     hits = map(
         DescribedHit,
-        repeat(query.offset + 1),
+        chain.from_iterable([range(first_rank, first_rank + count) for count in counts]),
         ids,
         scores,
         repeat(None) if query.formula in BASELINES else normalized_scores,
@@ -98,11 +100,7 @@ def describe_hits(
         contributions(pipeline, weighting, page) if "contributions" in query.include else _LEFT_OUT,
         _highlights(pipeline, weighting, rows, query_numbers) if "highlights" in query.include else _LEFT_OUT,
     )
-    by_query: list[list[DescribedHit]] = [[] for _ in ceilings]
-    for number, hit in zip(query_numbers, hits, strict=True):
-        hit.rank += len(by_query[number])
-        by_query[number].append(hit)
-    return by_query
+    return [list(islice(hits, count)) for count in counts]
 
 
 def read_within_budget(

@@ -78,4 +78,6 @@ def tf_weight(saturation: Saturation, tf: float, norm: float) -> float:
 
 def normalized(score: float, ceiling: float) -> float:
     """A score as a share of the most that its query could give."""
-    return min(score / ceiling, 1.0) if score > 0 else 0.0
+    if score <= 0:
+        return 0.0
+    return score / ceiling if score < ceiling else 1.0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ from bm25_service.index.term_lists import TermFinder, TermLists, Wanted, find_li
 from bm25_service.index.vocabulary import Vocabulary
 from bm25_service.jit import Array, kernel
 from bm25_service.jit.deadline import Deadline
+from bm25_service.search.matching.member_lists import MemberLists
 from bm25_service.search.query.options import BASELINES, Query, SearchedField
+from bm25_service.search.query.synonyms import phrase_members
 from bm25_service.search.scoring.formulas import IDF_VARIANTS, UNIFORM, Saturation, idf, normalized
 from bm25_service.search.scoring.scorer import Scorer
 
@@ -82,11 +85,12 @@ class Weigher:
     ) -> None:
         self.statistics = index.statistics_of(counted)
         self.field_numbers = np.array([field.number for field in fields])
-        self.segments = index.segment_readers
+        self.segments = index.segment_readers  # with the lists that have been made for synonyms
+        self._index = index
         self._finder = finder
         self._query = query
         self._fields = fields
-        self.counted = counted
+        self._counted = counted
         self._budget = budget
 
     def weigh(self, *queries: dict[str, float]) -> Weighting:
@@ -101,13 +105,15 @@ class Weigher:
         strings = sum(term.count("\t") + 1 for term in terms) if self._query.synonyms else len(terms)
         if strings * len(self._fields) > _LISTS_ON_EVENT_LOOP:
             keep_off_event_loop()
+        if self._query.synonyms and (members := phrase_members(terms)):
+            self.segments = self._member_lists.segments_with(members)
         variant = UNIFORM if self._query.formula == "tf" else IDF_VARIANTS[self._query.idf]
         list_ids, list_starts, dfs, idfs = _term_statistics(
             self.segments,
             self._finder.vocabularies,
             self._finder.wanted(terms),
             self.field_numbers,
-            self.counted,
+            self._counted,
             self.statistics.documents,
             variant,
             self._budget.deadline,
@@ -129,6 +135,10 @@ class Weigher:
             saturation=self._saturation(k1), field_settings=self._field_settings(b)
         )
         return weighting._replace(scorer=scorer)
+
+    @cached_property
+    def _member_lists(self) -> MemberLists:
+        return MemberLists(self._index, self._finder, self.field_numbers, self._counted, self._budget)
 
     def _saturation(self, k1: float) -> Saturation:
         return Saturation.of(self._query.formula, k1, self._query.delta or 0)
