@@ -32,7 +32,7 @@ def from_members(members: Array, blocks: int) -> Bitmap:
 
 
 def members(bitmap: Bitmap) -> Array:
-    return np.flatnonzero(np.unpackbits(bitmap.view(np.uint8), bitorder="little"))
+    return np.flatnonzero(np.unpackbits(bitmap.view(np.uint8), bitorder="little").view(np.bool_))
 
 
 def size(bitmap: Bitmap) -> int:

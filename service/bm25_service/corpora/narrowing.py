@@ -57,10 +57,4 @@ class NarrowedIndexes:
 def _narrow(whole: IndexReader, filter: bytes, budget: Budget) -> IndexReader:
     """A new reader, which shares nothing that the whole one has worked out from its live documents."""
     live = passing(whole, msgspec.json.decode(filter), budget)
-    segments = []
-    start = 0
-    for each in whole.segments:
-        end = start + len(each.live)
-        segments.append(replace(each, live=live[start:end]))
-        start = end
-    return IndexReader(segments)
+    return IndexReader([replace(each, live=docs) for each, docs in whole.by_segment(live)])

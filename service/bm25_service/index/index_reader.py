@@ -4,7 +4,7 @@ Every restriction on them, from deletes to filters and operators, is a bitmap of
 whole blocks of it, so that its stretch can be cut out without shifting any bits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -91,9 +91,8 @@ class IndexReader:
         self.segments = segments
         self.live: Bitmap = np.concatenate([each.live for each in segments])
         self.statistics = Statistics.of(np.sum([each.length_totals for each in segments], axis=0))
-        self._doc_bases = 64 * np.cumsum(
-            [0, *(len(each.live) for each in segments)]
-        )  # and the last one's end
+        # Where each segment starts, and where the last one ends.
+        self._doc_bases = 64 * np.cumsum([0, *(len(each.live) for each in segments)])
 
     @cached_property
     def segment_readers(self) -> Sequence[SegmentReader]:
@@ -125,6 +124,10 @@ class IndexReader:
     def ids_of(self, doc_ids: DocIds) -> list[str]:
         contiguous = doc_ids.copy()  # for a column of hits, the kernel would be compiled again
         return texts_of_lines(id_lines(self._ids, self._doc_bases, contiguous).tobytes())
+
+    def by_segment(self, documents: Bitmap) -> Iterator[tuple[LiveSegment, Bitmap]]:
+        """Each segment with its stretch of a bitmap of doc ids, which is a bitmap of its docs."""
+        return zip(self.segments, np.split(documents, self._doc_bases[1:-1] >> 6), strict=True)
 
     def bitmap_of(self, doc_ids: DocIds) -> Bitmap:
         return bitmaps.from_members(doc_ids[doc_ids != ABSENT].astype(np.int64), len(self.live))
@@ -158,9 +161,9 @@ class IndexReader:
     def in_write_order(self, documents: Bitmap, after: int = 0, limit: int | None = None) -> list[int]:
         """The seqs of those of the documents that come after a place in write order."""
         write_orders, seqs = [], []
-        for each, doc_base in zip(self.segments, self._doc_bases, strict=False):
+        for each, bitmap in self.by_segment(documents):
             docs = each.by_write_order.docs_after(after)
-            docs = _first_members(documents[doc_base >> 6 :], docs, len(docs) if limit is None else limit)
+            docs = _first_members(bitmap, docs, len(docs) if limit is None else limit)
             write_orders.append(each.segment.write_order[docs])
             seqs.append(each.segment.seqs[docs])
         order = np.argsort(np.concatenate(write_orders), kind="stable")[:limit]

@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from bm25_service.arrays import bitmaps
 from bm25_service.arrays.bitmaps import Bitmap
 from bm25_service.budget import Budget
 from bm25_service.config import Limits
@@ -95,11 +96,5 @@ def _passing_rows(rows: Iterable[Row], filter: Json, limits: Limits) -> Seqs:
 
 
 def _seqs_of(index: IndexReader, documents: Bitmap) -> Seqs:
-    parts = []
-    start = 0
-    for each in index.segments:
-        blocks = documents[start : start + len(each.live)]
-        flags = np.unpackbits(blocks.view(np.uint8), count=len(each.segment.seqs), bitorder="little")
-        parts.append(each.segment.seqs[flags.view(np.bool_)])
-        start += len(each.live)
-    return np.concatenate(parts)
+    by_segment = index.by_segment(documents)
+    return np.concatenate([each.segment.seqs[bitmaps.members(docs)] for each, docs in by_segment])

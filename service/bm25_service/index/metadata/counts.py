@@ -32,9 +32,11 @@ def commonest_values(column: Column, doc_ids: Bitmap, size: int, budget: Budget)
         by_segment.append(_count_held(index, bounds[SCALARS], bounds[END], docs, budget.deadline))
         budget.check_time()
     keys_by_segment, counts = zip(*by_segment, strict=True)
-    tables = [index.keys for index in column.reader.segments]
-    value_ids, _ = intern(b"".join(map(select, tables, keys_by_segment)))
-    totals = np.bincount(value_ids, np.concatenate(counts)).astype(np.int64)[value_ids]
+    totals = np.concatenate(counts)
+    if (most_keys := max(map(len, keys_by_segment))) < len(totals):  # several segments may hold one value
+        tables = [index.keys for index in column.reader.segments]
+        value_ids, _ = intern(b"".join(map(select, tables, keys_by_segment)), most_keys)
+        totals = np.bincount(value_ids, totals).astype(np.int64)[value_ids]
 
     # A segment's keys are in the order of their values. So one of the best `size` values of all is also among
     # the best `size` of each segment that holds it, and only those need to be compared as strings.
