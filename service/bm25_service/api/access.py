@@ -1,7 +1,6 @@
 """Decides who may call. A caller needs a key or a token, unless the operator does without keys."""
 
 import fcntl
-import hashlib
 import ipaddress
 import os
 import secrets
@@ -65,12 +64,14 @@ class Access:
             return _UNRESTRICTED
         scheme, _, credential = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
         sent = credential.strip() if scheme.lower() == "bearer" else ""
-        return self._grants_by_digest.get(_digest(sent)) or self._tokens.grant_of(sent)
+        for key, grant in self._grants:
+            if secrets.compare_digest(sent.encode(), key):  # its time tells nothing of a key's characters
+                return grant
+        return self._tokens.grant_of(sent)
 
     @cached_property
-    def _grants_by_digest(self) -> dict[bytes, Grant]:
-        """Keys are looked up by their digests, so the time taken tells nothing about them."""
-        return {_digest(key): Grant(key in self.full_keys, key) for key in self.full_keys + self.read_keys}
+    def _grants(self) -> list[tuple[bytes, Grant]]:
+        return [(key.encode(), Grant(key in self.full_keys, key)) for key in self.full_keys + self.read_keys]
 
     @cached_property
     def _tokens(self) -> Verifier:
@@ -135,7 +136,3 @@ def _names_loopback(host_header: str) -> bool:
         return is_loopback(urlsplit(f"//{host_header}").hostname or "")
     except ValueError:
         return False
-
-
-def _digest(key: str) -> bytes:
-    return hashlib.sha256(key.encode()).digest()

@@ -78,9 +78,8 @@ class Destination(NamedTuple):
 
     def with_corpus_of(self, body: bytes) -> "Destination":
         """Lets a request that names its corpus in the body wait in that corpus's queue, and in no other's."""
-        with suppress(
-            msgspec.DecodeError, UnicodeDecodeError, RecursionError, KeyError
-        ):  # the app will say what is wrong with the body
+        # The app will say what is wrong with a body.
+        with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError, KeyError):
             name = msgspec.json.decode(body, type=dict[str, msgspec.Raw])[self.corpus_key]
             return self._replace(corpus=msgspec.json.decode(name, type=str))
         return self

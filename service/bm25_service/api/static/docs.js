@@ -16,6 +16,7 @@ const jsonLinesAsWritten = () => ({
 SwaggerUIBundle({
   spec,
   url: "openapi.json",
+  defaultModelsExpandDepth: 0, // each operation shows its own schemas, and an open list of all slows every click
   dom_id: "#reference",
   plugins: [jsonLinesAsWritten],
   tryItOutEnabled: true,

@@ -18,8 +18,7 @@ def mcp(client: Client) -> None:
     """
     if not find_spec("mcp"):
         raise CommandError("this command needs the extra `mcp`. In a clone: pip install '.[mcp]'")
-    from bm25_service.cli.agents.server import (
-        build_server,
-    )  # late, since the SDK is optional and slow to load
+    # Imported late, since the SDK is optional and slow to load.
+    from bm25_service.cli.agents.server import build_server
 
     build_server(AsyncClient.sharing(client)).run("stdio")
