@@ -116,7 +116,7 @@ def _add_benchmark(name: str) -> None:
 
 
 for _name in (
-    *("options", "indexing", "sizes", "rerank", "client", "tokens"),
+    *("options", "indexing", "sizes", "rerank", "client", "interfaces", "tokens"),
     *("operations", "memory", "soak", "replicas", "distance"),
     *("placement", "cold"),
 ):
