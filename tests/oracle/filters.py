@@ -20,7 +20,8 @@ def _clause(metadata, key, value):
 
 
 def held_under(metadata, key):
-    return [each for path, each in _walk(metadata, ()) if ".".join(path) == key and path]
+    branches = {name: value for name, value in metadata.items() if key.startswith(name)}
+    return [each for path, each in _walk(branches, ()) if ".".join(path) == key and path]
 
 
 def _walk(value, path):

@@ -1,6 +1,7 @@
 """Score every document, then sort."""
 
 from collections import Counter
+from functools import cached_property
 from itertools import chain
 from math import log
 
@@ -51,14 +52,13 @@ class _Search:
         return words.analyzed(text, self.options, self.request["case_sensitive"])
 
     def field(self, document, name):
-        return self.analyzed(document["text"] if name == "text" else document.get("fields", {}).get(name, ""))
+        text = document["text"] if name == "text" else document.get("fields", {}).get(name, "")
+        return words.analyzed(text, self.options, self.request["case_sensitive"])
 
     def tf(self, document, field, term):
         text = self.field(document, field)
-        return text.count(self.stems[term]) + sum(map(text.count_phrase, self.phrase_members(term)))
-
-    def phrase_members(self, term):
-        return self.groups[term].phrases.values() if term in self.groups else []
+        phrases = self.groups[term].phrases.values() if term in self.groups else []
+        return text.count(self.stems[term]) + sum(map(text.count_phrase, phrases))
 
     def held(self, document):
         """The query's terms that the searched fields hold."""
@@ -68,11 +68,11 @@ class _Search:
 
     def held_in(self, document, field):
         text = self.field(document, field)
-        return {
-            term
-            for term in self.weights
-            if not text.stems.isdisjoint(self.stems[term]) or any(map(text.holds, self.phrase_members(term)))
-        }
+        held = {term for term in self.weights if not text.stems.isdisjoint(self.stems[term])}
+        for term, group in self.groups.items():
+            if term in self.weights and any(map(text.holds, group.phrases.values())):
+                held.add(term)
+        return held
 
     def average(self, field):
         lengths = [self.field(each, field).length for each in self.counted]
@@ -180,11 +180,11 @@ class _Search:
             return log(documents / n) if n else 0.0
         return log((variant == "lucene") + (documents - n + 0.5) / (n + 0.5))
 
-    def tf_weight(self, document, term):
+    def tf_weight(self, document, tf_by_field):
         formula, k1 = self.request["formula"], self.request["k1"]
         t = 0.0
         for field, weight in self.fields.items():
-            if tf := self.tf(document, field, term):
+            if tf := tf_by_field[field]:
                 b = self.request.get("field_b", {}).get(field, self.request["b"])
                 length = self.field(document, field).length
                 norm = 1 if formula in ("tf", "tfidf") else 1 - b + b * (length / self.averages[field])
@@ -223,10 +223,11 @@ class _Search:
         score, contributions = 0.0, []
         recency = self.request.get("recency")
         factor = results.recency(document, recency) if recency else 1
+        held = self.held(document)
         for term, weight in self.weights.items():
-            if term in self.held(document):
+            if term in held:
                 by_field = {field: self.tf(document, field, term) for field in self.fields}
-                tf_weight = self.tf_weight(document, term)
+                tf_weight = self.tf_weight(document, by_field)
                 part = weight * self.idf[term] * tf_weight * factor
                 contributions.append(
                     {
@@ -262,12 +263,15 @@ class _Search:
     def normalized(self, score):
         if self.request["formula"] in ("tf", "tfidf"):
             return None
+        return min(max(score / self.ceiling, 0), 1) if self.ceiling else 0
+
+    @cached_property
+    def ceiling(self):
         limit = self.request["k1"] + 1 + (self.delta if self.request["formula"] == "bm25+" else 0)
-        ceiling = sum(
+        return sum(
             weight * max(self.idf[term], 0) * self.ceiling_factors.get(term, 1) * limit
             for term, weight in self.weights.items()
         )
-        return min(max(score / ceiling, 0), 1) if ceiling else 0
 
     def result(self):
         request, ids = self.request, self.request.get("ids")

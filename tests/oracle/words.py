@@ -50,10 +50,11 @@ class Text:
         self.words = [each for each in tokens if "word" in each.kinds]
         self._counts = Counter(each.stems for each in tokens)
         self.stems = {stem for stems in self._counts for stem in stems}
+        self._has_single_stems = all(len(stems) == 1 for stems in self._counts)
 
     def count(self, stems):
-        if self.stems.isdisjoint(stems):
-            return 0
+        if self._has_single_stems:
+            return sum([self._counts.get((stem,), 0) for stem in stems])
         return sum(count for held, count in self._counts.items() if not stems.isdisjoint(held))
 
     def holds(self, phrase):

@@ -11,7 +11,7 @@ from tests.support.server import Server
 @pytest.fixture(scope="package")
 def browser():
     """Not for the whole session: Playwright's event loop would be in the way of other tests."""
-    chromium = need(shutil.which("chromium"), "Chromium")
+    chromium = need(shutil.which("chromium-headless-shell") or shutil.which("chromium"), "Chromium")
     expect.set_options(timeout=30_000)  # as for actions: a busy machine needs more than five seconds
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])

@@ -27,7 +27,7 @@ def toggle(operation):
 
 
 def execute(operation):
-    operation.locator("button.execute").wait_for()
+    operation.locator(".responses-table").first.wait_for()  # until then, the button does nothing
     for box in operation.locator("textarea, [data-param-in=path] input").all():
         expect(box).not_to_have_value("")  # the example is filled in a moment after the form appears
     with operation.page.expect_response(lambda response: response.request.resource_type == "fetch") as sent:

@@ -153,8 +153,8 @@ def test_a_restored_dump_never_meets_the_index_of_the_lost_writes(tmp_path, post
         dump = subprocess.run([program("pg_dump"), "--clean", url], capture_output=True, check=True).stdout
         corpus.put(old="apple " * 5000)
         assert corpus.find("apple") == ["old"]
-        subprocess.run(
-            [program("psql"), "--single-transaction", url], input=dump, capture_output=True, check=True
-        )
+        restore = [program("psql"), "--single-transaction", "--set", "ON_ERROR_STOP=1", url]
+        # It may lose a deadlock with the indexer's reads, and then has no effect.
+        wait_until(lambda: subprocess.run(restore, input=dump, capture_output=True).returncode == 0)
         corpus.put(new="melon " * 5000)  # it takes the very seq that the lost one had
         assert (corpus.find("apple"), corpus.find("melon")) == ([], ["new"])

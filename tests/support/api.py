@@ -1,19 +1,25 @@
 """Plain HTTP calls. Every answer is checked against the OpenAPI document on its way."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
 
 import requests
 import yaml
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
+
+from bm25_service.config import Limits
 
 ROOT = Path(__file__).parents[2]
+
+# The service ends any request by its own limits, of which that of `tune` is the longest.
+_PATIENCE = Limits().max_tuning_seconds + 30
 
 
 @cache
 def specification():
-    return yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8"))
+    return yaml.load((ROOT / "openapi.yaml").read_text(encoding="utf-8"), yaml.CSafeLoader)
 
 
 def check_against_specification(response):
@@ -26,17 +32,23 @@ def check_against_specification(response):
                 documented = spec["components"]["responses"][str(response.status_code)]
             if "content" in documented and path != "/metrics":
                 schema = documented["content"][response.headers["Content-Type"]]["schema"]
-                Draft202012Validator({**schema, "components": spec["components"]}).validate(response.json())
+                _validator(json.dumps(schema)).validate(response.json())
+
+
+@cache
+def _validator(schema):
+    return Draft202012Validator({**json.loads(schema), "components": specification()["components"]})
 
 
 class Api:
     def __init__(self, url, checked=True):
         self.url = url
         self.session = requests.Session()
+        self.session.trust_env = False  # looking for a proxy takes longer than most calls
         self._checked = checked
 
     def call(self, method, path, body=None, **options):
-        response = self.session.request(method, self.url + path, json=body, timeout=120, **options)
+        response = self.session.request(method, self.url + path, json=body, timeout=_PATIENCE, **options)
         if self._checked:
             check_against_specification(response)
         return response

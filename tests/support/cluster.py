@@ -9,6 +9,7 @@ import yaml
 from bm25_service.corpora.holds import HOLDS
 from tests.support.api import ROOT
 from tests.support.nginx import nginx_with
+from tests.support.server import files_under
 
 
 def proxy_configuration():
@@ -36,7 +37,7 @@ def held_count(data_dir):
 
 def held_bytes(data_dir):
     """The index's files, and the index in memory of each corpus that has none."""
-    files = list(data_dir.glob("index/*/*.segment"))
+    files = files_under(data_dir / "index", "*.segment")
     with_files = {path.parent.name.partition("-")[0] for path in files}
     total = 0
     for path in files + [hold for hold in data_dir.glob(f"{HOLDS}/*") if hold.name not in with_files]:

@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 
+from tests.support.server import files_under
+
 
 def marked(number, words=30, id=None):
     """Its text, title, metadata key, metadata value and id each hold the number."""
@@ -17,7 +19,7 @@ def marked(number, words=30, id=None):
 def markers_in(folder, files="*", parts="ietfkv"):
     """The numbers that any file holds, in the parts with these letters."""
     pattern, found = re.compile(rf"zq[{parts}](\d+)qz".encode()), set()
-    for path in folder.rglob(files):
-        with suppress(FileNotFoundError, IsADirectoryError):
+    for path in files_under(folder, files):
+        with suppress(FileNotFoundError):
             found.update(map(int, pattern.findall(path.read_bytes())))
     return found

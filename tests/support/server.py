@@ -30,6 +30,12 @@ def wait_until(condition, seconds=30):
     return result
 
 
+def files_under(folder, pattern):
+    """Like `rglob`, which fails if the service removes a folder meanwhile."""
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return [path for path in paths if path.match(pattern)]
+
+
 def clean_environment(**settings):
     """The developer's own BM25_* variables must not reach the service."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("BM25_")}
@@ -128,8 +134,9 @@ class Server:
 
     def _is_ready(self):
         assert self.process.poll() is None, self.log()
-        listening = [worker for worker in self.workers() if worker.net_connections()]
-        return len(listening) >= self._workers and self._answers()
+        time.sleep(0.1)  # a start takes seconds, and each look takes CPU time from it
+        listening = (worker for worker in self.workers() if worker.net_connections())
+        return self._answers() and len(list(listening)) >= self._workers
 
     def _answers(self):
         with suppress(requests.ConnectionError, requests.Timeout):  # plain gunicorn listens before it loads
