@@ -52,7 +52,8 @@ def _eight_bytes(_typing: Any, array: Any, _at: Any) -> Any:
     """Read eight bytes, which must all lie within the array, as one little-endian number."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.load(checked_address(context, builder, array, *arguments, _EIGHT_BYTES), align=1)
+        data, at = arguments
+        return builder.load(checked_address(context, builder, array, data, at, _EIGHT_BYTES), align=1)
 
     return numba.int64(array, numba.int64), emit
 
@@ -61,8 +62,8 @@ def _set_eight_bytes(_typing: Any, array: Any, _at: Any, _number: Any) -> Any:
     """Write a number as eight little-endian bytes, which must all lie within the array."""
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        address = checked_address(context, builder, array, *arguments[:2], _EIGHT_BYTES)
-        builder.store(arguments[2], address, align=1)
+        data, at, number = arguments
+        builder.store(number, checked_address(context, builder, array, data, at, _EIGHT_BYTES), align=1)
 
     return numba.void(array, numba.int64, numba.int64), emit
 
