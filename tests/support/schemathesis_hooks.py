@@ -6,6 +6,10 @@ import re
 import schemathesis
 from schemathesis.openapi.checks import RejectedPositiveData
 
+from bm25_service.process import relax_garbage_collector
+
+relax_garbage_collector()  # generating requests makes millions of short-lived objects
+
 BEYOND_THE_SCHEMA = re.compile(
     "|".join(
         [
