@@ -1,6 +1,5 @@
 """JSON over one keep-alive HTTP session."""
 
-import asyncio
 import json
 import time
 from collections.abc import Callable, Mapping
@@ -63,6 +62,8 @@ class Transport:
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         """Await `work`, which makes calls. If the task is cancelled, it ends before its next request."""
+        import asyncio  # late, since it would add a tenth to the start of every command
+
         abandoned = Event()
         context = copy_context()
         context.run(_ABANDONED.set, abandoned)

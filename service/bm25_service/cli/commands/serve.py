@@ -4,10 +4,8 @@ from pathlib import Path
 
 import click
 
-from bm25_service.config import Config
 from bm25_service.errors import StartupError
 from bm25_service.keys import UnusableKeyError, default_data_dir
-from bm25_service.process import relax_garbage_collector
 
 
 def _default_data_dir() -> Path:
@@ -79,8 +77,12 @@ def serve(
     no_auth: bool,
 ) -> None:
     """Run the service."""
+    # These are imported late, so that the other commands start fast.
+    from bm25_service.config import Config
+    from bm25_service.process import relax_garbage_collector
+
     relax_garbage_collector()
-    from bm25_service.server.runner import Server  # late, so that the other commands start fast
+    from bm25_service.server.runner import Server
 
     try:
         config = Config.from_environment(data_dir=data_dir, database_url=database_url, no_auth=no_auth)
