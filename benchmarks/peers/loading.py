@@ -22,6 +22,7 @@ from benchmarks.service import (
 )
 
 _WARM_UP_LOADS = 10
+_REMOVAL_SECONDS = 11  # the service removes dropped rows every ten, which must not count as part of the load
 _WRITES = 400  # in a round: enough that each includes the sealing of a tail
 _WARM_UP_ROUNDS = 3
 
@@ -63,6 +64,7 @@ def _warm_up(plan: Plan, server: Contender) -> None:
         server.create("warm")
         server.load("warm", islice(plan.inputs.lines(), LOAD_BATCH))
         server.drop("warm")
+    time.sleep(_REMOVAL_SECONDS)
     wait_until_merged(server)
 
 
