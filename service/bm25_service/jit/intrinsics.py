@@ -48,6 +48,17 @@ def _choose(_typing: Any, _condition: Any, _yes: Any, _no: Any) -> Any:
     return numba.int64(numba.boolean, numba.int64, numba.int64), emit
 
 
+def _likely(_typing: Any, _condition: Any) -> Any:
+    """Return a condition that nearly always holds. The compiler then keeps its registers for that case."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        signature = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+        expect = cgutils.get_or_insert_function(builder.module, signature, "llvm.expect.i1")
+        return builder.call(expect, [*arguments, cgutils.true_bit])
+
+    return numba.boolean(numba.boolean), emit
+
+
 def _eight_bytes(_typing: Any, array: Any, _at: Any) -> Any:
     """Read eight bytes, which must all lie within the array, as one little-endian number."""
 
@@ -115,6 +126,7 @@ def _monotonic(_typing: Any) -> Any:
 choose: Callable[[bool, int, int], int] = intrinsic(_choose)
 eight_bytes: Callable[[Array, int], int] = intrinsic(_eight_bytes)
 leading_zeros: Callable[[int], int] = intrinsic(_leading_zeros)
+likely: Callable[[bool], bool] = intrinsic(_likely)
 monotonic: Callable[[], float] = intrinsic(_monotonic)
 popcount: Callable[[int], int] = intrinsic(_popcount)
 prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)

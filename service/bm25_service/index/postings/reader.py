@@ -245,6 +245,13 @@ def is_dense(cursor: Record) -> bool:
 
 
 @step
+def dense_share(reader: PostingsReader, cursor: Record) -> float:
+    """About what share of the segment's documents a dense list holds."""
+    lists = reader.lists.dense
+    return float(lists.summaries[cursor.dense_row, dense.SIZE] / (64 * lists.held.shape[1]))
+
+
+@step
 def is_made(cursor: Record) -> bool:
     return bool(cursor.made_key != ABSENT)
 

@@ -33,7 +33,9 @@ CURSOR = np.dtype(
         ("b", np.float64),
         ("average_length", np.float64),
         ("coefficient_bound", np.float64),  # the term's coefficient, or 0 if that is negative
-        ("plain_units", np.int64),  # what pruning assumed of a dense list's postings in the current window
+        # What pruning assumed in the current window, of a document with no, a plain or a strong posting.
+        ("absent_units", np.int64),
+        ("plain_units", np.int64),
         ("strong_units", np.int64),
     ]
 )

@@ -5,7 +5,8 @@ in *units*, which are scores scaled so that the threshold is THRESHOLD_UNITS, an
 
 A sparse list adds what each of its postings can be worth. A dense list adds the most that any plain or any
 strong posting can be worth, to 64 documents at a time. It is read more closely only for the few documents
-that then reach the threshold.
+that then reach the threshold. The list of a word such as `the` may be worth so little that it is skipped,
+and every document is assumed to get the most from it.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from bm25_service.index.postings import reader
 from bm25_service.index.postings.reader import PostingsReader
 from bm25_service.index.segment_reader import SegmentReader
 from bm25_service.jit import Array, Record, kernel, signed, step
-from bm25_service.jit.intrinsics import choose
+from bm25_service.jit.intrinsics import choose, likely
 from bm25_service.jit.simd import SATURATED, add_where
 from bm25_service.search.scoring.formulas import Saturation, length_norm, tf_weight
 from bm25_service.search.scoring.scorer import Scorer
@@ -28,7 +29,15 @@ from bm25_service.search.scoring.scorer import Scorer
 # for a sum of 1.6 times the threshold, which few candidates exceed. No result depends on the number.
 THRESHOLD_UNITS = 160
 
+# Skipping a dense list saves reading its bitmaps, but loosens every bound, so that more candidates must be
+# tightened. That pays for a list that holds over a quarter of the documents, while the bounds are loose by
+# few units in all. Rounding up takes one of those for each list, so a long query skips nothing. The numbers
+# come from timing queries, and no result depends on them.
+LOOSE_UNITS = 24
+_SKIPPABLE_SHARE = 0.25
+
 _TABLED_TFS = 6  # nearly all postings have a tf under this, and get their tf_weight from a table
+_LENGTH_CODES = len(CODED_LENGTHS)
 _BLOCKS_PER_CACHE_LINE = 8
 
 
@@ -40,7 +49,7 @@ class ListWeight(NamedTuple):
     """
 
     saturation: Saturation
-    tf_weights: Array  # [tf, length code], for tfs under _TABLED_TFS
+    tf_weights: Array  # at tf x _LENGTH_CODES + length code, for tfs under _TABLED_TFS
     coefficient: float  # in units
     field_weight: float
     b: float
@@ -51,13 +60,13 @@ class ListWeight(NamedTuple):
 @kernel
 def tf_weight_tables(scorer: Scorer) -> Array:
     """ListWeight's `tf_weights`, for each searched field."""
-    tables = np.zeros((len(scorer.fields), _TABLED_TFS, len(CODED_LENGTHS)))
+    tables = np.zeros((len(scorer.fields), _TABLED_TFS * _LENGTH_CODES))
     for field in range(len(tables)):
         field_weight, b, average_length = scorer.field_settings[field]
         weight = ListWeight(scorer.saturation, tables[field], 1.0, field_weight, b, 1 / average_length, 0)
         for tf in range(1, _TABLED_TFS):
-            for code in range(len(CODED_LENGTHS)):
-                tables[field, tf, code] = _units(weight, tf, CODED_LENGTHS[code])
+            for code in range(_LENGTH_CODES):
+                tables[field, tf * _LENGTH_CODES + code] = _units(weight, tf, CODED_LENGTHS[code])
     return tables
 
 
@@ -97,6 +106,19 @@ def add_made(
 
 
 @step
+def skip_dense(postings: PostingsReader, cursor: Record, weight: ListWeight, spare_units: int) -> int:
+    """Assume that every document gets the most from a dense list, if that is no more than `spare_units`.
+
+    Return what was assumed, which the sums then lack, or 0 if the list must be added.
+    """
+    units = _round_up(max_units(weight, cursor))
+    if units > spare_units or reader.dense_share(postings, cursor) <= _SKIPPABLE_SHARE:
+        return 0
+    cursor.absent_units = cursor.plain_units = cursor.strong_units = units
+    return units
+
+
+@step
 def add_dense(
     postings: PostingsReader, cursor: Record, weight: ListWeight, first_doc: int, sums: Array
 ) -> None:
@@ -104,6 +126,7 @@ def add_dense(
     window = reader.dense_window(postings, cursor, first_doc)
     strong_units = _round_up(max_units(weight, cursor))
     plain_units = min(strong_units, _round_up(_units(weight, 1, CODED_LENGTHS[window.plain_length_code])))
+    cursor.absent_units = 0
     cursor.plain_units = plain_units
     cursor.strong_units = strong_units
 
@@ -123,19 +146,20 @@ def add_dense(
 
 @step
 def tighten(segment: SegmentReader, cursor: Record, weight: ListWeight, docs: Docs, bounds: Array) -> int:
-    """In each candidate's bound, replace what `add_dense` assumed by what its own posting can be worth.
+    """In each candidate's bound, replace what was assumed of a dense list by what its posting can be worth.
 
     The candidates that still reach the threshold move to the front, and their count is returned.
     """
     dense_list = reader.dense_list(cursor)
     length_codes = segment.length_codes[cursor.field]
+    absent_units = cursor.absent_units
     plain_units = cursor.plain_units
     extra_if_strong = cursor.strong_units - plain_units
     kept = 0
     for candidate in range(len(docs)):
         doc = docs[candidate]
         tf, is_strong = reader.dense_tf(segment.postings, dense_list, signed(doc), weight.max_impact_tf)
-        assumed = choose(tf > 0, plain_units, 0) + is_strong * extra_if_strong
+        assumed = choose(tf > 0, plain_units, absent_units) + is_strong * extra_if_strong
         bound = bounds[candidate] + (_posting_units(weight, tf, length_codes[doc]) - assumed)
         # Without a branch: the next candidate overwrites this one, unless it is kept.
         docs[np.uint64(kept)] = doc
@@ -146,8 +170,8 @@ def tighten(segment: SegmentReader, cursor: Record, weight: ListWeight, docs: Do
 
 @step
 def _posting_units(weight: ListWeight, tf: int, length_code: int) -> float:
-    if tf < _TABLED_TFS:
-        return float(weight.coefficient * weight.tf_weights[np.uint64(tf), length_code])
+    if likely(tf < _TABLED_TFS):
+        return float(weight.coefficient * weight.tf_weights[np.uint64(tf * _LENGTH_CODES + length_code)])
     return _units(weight, tf, CODED_LENGTHS[length_code])
 
 

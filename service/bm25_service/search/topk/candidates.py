@@ -19,12 +19,14 @@ from bm25_service.jit.simd import SATURATED, at_least
 from bm25_service.search.scoring.formulas import Saturation
 from bm25_service.search.scoring.scorer import Scorer
 from bm25_service.search.topk.bounds import (
+    LOOSE_UNITS,
     THRESHOLD_UNITS,
     ListWeight,
     add_dense,
     add_made,
     add_sparse,
     max_units,
+    skip_dense,
     tf_weight_tables,
     tighten,
 )
@@ -81,11 +83,14 @@ def all_allowed(work: Workspace, window: Window) -> int:
 def reaching_threshold(work: Workspace, window: Window, threshold: float, heaviest_first: Array) -> int:
     """Those that may score `threshold` or more. With a threshold of 0, all that hold a term."""
     units_per_score = THRESHOLD_UNITS / threshold if threshold else 0.0
-    _sum_bounds(work, window, units_per_score)
-    count = _list_reaching(work, window, THRESHOLD_UNITS if threshold else 1)
+    skippable_units = LOOSE_UNITS - len(window.cursors) if threshold else 0
+    skipped_units = _sum_bounds(work, window, units_per_score, skippable_units)
+    count = _list_reaching(work, window, THRESHOLD_UNITS - skipped_units if threshold else 1)
     if not threshold:
         work.bounds[:count] = np.inf
         return count
+    for candidate in range(count):
+        work.bounds[candidate] += skipped_units
     for index in heaviest_first:
         cursor = window.cursors[index]
         if reader.is_dense(cursor):
@@ -103,7 +108,7 @@ def seeds(work: Workspace, window: Window, wanted: int) -> int:
     If there are fewer, no other document of the window holds a term. Which documents are chosen affects only
     speed, since the others are left in `work.unseeded` for a second pass.
     """
-    _sum_bounds(work, window, _seeding_scale(work, window))
+    _sum_bounds(work, window, _seeding_scale(work, window), 0)
     level = 1  # a binary search finds the highest sum that `wanted` documents reach
     for stride in (128, 64, 32, 16, 8, 4, 2, 1):
         if level + stride <= SATURATED and _mark_reaching(work, window, level + stride) >= wanted:
@@ -147,7 +152,9 @@ def _list_weight(work: Workspace, cursor: Record, units_per_score: float) -> Lis
 
 
 @step
-def _sum_bounds(work: Workspace, window: Window, units_per_score: float) -> None:
+def _sum_bounds(work: Workspace, window: Window, units_per_score: float, skippable_units: int) -> int:
+    """Return the units of the lists that were skipped. A document's bound is its sum plus these."""
+    skipped_units = 0
     postings = window.segment.postings
     sums = work.sums[: 64 * len(window.allowed)]
     for cursor in window.cursors:
@@ -155,11 +162,15 @@ def _sum_bounds(work: Workspace, window: Window, units_per_score: float) -> None
             continue
         weight = _list_weight(work, cursor, units_per_score)
         if reader.is_dense(cursor):
-            add_dense(postings, cursor, weight, window.first_doc, sums)
+            units = skip_dense(postings, cursor, weight, skippable_units - skipped_units)
+            skipped_units += units
+            if not units:
+                add_dense(postings, cursor, weight, window.first_doc, sums)
         elif reader.is_made(cursor):
             add_made(postings, cursor, weight, window.first_doc, sums)
         else:
             add_sparse(window.segment, cursor, weight, window.first_doc, sums)
+    return skipped_units
 
 
 @step
