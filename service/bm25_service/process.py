@@ -24,7 +24,7 @@ def log_as_json(*logger_names: str) -> None:
 
 def write_entry(level: str, entry: Json) -> None:
     """Logs a line in one write, so that processes do not mix their lines. It is cheaper than `logging`."""
-    line = msgspec.json.encode({"time": round(time.time(), 3), "level": level, **entry}) + b"\n"
+    line = msgspec.json.encode({"time": time.time_ns() // 10**6 / 1000, "level": level, **entry}) + b"\n"
     with suppress(OSError):  # a full disk must not stop reads
         os.write(2, line)
 

@@ -76,7 +76,7 @@ def record(services: Services, environ: Json, endpoint: str, corpus: str, status
             "request_id": _request_id(environ),
             "endpoint": view,
             "status": status,
-            "ms": round(1000 * seconds, 3),
+            "ms": round(1e6 * seconds) / 1000,
         }
         if _SAFE_NAME.fullmatch(corpus):
             entry["corpus"] = corpus

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from flask import Request, Response
 from werkzeug.exceptions import UnsupportedMediaType
+from werkzeug.wsgi import get_content_length
 
 from bm25_service.api.lean_flask import FinalResponse
 from bm25_service.arrays.json_text import count_values
@@ -57,7 +58,7 @@ def read_json_parameter(request: Request, name: str, limits: Limits) -> Any:
 def _read(request: Request, limits: Limits) -> bytes:
     # Flask's `get_data` cuts an oversized chunked body short, and accepts one that ends early.
     max_bytes = limits.max_body_bytes
-    announced = request.content_length
+    announced = get_content_length(request.environ)
     if announced is not None and announced > max_bytes:
         raise _too_large(limits)
     try:  # With a length, Werkzeug's wrapper around the stream has nothing to add.

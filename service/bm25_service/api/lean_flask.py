@@ -16,17 +16,9 @@ from werkzeug.routing import BaseConverter, MapAdapter, Rule
 # hundreds of busy corpora, and keeps paths that hold document ids from filling the memory.
 _CACHED_ROUTES = 1024
 
-
-def current_flask() -> Flask:
-    """Returns the app behind Flask's proxy, since the proxy costs a microsecond for each attribute."""
-    found: Flask = cast(Any, current_app)._get_current_object()
-    return found
-
-
-def current_request() -> Request:
-    """Returns the request behind Flask's proxy, for the same reason."""
-    found: Request = cast(Any, request)._get_current_object()
-    return found
+# These return the app and the request behind Flask's proxies, which cost a microsecond for each attribute.
+current_flask: Callable[[], Flask] = cast(Any, current_app)._get_current_object
+current_request: Callable[[], Request] = cast(Any, request)._get_current_object
 
 
 class FinalResponse(Response):

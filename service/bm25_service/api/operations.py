@@ -61,7 +61,7 @@ class Operation:
                 return Response(status=self.status)
             response = json_response(answer, self.status)
             if CHECK_ROOM in environ:
-                environ[CHECK_ROOM](len(response.get_data()))
+                environ[CHECK_ROOM](sum(map(len, response.response)))
             return response
 
         vars(respond)["operation"] = self

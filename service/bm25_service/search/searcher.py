@@ -60,4 +60,4 @@ class Searcher:
 
 
 def milliseconds_since(started: float, shared_by: int = 1) -> float:
-    return round(1000 * (time.perf_counter() - started) / shared_by, 3)
+    return round(1e6 * (time.perf_counter() - started) / shared_by) / 1000  # quicker than `round(x, 3)`

@@ -1,4 +1,4 @@
-"""The interface that hides how SQLite and PostgreSQL differ. `sqlite.py` and `postgres.py` implement it."""
+"""The interface that hides how SQLite and PostgreSQL differ. `sqlite/` and `postgres/` implement it."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager

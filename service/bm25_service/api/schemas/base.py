@@ -127,7 +127,7 @@ def check_count(value: Any, kind: type[list[Any]] | type[Json], limit: str) -> N
 
 
 def check_results(data: Json, key: str) -> None:
-    if (data.get(key) or 0) > limits().max_results:
+    if data.get(key) and data[key] > limits().max_results:
         raise marshmallow.ValidationError(f"Is over {limits().describe('max_results')}.", key)
 
 

@@ -4,6 +4,7 @@ import fcntl
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,20 @@ def create_tables(connection: apsw.Connection) -> None:
         connection.pragma("user_version", schema.FORMAT)
 
 
+@dataclass(slots=True)
+class _Reading:
+    """A read transaction. It is cheaper than apsw's `with connection`, whose statements are never cached."""
+
+    connection: apsw.Connection
+
+    def __enter__(self) -> None:
+        self.connection.execute("BEGIN")
+
+    def __exit__(self, *_: object) -> None:
+        if self.connection.in_transaction:
+            self.connection.execute("ROLLBACK")
+
+
 class SqliteSession:
     by_id_hint = "INDEXED BY bm25_documents_by_id"  # Given many ids, SQLite would scan the corpus.
 
@@ -63,6 +78,7 @@ class SqliteSession:
             self._connection.pragma("synchronous", "full")
             self._connection.pragma("journal_size_limit", 4 << 20)
             self._connection.pragma("mmap_size", _MAPPED_BYTES)
+        self._reading = _Reading(self._connection)
 
     def prepare(self) -> None:
         connection = self._connection
@@ -77,15 +93,8 @@ class SqliteSession:
             if found == 1:
                 self._upgrade_format_1()
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        # This is cheaper than apsw's `with connection`, whose statements are never cached.
-        self._connection.execute("BEGIN")
-        try:
-            yield
-        finally:
-            if self._connection.in_transaction:
-                self._connection.execute("ROLLBACK")
+    def reading(self) -> _Reading:
+        return self._reading
 
     @contextmanager
     def writing(self, *names: str) -> Iterator[None]:
