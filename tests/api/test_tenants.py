@@ -192,8 +192,9 @@ def test_a_corpus_outside_the_patterns_is_refused_wherever_it_is_named(crowded, 
 def test_expired_altered_and_unsigned_tokens_get_a_401_on_every_route(crowded):
     claims = {"corpora": ["*"], "access": "write", "exp": 2**33}
     signature = crowded.token().rpartition(".")[2]
-    altered = f"{jwt.encode(claims, KEY).rpartition('.')[0]}.{signature}"
-    for token in (jwt.encode(claims | {"exp": 1}, KEY), altered, jwt.encode(claims, None, "none")):
+    secret = jwt.Key.from_secret(KEY)
+    altered = f"{jwt.encode(claims, secret).rpartition('.')[0]}.{signature}"
+    for token in (jwt.encode(claims | {"exp": 1}, secret), altered, jwt.encode(claims, None, "none")):
         for method, path, operation in OPERATIONS:
             response = crowded.call(method, *draw(Random(0), path, operation, {}, "acme-1"), token)
             assert response.status_code == (401 if "security" in operation else 200), path

@@ -14,6 +14,7 @@ from bm25_service.api.tokens import MAX_TOKEN_BYTES
 from tests.support.app import KEY, App
 
 NEW_KEY, READ_KEY, SHORT_KEY = "n" * 32, "r" * 32, "s" * 31
+SECRET = jwt.Key.from_secret(KEY)
 REQUEST = {"corpora": ["c"], "access": "read", "expires_in": 60}
 CLAIMS = {"corpora": ["c"], "access": "read", "exp": 2**33}
 
@@ -36,7 +37,7 @@ def test_a_token_is_a_jwt_that_works_until_it_expires(app, monkeypatch):
     made = app.call("POST", "/v1/tokens", REQUEST).json
     expiry = datetime.fromisoformat(made["expires_at"]).timestamp()
     assert asked + 60 <= expiry <= time.time() + 61
-    assert jwt.decode(made["token"], KEY, ["HS256"]) == CLAIMS | {"exp": expiry}
+    assert jwt.decode(made["token"], SECRET, ["HS256"]) == CLAIMS | {"exp": expiry}
     assert status_of(app, made["token"]) == 200
     monkeypatch.setattr(time, "time", lambda: expiry)  # the token is remembered by now
     assert app.call("GET", "/v1/corpora", credential=made["token"]).json["detail"] == "The token has expired."
@@ -52,14 +53,16 @@ def test_a_token_with_any_character_changed_is_refused(app):
 
 @pytest.mark.filterwarnings("ignore::jwt.InsecureKeyLengthWarning")
 def test_only_whole_claims_that_a_long_full_key_signed_with_hs256_are_accepted(app):
-    assert status_of(app, jwt.encode(CLAIMS | {"sub": "someone", "iat": 1}, NEW_KEY)) == 200
+    assert (
+        status_of(app, jwt.encode(CLAIMS | {"sub": "someone", "iat": 1}, jwt.Key.from_secret(NEW_KEY))) == 200
+    )
     refused = [
         jwt.encode(CLAIMS, None, "none"),
-        jwt.encode(CLAIMS, KEY, "HS512"),
-        *(jwt.encode(CLAIMS, key) for key in (READ_KEY, SHORT_KEY, "x" * 32)),
-        *(jwt.encode({key: CLAIMS[key] for key in CLAIMS.keys() - {lacking}}, KEY) for lacking in CLAIMS),
+        jwt.encode(CLAIMS, jwt.Key.from_secret(KEY, "HS512")),
+        *(jwt.encode(CLAIMS, jwt.Key.from_secret(key)) for key in (READ_KEY, SHORT_KEY, "x" * 32)),
+        *(jwt.encode({key: CLAIMS[key] for key in CLAIMS.keys() - {lacking}}, SECRET) for lacking in CLAIMS),
         *(
-            jwt.encode(CLAIMS | wrong, KEY)
+            jwt.encode(CLAIMS | wrong, SECRET)
             for wrong in (
                 {"exp": 1},
                 {"nbf": 2**32},
@@ -82,7 +85,7 @@ def test_only_whole_claims_that_a_long_full_key_signed_with_hs256_are_accepted(a
 
 
 def test_a_filter_never_comes_with_writes(app):
-    token = jwt.encode(CLAIMS | {"access": "write", "filter": {"tenant": "a"}}, KEY)
+    token = jwt.encode(CLAIMS | {"access": "write", "filter": {"tenant": "a"}}, SECRET)
     assert app.call("POST", "/v1/corpora", {"name": "c"}, token).status_code == 403
     tuning = {"judgments": [{"query": "a", "relevant": {}}], "apply": True}
     assert app.call("POST", "/v1/corpora/c/tune", tuning, token).status_code == 403

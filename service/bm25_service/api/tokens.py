@@ -58,7 +58,7 @@ def sign(key: str, claims: Json, expires_in: int) -> Json:
     if len(key) < _MIN_KEY_BYTES:
         raise ForbiddenError(f"A key of under {_MIN_KEY_BYTES} bytes cannot sign. Set a longer BM25_API_KEY.")
     expiry = math.ceil(time.time()) + expires_in
-    token = jwt.encode(claims | {"exp": expiry}, key, _ALGORITHM)
+    token = jwt.encode(claims | {"exp": expiry}, jwt.Key.from_secret(key, _ALGORITHM))
     if len(token) > MAX_TOKEN_BYTES:
         problem = f"The token would have over {MAX_TOKEN_BYTES:,} bytes, which is too long for a header."
         raise invalid(f"{problem} Shorten `filter` or `corpora`.")
@@ -67,7 +67,9 @@ def sign(key: str, claims: Json, expires_in: int) -> Json:
 
 class Verifier:
     def __init__(self, full_keys: Sequence[str]) -> None:
-        self._keys = [key for key in full_keys if len(key) >= _MIN_KEY_BYTES]
+        self._keys = {
+            key: jwt.Key.from_secret(key, _ALGORITHM) for key in full_keys if len(key) >= _MIN_KEY_BYTES
+        }
         self._remembered = lru_cache(_REMEMBERED_TOKENS)(self._verify)
 
     def grant_of(self, token: str) -> Grant:
@@ -81,9 +83,9 @@ class Verifier:
         if len(token) > MAX_TOKEN_BYTES or not _SHAPE.fullmatch(token):
             raise UnauthorizedError("Send a valid key or token as `Authorization: Bearer KEY`.")
         try:
-            for key in self._keys:
+            for key, secret in self._keys.items():
                 with suppress(jwt.InvalidSignatureError):
-                    payload = jwt.decode(token, key, [_ALGORITHM], options={"verify_exp": False})
+                    payload = jwt.decode(token, secret, [_ALGORITHM], options={"verify_exp": False})
                     claims = msgspec.convert(payload, _Claims)
                     return _grant(claims, key), claims.exp
         except jwt.PyJWTError:  # Its message may quote what a stranger sent.
